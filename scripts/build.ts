@@ -1,0 +1,29 @@
+import { rm } from "node:fs/promises";
+import { type BuildOptions, build } from "esbuild";
+
+const shared: BuildOptions = { bundle: true, minify: true, logLevel: "warning", legalComments: "none" };
+const node: BuildOptions = {
+  ...shared,
+  platform: "node",
+  target: "node20",
+  external: ["vscode", "*.node", "cpu-features"],
+};
+
+// Bundled CommonJS libraries expect these names, which an ES module lacks.
+const commonJsNames = `import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url),__dirname=import.meta.dirname;`;
+
+await rm("dist", { recursive: true, force: true });
+await Promise.all([
+  // Split, so that each command loads only the libraries it uses.
+  build({
+    ...node,
+    entryPoints: ["src/cli.ts"],
+    outdir: "dist",
+    format: "esm",
+    splitting: true,
+    chunkNames: "chunk-[hash]",
+    banner: { js: commonJsNames },
+  }),
+  build({ ...node, entryPoints: ["src/extension.ts"], outfile: "dist/extension.cjs", format: "cjs" }),
+  build({ ...shared, entryPoints: { webview: "webview/main.tsx" }, outdir: "dist", target: "chrome120" }),
+]);

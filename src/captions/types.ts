@@ -1,0 +1,66 @@
+export type ArmName = "ref" | "hyp";
+export const ARMS: readonly ArmName[] = ["ref", "hyp"];
+
+/** Seconds. A moment has `start === end`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** One chunk of a caption file. The window is unknown only in a `plain` file without times. */
+export interface CaptionChunk {
+  id: number;
+  window: Span | null;
+  text: string;
+  frameCount?: number;
+  frameTimes?: number[];
+  transcript?: string;
+}
+
+export interface Entity {
+  /** Local to its caption, upper case: `E1`. */
+  id: string;
+  category: string;
+  subtype: string;
+  attributes: string[];
+}
+
+export interface TimelineEvent {
+  time: Span | null;
+  /** An entity id, or null where the line names none. */
+  actor: string | null;
+  /** Lower case, as written: `pick_up`. */
+  verb: string;
+  /** The rest of the line; may hold entity ids. */
+  target: string;
+}
+
+export interface Interaction {
+  time: Span | null;
+  relation: string;
+  participants: string[];
+}
+
+export interface CriticalEvent {
+  time: Span | null;
+  type: string;
+  participants: string[];
+  description: string;
+}
+
+/** A caption read into its sections. Times are video times. Prose has text and no items. */
+export interface Caption {
+  form: "structured" | "prose";
+  /** Without think blocks and code fences. */
+  text: string;
+  scene: Record<string, string>;
+  entities: Entity[];
+  /** Idle lines (`no_significant_action`, `remain_stationary`) are left out. */
+  events: TimelineEvent[];
+  interactions: Interaction[];
+  criticalEvents: CriticalEvent[];
+  /** Lines of a structured caption that could not be read. */
+  unreadable: string[];
+}
+
+export type Collapse = "empty" | "error text" | "cut off" | "looping";

@@ -1,0 +1,37 @@
+export type Backend = "claude" | "openai" | "anthropic";
+
+/** From flags, user settings or the environment; never from the repository under review. */
+export interface ModelSettings {
+  backend: Backend;
+  model: string;
+  url?: string;
+  apiKey?: string;
+  workers: number;
+}
+
+export interface ModelUsage {
+  calls: number;
+  cachedCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  costUsd: number | null;
+}
+
+export interface Question<T> {
+  system: string;
+  user: string;
+  /** Throws, with the reason, on a reply that is not valid. Only valid replies are cached. */
+  parse(reply: string): T;
+  /** Joins the cache key, so that a repeat is asked afresh. */
+  repeat?: number;
+}
+
+export type Answer<T> = { value: T } | { failure: string; rawReply?: string };
+
+/** A language model behind one queue, with retries and the reply cache. */
+export interface Model {
+  name: string;
+  /** Rejects only when the whole job must stop: cancelled, or a bad login. */
+  ask<T>(question: Question<T>, signal: AbortSignal): Promise<Answer<T>>;
+  usage(): ModelUsage;
+}

@@ -1,0 +1,49 @@
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import type * as z from "zod";
+import { describeError, UserError } from "./errors.ts";
+import { LIMITS, megabytes } from "./limits.ts";
+
+const utf8 = new TextDecoder();
+
+/** Drops a BOM and replaces invalid bytes. */
+export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw new UserError(`${path} is a folder, not a file.`, "Name a file.");
+  if (stats.size > maxBytes) {
+    throw new UserError(`${path} is larger than the limit of ${megabytes(maxBytes)}.`, "Split it into smaller files.");
+  }
+  return utf8.decode(readFileSync(path));
+}
+
+/** Checks outside data against its schema; `source` names it in the message. */
+export function validate<T>(schema: z.ZodType<T>, value: unknown, source: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const issue = result.error.issues[0];
+  const place = issue?.path.length ? ` at ${issue.path.join(".")}` : "";
+  throw new UserError(`${source} is not valid${place}: ${issue?.message}.`, "Correct it and try again.");
+}
+
+export function parseJson(text: string, source: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UserError(`${source} is not valid JSON (${describeError(error)}).`, "Correct it and try again.");
+  }
+}
+
+export function readJson<T>(path: string, schema: z.ZodType<T>): T {
+  return validate(schema, parseJson(readText(path), path), path);
+}
+
+/** Atomic. Pass `fsync: false` for files that can be made again. */
+export function writeText(path: string, content: string | Buffer, options: { fsync?: boolean } = {}): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, content, options);
+}
+
+export function writeJson(path: string, value: unknown, options: { fsync?: boolean } = {}): void {
+  writeText(path, `${JSON.stringify(value, null, 2)}\n`, options);
+}

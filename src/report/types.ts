@@ -1,0 +1,120 @@
+import type { ArmName, Collapse, Span } from "../captions/types.ts";
+import type { ChangeSummary } from "../change/types.ts";
+import type { FrameComparison } from "../frames/types.ts";
+import type { ModelUsage } from "../models/types.ts";
+import type { ChartCheck, ReviewerNote, SearchCheck } from "../results/types.ts";
+import type { Axes, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
+
+export interface Problem {
+  scene?: string;
+  chunk?: number;
+  message: string;
+}
+
+export interface Arm extends Axes {
+  seconds: number | null;
+  falseAlarms: number;
+  collapsed: number;
+  /** Over the `chunks` whose count is known. `imageMode` counts chunks of exactly one frame. */
+  frames: { mean: number; imageMode: number; chunks: number } | null;
+}
+
+export interface Summary {
+  /** Scored chunks. */
+  chunks: number;
+  ref: Arm;
+  hyp: Arm;
+  /** HYP minus REF. */
+  delta: Axes;
+  /** 95% intervals of `delta`. */
+  interval: Record<Measure, Interval | null>;
+  /** How many chunks define each axis. */
+  samples: Record<Measure, number>;
+  /** The share of REF's time that HYP saved, over scenes that both arms finished. Negative when slower. */
+  timeSaved: number | null;
+}
+
+export interface Chunk extends Axes {
+  entities: Counts;
+  events: Counts;
+  frames: { count: number | null; times: number[] | null };
+  falseAlarms: number;
+  collapse: Collapse | null;
+}
+
+export interface ChunkRow {
+  id: number;
+  window: Span | null;
+  ref: Chunk;
+  hyp: Chunk;
+}
+
+export interface Scene extends Summary {
+  name: string;
+  /** This scene alone makes the run `worse`. */
+  worse: boolean;
+  /** A path on the machine that ran the review. */
+  video: string | null;
+  /** GT events that REF caught and HYP missed; of those with known frame times, how many HYP had no frame in. */
+  lostEvents: { total: number; traced: number; betweenFrames: number };
+  frameComparison: FrameComparison;
+  /** In time order. Empty for a folder that holds only `summary.csv`. */
+  perChunk: ChunkRow[];
+}
+
+/** A critical event that only `arm` caught, or a false alarm that `arm` raised. */
+export interface CriticalFinding {
+  scene: string;
+  chunk: number;
+  repeat: number;
+  arm: ArmName;
+  type: string;
+  description: string;
+  time: Span | null;
+}
+
+/** A chunk that stands in the way of a pass until a reviewer accepts it. */
+export interface BlockingChunk {
+  scene: string;
+  chunk: number;
+  cause: string;
+  accepted: boolean;
+}
+
+export interface BaselineRow {
+  scene: string;
+  imageMode: { base: number | null; current: number | null };
+  combined: { base: number | null; current: number | null };
+  seconds: { base: number | null; current: number | null };
+}
+
+export interface Report {
+  name: string;
+  folder: string;
+  verdict: Verdict;
+  /** One sentence: verdict, delta with its interval, time saved, judge. */
+  headline: string;
+  reasons: string[];
+  problems: Problem[];
+  total: Summary;
+  scenes: Scene[];
+  /** Planned scenes that have no scores yet. */
+  pendingScenes: string[];
+  thresholds: Thresholds;
+  repeats: number;
+  /** `fallback`: the offline judge stood in because none was chosen and `claude` is not installed. */
+  judge: { name: string; fallback: boolean; usage: ModelUsage | null };
+  otherJudges: { name: string; verdict: Verdict }[];
+  simulated: boolean;
+  change: ChangeSummary | null;
+  oneArmCriticalEvents: CriticalFinding[];
+  falseAlarms: CriticalFinding[];
+  blockingChunks: BlockingChunk[];
+  reviewerNotes: ReviewerNote[];
+  /** HYP against another run's HYP. The two were not captured together. */
+  baseline: { name: string; rows: BaselineRow[] } | null;
+  /** The latest REF-against-REF run on the same scenes. */
+  noise: { name: string; delta: number; interval: Interval | null } | null;
+  search: SearchCheck | null;
+  charts: ChartCheck | null;
+}

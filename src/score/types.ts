@@ -1,0 +1,24 @@
+export const AXES = ["composite", "entityF1", "eventF1", "criticalEventF1", "interactionF1"] as const;
+export type Axis = (typeof AXES)[number];
+export type Measure = Axis | "combined";
+export const MEASURES: readonly Measure[] = ["combined", ...AXES];
+
+/** Null where an axis is undefined, as critical-event F1 is when GT has no critical event. */
+export type Axes = Record<Measure, number | null>;
+export type Interval = [low: number, high: number];
+export type Verdict = "worse" | "unchanged" | "improved" | "inconclusive";
+
+export interface Counts {
+  tp: number;
+  fp: number;
+  fn: number;
+}
+
+export interface Thresholds {
+  /** The loss in combined that `unchanged` rules out. */
+  margin: number;
+  /** Smaller differences are never called worse or improved. */
+  noiseFloor: number;
+}
+
+export const DEFAULT_THRESHOLDS: Thresholds = { margin: 0.03, noiseFloor: 0.01 };
