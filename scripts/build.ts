@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { type BuildOptions, build } from "esbuild";
 
@@ -27,3 +28,14 @@ await Promise.all([
   build({ ...node, entryPoints: ["src/extension.ts"], outfile: "dist/extension.cjs", format: "cjs" }),
   build({ ...shared, entryPoints: { webview: "webview/main.tsx" }, outdir: "dist", target: "chrome120" }),
 ]);
+if (existsSync("src/simulator/main.ts")) {
+  const outfile = "dist/simulator.js";
+  await build({
+    ...node,
+    entryPoints: ["src/simulator/main.ts"],
+    outfile,
+    format: "esm",
+    banner: { js: commonJsNames },
+  });
+}
+if (existsSync("scripts/build-lexicon.ts")) await (await import(`${import.meta.dirname}/build-lexicon.ts`)).default();
