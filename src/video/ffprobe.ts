@@ -1,0 +1,73 @@
+import * as z from "zod";
+import { parseJson, validate } from "../platform/files.ts";
+import { runOnVideo } from "./ffmpeg.ts";
+import type { VideoStream } from "./stream.ts";
+import type { FrameRate } from "./time-base.ts";
+
+const fraction = z.string().transform((text): FrameRate | null => {
+  const [num, den] = text.split("/").map(Number);
+  return num && den ? { num, den } : null;
+});
+const optionalNumber = z.coerce.number().optional();
+const tags = z.object({ timecode: z.string().optional(), TIMECODE: z.string().optional() }).optional();
+
+const probeSchema = z.object({
+  streams: z.array(
+    z.object({
+      codec_name: z.string().default("unknown"),
+      pix_fmt: z.string().optional(),
+      width: z.number(),
+      height: z.number(),
+      r_frame_rate: fraction,
+      avg_frame_rate: fraction,
+      start_time: optionalNumber,
+      duration: optionalNumber,
+      nb_frames: optionalNumber,
+      tags,
+    }),
+  ),
+  format: z.object({ format_name: z.string(), start_time: optionalNumber, tags }),
+});
+
+/** Capital V passes over cover art. */
+const FIRST_VIDEO_STREAM = ["-select_streams", "V:0"];
+
+/** For containers that record no frame count, such as Matroska and MPEG-TS. Reads the file but decodes nothing. */
+async function measurePackets(video: string, rate: FrameRate | null): Promise<{ frames: number; seconds: number }> {
+  const options = [...FIRST_VIDEO_STREAM, "-show_entries", "packet=pts_time", "-of", "default=nw=1:nk=1"];
+  const times = (await runOnVideo("ffprobe", { video, options })).toString().match(/\S+/g)?.map(Number) ?? [];
+  const frames = times.length;
+  const spread = times.reduce((a, b) => Math.max(a, b), -Infinity) - times.reduce((a, b) => Math.min(a, b), Infinity);
+  // A bare stream has no timestamps, which leaves the spread NaN.
+  if (spread > 0) return { frames, seconds: (spread * frames) / (frames - 1) };
+  return { frames, seconds: rate ? (frames * rate.den) / rate.num : 0 };
+}
+
+export async function readWithFfprobe(video: string): Promise<VideoStream | null> {
+  const options = [...FIRST_VIDEO_STREAM, "-show_streams", "-show_format", "-of", "json"];
+  const source = `ffprobe's report on ${video}`;
+  const output = (await runOnVideo("ffprobe", { video, options })).toString();
+  const { streams, format } = validate(probeSchema, parseJson(output, source), source);
+  const [stream] = streams;
+  if (!stream) return null;
+
+  const { nb_frames: frames, avg_frame_rate: mean, duration } = stream;
+  const isMp4 = format.format_name.includes("mp4");
+  const counted = isMp4 && frames && mean && duration;
+  const stored = counted
+    ? { frames, seconds: (frames * mean.den) / mean.num }
+    : await measurePackets(video, stream.avg_frame_rate ?? stream.r_frame_rate);
+  const labels = { ...format.tags, ...stream.tags };
+  return {
+    codec: stream.codec_name,
+    width: stream.width,
+    height: stream.height,
+    declaredRate: stream.r_frame_rate,
+    storedFrames: stored.frames,
+    storedSeconds: stored.seconds,
+    shownSeconds: counted ? duration : stored.seconds,
+    leadSeconds: Math.max(0, (stream.start_time ?? 0) - (format.start_time ?? 0)),
+    startTimecode: labels.timecode ?? labels.TIMECODE ?? null,
+    playable: isMp4 && stream.codec_name === "h264" && /^yuvj?420p$/.test(stream.pix_fmt ?? ""),
+  };
+}
