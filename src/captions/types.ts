@@ -59,8 +59,12 @@ export interface Caption {
   events: TimelineEvent[];
   interactions: Interaction[];
   criticalEvents: CriticalEvent[];
-  /** Lines of a structured caption that could not be read. */
-  unreadable: string[];
+  /** The headings found, in written order. */
+  sections: SectionName[];
+  /** Lines under a heading that could not be read. When none could, the caption counts as prose. */
+  unreadable: { section: SectionName; line: string }[];
 }
+
+export type SectionName = "scene" | "entities" | "timeline" | "interactions" | "critical_events" | "uncertain";
 
 export type Collapse = "empty" | "error text" | "cut off" | "looping";

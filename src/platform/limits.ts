@@ -6,6 +6,7 @@ export const LIMITS = {
   configBytes: 4 * MB,
   captionCharacters: 4 * MB,
   chunksPerScene: 100_000,
+  itemsPerSection: 300,
   replyBytes: 8 * MB,
 } as const;
 

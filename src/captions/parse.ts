@@ -1,0 +1,54 @@
+import { LIMITS } from "../platform/limits.ts";
+import { idPattern, readCriticalEvents, readEntities, readInteractions, readScene, readTimeline } from "./items.ts";
+import { answerText, type Sections, splitSections } from "./sections.ts";
+import { moveToVideoTime } from "./times.ts";
+import type { Caption, SectionName, Span } from "./types.ts";
+
+/** Prose may hold a stray heading such as "Scene:" or "Interactions:", so one alone has to prove itself. */
+function followsSchema(sections: Sections, caption: Caption): boolean {
+  if (sections.size !== 1) return sections.size > 1;
+  return countItems(caption) > 0 || Object.keys(caption.scene).length > 1;
+}
+
+function countItems({ entities, events, interactions, criticalEvents }: Caption): number {
+  return entities.length + events.length + interactions.length + criticalEvents.length;
+}
+
+function prose(text: string): Caption {
+  const items = { entities: [], events: [], interactions: [], criticalEvents: [] };
+  return { form: "prose", text, scene: {}, ...items, sections: [], unreadable: [] };
+}
+
+/** Reads one chunk's caption. `window` lets times counted from the chunk's start become video times. */
+export function parseCaption(raw: string, window: Span | null = null): Caption {
+  const text = answerText(raw);
+  const sections = splitSections(text);
+  if (sections.size === 0) return prose(text);
+
+  const unreadable: Caption["unreadable"] = [];
+  function read<T>(section: SectionName, reader: (lines: string[], report: (line: string) => void) => T[]): T[] {
+    const report = (line: string): void => void unreadable.push({ section, line });
+    const items = reader(sections.get(section) ?? [], report);
+    if (items.length <= LIMITS.itemsPerSection) return items;
+    report(`all after the first ${LIMITS.itemsPerSection} of ${items.length} entries`);
+    return items.slice(0, LIMITS.itemsPerSection);
+  }
+  const entities = read("entities", readEntities);
+  const ids = idPattern(entities);
+  const caption: Caption = {
+    form: "structured",
+    text,
+    scene: readScene(sections.get("scene") ?? []),
+    entities,
+    events: read("timeline", (lines, report) => readTimeline(lines, ids, report)),
+    interactions: read("interactions", (lines, report) => readInteractions(lines, ids, report)),
+    criticalEvents: read("critical_events", (lines, report) => readCriticalEvents(lines, ids, report)),
+    sections: [...sections.keys()],
+    unreadable,
+  };
+  if (!followsSchema(sections, caption)) return prose(text);
+  // Judged as prose, what it does say still counts; as a structure it would claim that nothing happened.
+  if (unreadable.length > 0 && countItems(caption) === 0) return { ...caption, form: "prose" };
+  if (window) moveToVideoTime([...caption.events, ...caption.interactions, ...caption.criticalEvents], window);
+  return caption;
+}

@@ -1,0 +1,33 @@
+import { parseSync } from "subtitle";
+import { describeError, UserError } from "../platform/errors.ts";
+import type { CaptionChunk } from "./types.ts";
+
+export const CUE_TIMES = /^[ \t]{0,8}(?:\d+:)?\d\d:\d\d[.,]\d{1,3}[ \t]*-->/m;
+
+const MARKUP = /<\/?(?:[biuv]|c|font|lang|ruby|rt|[\d:.]+)(?:[ .][^<>\n]{0,200})?>|\{\\an\d\}/gi;
+const ESCAPES: Record<string, string> = { amp: "&", lt: "<", gt: ">", nbsp: " ", lrm: "", rlm: "" };
+
+/** SRT and WebVTT: each cue is a chunk. */
+export function readSubtitleFormat(text: string, source: string): CaptionChunk[] {
+  // The parser takes only what it expects, so headers, titles, comments and named cue ids are left out first.
+  const cues = text
+    .slice(text.search(CUE_TIMES))
+    .replace(/\n\n(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*/g, "")
+    .replace(/(?:\n\n.+|\n[ \t]*\d+[ \t]*)(?=\n.{0,30}-->)/g, "\n")
+    .replace(/^[ \t]*([\d:.,]+)[ \t]*-->[ \t]*/gm, "$1 --> ");
+  try {
+    return parseSync(cues)
+      .flatMap((node) => (node.type === "cue" ? node.data : []))
+      .sort((a, b) => a.start - b.start)
+      .map(({ start, end, text: cue }, id) => ({
+        id,
+        window: { start: start / 1000, end: end / 1000 },
+        text: (cue ?? "")
+          .replace(MARKUP, "")
+          .replace(/&(amp|lt|gt|nbsp|lrm|rlm);/g, (_, name: string) => ESCAPES[name] ?? "")
+          .trim(),
+      }));
+  } catch (error) {
+    throw new UserError(`${source} is not valid SRT or WebVTT (${describeError(error)}).`, "Correct that cue.");
+  }
+}

@@ -1,0 +1,55 @@
+import type { Span } from "./types.ts";
+
+const PLAIN_SPAN = /^(\d{1,6}(?:\.\d+)?)(?:[–-](\d{1,6}(?:\.\d+)?))?(?: s)?$/;
+/** `75.5`, `01:15`, `0:01:15.5`, `1m15s`, `500 ms`; never the digits of an id such as `E1`. */
+const TIME = /(?<![\p{L}\d.:])(?:(\d+) ?m(?:in(?:utes?)?)?(?![a-z]) ?)?(\d+(?::\d\d?){0,2}(?:\.\d+)?)?( ?ms\b)?/giu;
+/** Anything later is a calendar time, which says nothing about the place in the video. */
+const LATEST_VIDEO_SECOND = 10_000_000;
+const LONGEST_TIME_FIELD = 200;
+
+function clockSeconds(clock: string): number {
+  return clock.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
+}
+
+/** Reads a time or a range as models write them. Null when the text holds no video time. */
+export function readSpan(text: string): Span | null {
+  const plain = PLAIN_SPAN.exec(text);
+  if (plain) {
+    const [first, last] = [Number(plain[1]), Number(plain[2] ?? plain[1])];
+    return { start: Math.min(first, last), end: Math.max(first, last) };
+  }
+  const field = text.slice(0, LONGEST_TIME_FIELD);
+  if (/\d{4}-\d\d-\d\d/.test(field)) return null;
+  const dotted = field.includes(".") ? field : field.replace(/(?<=\d),(?=\d)/g, ".");
+  const times = [...dotted.matchAll(TIME)]
+    .filter(([, minutes, clock]) => minutes !== undefined || clock !== undefined)
+    .map(([, minutes, clock, milli]) => Number(minutes ?? 0) * 60 + clockSeconds(clock ?? "0") / (milli ? 1000 : 1));
+  const span = { start: Math.min(...times), end: Math.max(...times) };
+  return times.length > 0 && span.end < LATEST_VIDEO_SECOND ? span : null;
+}
+
+export function midpoint(span: Span): number {
+  return (span.start + span.end) / 2;
+}
+
+const WINDOW_SLACK_SECONDS = 1;
+
+/** Some models count from the start of the chunk. When all of a caption's times do, they move to video time. */
+export function moveToVideoTime(items: { time: Span | null }[], window: Span): void {
+  let earliest = Number.POSITIVE_INFINITY;
+  for (const { time } of items) {
+    if (!time) continue;
+    if (time.end > window.end - window.start + WINDOW_SLACK_SECONDS) return;
+    earliest = Math.min(earliest, time.start);
+  }
+  if (earliest >= window.start - WINDOW_SLACK_SECONDS) return;
+  for (const item of items) {
+    if (item.time) item.time = { start: item.time.start + window.start, end: item.time.end + window.start };
+  }
+}
+
+/** `42-44 s`, or `42 s` for a moment. */
+export function formatSpan({ start, end }: Span): string {
+  const [from, to] = [start, end].map((seconds) => Number(seconds.toFixed(1)));
+  return from === to ? `${from} s` : `${from}-${to} s`;
+}

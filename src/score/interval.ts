@@ -1,0 +1,81 @@
+import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+import type { Interval } from "./types.ts";
+
+export interface Estimate {
+  mean: number;
+  standardError: number;
+  degreesOfFreedom: number;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function mean(values: readonly number[]): number {
+  return sum(values) / values.length;
+}
+
+export function variance(values: readonly number[]): number {
+  const centre = mean(values);
+  return values.length < 2 ? 0 : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
+}
+
+export function cosineTerms(count: number): number {
+  // The tiny addend keeps an exact cube, such as 1,000, from rounding down.
+  return Math.max(2, Math.floor(0.4 * count ** (2 / 3) + 1e-9));
+}
+
+/** Σ values[i] · cos(angle · (i + 0.5)), by the Chebyshev recurrence instead of a cosine for each value. */
+function cosineSum(values: Float64Array, angle: number): number {
+  const step = 2 * Math.cos(angle);
+  let current = Math.cos(angle / 2);
+  let previous = current;
+  let total = 0;
+  for (let index = 0; index < values.length; index++) {
+    total += (values[index] as number) * current;
+    const next = step * current - previous;
+    previous = current;
+    current = next;
+  }
+  return total;
+}
+
+/**
+ * The mean of differences in time order, with the equal-weighted cosine standard error, which allows for
+ * correlated neighbours (Lazarus, Lewis, Stock and Watson, 2018). `repeatMeans`, each repeat's own mean, widen it.
+ */
+export function estimateMean(differences: readonly number[], repeatMeans: readonly number[] = []): Estimate | null {
+  const count = differences.length;
+  const terms = cosineTerms(count);
+  if (count <= terms) return null;
+  const centre = mean(differences);
+  const centred = Float64Array.from(differences).map((value) => value - centre);
+  let power = 0;
+  if (centred.some((value) => value !== 0)) {
+    for (let term = 1; term <= terms; term++) power += (2 / count) * cosineSum(centred, (Math.PI * term) / count) ** 2;
+  }
+  const betweenRepeats = repeatMeans.length > 1 ? variance(repeatMeans) / repeatMeans.length : 0;
+  return { mean: centre, standardError: Math.sqrt(power / terms / count + betweenRepeats), degreesOfFreedom: terms };
+}
+
+/** How far from the mean the truth may lie, on one side, with this chance of error. */
+export function halfWidth({ standardError, degreesOfFreedom }: Omit<Estimate, "mean">, errorRate = 0.025): number {
+  return standardError * tQuantile(1 - errorRate, degreesOfFreedom);
+}
+
+export function interval95(estimate: Estimate): Interval {
+  const width = halfWidth(estimate);
+  return [estimate.mean - width, estimate.mean + width];
+}
+
+/** The smallest loss that this many chunks rule out when the arms score alike. */
+export function smallestLossRuledOut(chunks: number, chunkDeviation: number): number {
+  return halfWidth({ standardError: chunkDeviation / Math.sqrt(chunks), degreesOfFreedom: cosineTerms(chunks) });
+}
+
+/** How many chunks it takes to rule out `loss` when the arms score alike. */
+export function chunksToRuleOut(loss: number, chunkDeviation: number): number {
+  let chunks = Math.max(3, Math.floor(((1.96 * chunkDeviation) / loss) ** 2));
+  while (smallestLossRuledOut(chunks, chunkDeviation) > loss) chunks = Math.ceil(chunks * 1.02);
+  return chunks;
+}
