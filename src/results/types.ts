@@ -41,10 +41,10 @@ export interface Capture {
   chunks: CapturedChunk[];
   /** How many chunks the server planned; more than `chunks.length` means incomplete. */
   plannedChunks: number;
-  seconds: number;
+  seconds: number | null;
   model: string;
   /** A caption whose `outputTokens` reaches this was cut off. */
-  maxTokens: number;
+  maxTokens: number | null;
   /** Frame times may be inferred only under `uniform`. */
   sampling: "uniform" | "selector" | "unknown";
   warnings: string[];
@@ -98,4 +98,15 @@ export interface ChartCheck {
     broken: number;
     verdict: Verdict;
   }[];
+}
+
+/** `verdict.json`: the last result of a whole run, for lists and for later plans. Reports never rely on it. */
+export interface StoredVerdict {
+  verdict: Verdict;
+  headline: string;
+  chunks: number;
+  delta: number | null;
+  interval: Interval | null;
+  /** The deviation of a chunk's combined delta, with the correlation between neighbours worked in. */
+  chunkDeviation: number | null;
 }

@@ -1,0 +1,77 @@
+import { mkdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { errorCode, UserError } from "../platform/errors.ts";
+import { storePath } from "../platform/locations.ts";
+import { isLocked, withLock } from "../platform/lock.ts";
+import { checkName, listSubfolders, RunFolder } from "./layout.ts";
+
+export interface RunChoice {
+  desc?: string | undefined;
+  resultsRoot?: string | undefined;
+}
+
+export function resultsRoot(choice: RunChoice): string {
+  return choice.resultsRoot ? resolve(choice.resultsRoot) : storePath("results");
+}
+
+/** The run of this name, whether or not it exists yet. */
+export function namedRun(choice: RunChoice & { desc: string }): RunFolder {
+  return new RunFolder(join(resultsRoot(choice), checkName(choice.desc, "run")));
+}
+
+/** Claims an empty folder for a new run. A name that is taken gets a number, so nothing is ever replaced. */
+export function createRun(choice: RunChoice, prefix = "eval"): RunFolder {
+  const name = choice.desc ?? `${prefix}-${new Date().toISOString().slice(0, 10)}`;
+  for (let attempt = 1; ; attempt++) {
+    const run = namedRun({ ...choice, desc: attempt === 1 ? name : `${name}-${attempt}` });
+    mkdirSync(dirname(run.path), { recursive: true });
+    try {
+      mkdirSync(run.path);
+      return run;
+    } catch (error) {
+      if (errorCode(error) !== "EEXIST") throw error;
+    }
+  }
+}
+
+/** The runs in a results folder, the last changed first. */
+export function listRuns(root: string): RunFolder[] {
+  return listSubfolders(root)
+    .map((name) => new RunFolder(join(root, name)))
+    .filter((run) => run.exists())
+    .map((run) => ({ run, changed: statSync(run.path).mtimeMs }))
+    .sort((a, b) => b.changed - a.changed)
+    .map(({ run }) => run);
+}
+
+/** The run that `desc` names or, without one, the last changed. */
+export function findRun(choice: RunChoice): RunFolder {
+  const root = resultsRoot(choice);
+  const run = choice.desc ? namedRun({ ...choice, desc: choice.desc }) : listRuns(root)[0];
+  if (run?.exists()) return run;
+  const known = listRuns(root).slice(0, 5);
+  throw new UserError(
+    run ? `There is no run named ${run.name} in ${root}.` : `There are no runs in ${root}.`,
+    known.length > 0
+      ? `Set --desc to one that exists, such as ${known.map(({ name }) => name).join(", ")}.`
+      : 'Set --results-root to your folder of runs, or start one with "caption-review run".',
+  );
+}
+
+/** Another run, named as `BASELINE` and `GT_SRC` do (beside this one) or by its path. */
+export function relatedRun(run: RunFolder, nameOrPath: string, role: string): RunFolder {
+  const other = new RunFolder(/[/\\]/.test(nameOrPath) ? nameOrPath : join(dirname(run.path), nameOrPath));
+  if (other.exists()) return other;
+  throw new UserError(`${role} names ${nameOrPath}, but ${other.path} is not a run.`, "Name a run that exists.");
+}
+
+/** Makes this process the run's one writer while `work` goes on. Take it once, around the whole job. */
+export function withRunLock<T>(run: RunFolder, work: () => Promise<T>): Promise<T> {
+  const busy = (): UserError =>
+    new UserError(`Another process is writing to run ${run.name}.`, "Wait for it to finish, or cancel it.");
+  return withLock(run.lock, busy, work);
+}
+
+export function isRunning(run: RunFolder): boolean {
+  return isLocked(run.lock);
+}
