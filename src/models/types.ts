@@ -3,9 +3,8 @@ export type Backend = "claude" | "openai" | "anthropic";
 /** From flags, user settings or the environment; never from the repository under review. */
 export interface ModelSettings {
   backend: Backend;
-  model: string;
+  model?: string;
   url?: string;
-  apiKey?: string;
   workers: number;
 }
 
@@ -31,6 +30,8 @@ export type Answer<T> = { value: T } | { failure: string; rawReply?: string };
 /** A language model behind one queue, with retries and the reply cache. */
 export interface Model {
   name: string;
+  /** Differs between models of one name on different servers. */
+  id: string;
   /** Rejects only when the whole job must stop: cancelled, or a bad login. */
   ask<T>(question: Question<T>, signal: AbortSignal): Promise<Answer<T>>;
   usage(): ModelUsage;

@@ -1,0 +1,63 @@
+import type { Model } from "../models/types.ts";
+import { contentKey } from "../platform/hash.ts";
+import { type Exhibit, prepareExhibit, SHOWN_ITEMS } from "./exhibit.ts";
+import type { Judge, Judgement, JudgeOutcome, JudgeTask } from "./judgement.ts";
+import { readJudgements } from "./reply.ts";
+import { RUBRIC } from "./rubric.ts";
+
+const REQUEST_CHARACTERS = 200_000;
+/** Raise this when captions are shown, or replies read, in a new way. */
+const FORMAT_VERSION = 1;
+
+/** The Thue-Morse sequence: half of all chunks, and also half of every second or tenth one. */
+function isFlipped({ chunkId, repeat }: JudgeTask): boolean {
+  return (chunkId.toString(2).replaceAll("0", "").length + repeat) % 2 === 0;
+}
+
+/** Decided by content and chunk alone, so swapping the arms asks the same question. */
+function refGoesFirst(task: JudgeTask, ref: string, hyp: string): boolean {
+  const refSortsFirst = ref.length === hyp.length ? ref < hyp : ref.length < hyp.length;
+  return refSortsFirst !== isFlipped(task);
+}
+
+function isOverlong({ items }: Exhibit): boolean {
+  return items !== null && Math.max(items.entities.length, items.events.length) > SHOWN_ITEMS;
+}
+
+async function judgeTask(model: Model, task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome> {
+  const truth = prepareExhibit(task.gt, task.window);
+  if (isOverlong(truth)) return { failure: `The ground truth lists more than ${SHOWN_ITEMS} entities or events.` };
+  const ref = prepareExhibit(task.ref, task.window);
+  const hyp = prepareExhibit(task.hyp, task.window);
+  const [refKey, hypKey] = [JSON.stringify(ref), JSON.stringify(hyp)];
+  const refFirst = refGoesFirst(task, refKey, hypKey);
+  const candidates = refKey === hypKey ? [ref] : refFirst ? [ref, hyp] : [hyp, ref];
+
+  // JSON keeps every caption inside its own string, whatever it contains.
+  const user = JSON.stringify({
+    context: task.context || undefined,
+    window: task.window ? [task.window.start, task.window.end] : undefined,
+    truth: truth.shown,
+    A: candidates[0]?.shown,
+    B: candidates[1]?.shown,
+  });
+  if (user.length > REQUEST_CHARACTERS) {
+    return { failure: `The three captions pass the judge's limit of ${REQUEST_CHARACTERS} characters.` };
+  }
+  const parse = (reply: string): Judgement => {
+    const [first, second = first] = readJudgements(reply, truth, candidates);
+    if (!first || !second) throw new Error("A is missing");
+    return refFirst ? { ref: first, hyp: second } : { ref: second, hyp: first };
+  };
+  const answer = await model.ask({ system: RUBRIC, user, parse, repeat: task.repeat }, signal);
+  return "value" in answer ? { judgement: answer.value } : answer;
+}
+
+export function createModelJudge(model: Model): Judge {
+  return {
+    name: model.name,
+    version: contentKey(FORMAT_VERSION, RUBRIC, model.id),
+    judge: (task, signal) => judgeTask(model, task, signal),
+    usage: () => model.usage(),
+  };
+}

@@ -1,0 +1,75 @@
+import * as z from "zod";
+import { parseReply } from "../models/reply.ts";
+import { type Exhibit, type Items, type Section, SHOWN_ITEMS } from "./exhibit.ts";
+import type { CandidateJudgement, Item, Matching } from "./judgement.ts";
+
+const REASON_CHARACTERS = 300;
+
+// Small models often put a number in quotes.
+const figure = z.union([z.number(), z.string().trim().min(1).transform(Number).pipe(z.number())]);
+const pairs = z.array(z.tuple([figure, figure]));
+const quotes = z.union([z.record(z.string(), z.string()), z.array(z.string())]);
+const lists = z.object({ entities: quotes.optional(), events: quotes.optional() });
+const grade = lists.extend({
+  entity_pairs: pairs,
+  event_pairs: pairs,
+  reason: z.string(),
+  score: figure.pipe(z.number().min(0).max(1)),
+});
+const replySchema = z.object({ truth: lists.nullish(), A: grade, B: grade.nullish() });
+
+function words(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** Faults are named by their place alone, since they go back to the judge outside the data. */
+function quotedItems(listed: z.infer<typeof quotes> | undefined, prose: string, place: string): Item[] {
+  if (!listed) throw new Error(`${place} is missing, but that caption is prose`);
+  const inOrder = Array.isArray(listed) ? listed : Object.keys(listed).map((_, index) => listed[index + 1]);
+  const text = prose.toLowerCase();
+  return inOrder.map((quote, index) => {
+    if (quote === undefined) throw new Error(`${place} is not numbered 1, 2, 3 and so on`);
+    const quoted = words(quote);
+    if (quoted.length === 0 || !quoted.every((word) => text.includes(word))) {
+      throw new Error(`${place} ${index + 1} is not an exact quote from that caption`);
+    }
+    return { label: quote.trim() };
+  });
+}
+
+function itemsOf(exhibit: Exhibit, listed: z.infer<typeof lists> | null | undefined, name: string): Items {
+  if (exhibit.items) return exhibit.items;
+  const { prose } = exhibit.shown;
+  if (words(prose).length === 0) return { entities: [], events: [] };
+  const read = (section: Section): Item[] => quotedItems(listed?.[section], prose, `${name}.${section}`);
+  return { entities: read("entities"), events: read("events") };
+}
+
+function matching(truth: Item[], candidate: Item[], numbers: [number, number][], place: string): Matching {
+  for (const [side, items] of [truth, candidate].entries()) {
+    const used = numbers.map((pair) => pair[side] ?? 0);
+    const owner = side === 0 ? "truth" : "candidate";
+    const unknown = used.find((number) => !items[number - 1] || number > SHOWN_ITEMS);
+    if (unknown !== undefined) throw new Error(`${place} names ${owner} item ${unknown}, which does not exist`);
+    if (new Set(used).size < used.length) throw new Error(`${place} uses a ${owner} item twice`);
+  }
+  return { truth, candidate, pairs: numbers.map(([left, right]) => [left - 1, right - 1]) };
+}
+
+/** One judgement for each candidate, in order. Throws what is wrong with the reply. */
+export function readJudgements(text: string, truth: Exhibit, candidates: Exhibit[]): CandidateJudgement[] {
+  const reply = parseReply(text, replySchema);
+  const truthItems = itemsOf(truth, reply.truth, "truth");
+  return candidates.map((candidate, index) => {
+    const letter = index === 0 ? "A" : "B";
+    const graded = reply[letter];
+    if (!graded) throw new Error(`${letter} is missing`);
+    const items = itemsOf(candidate, graded, letter);
+    return {
+      composite: graded.score,
+      entities: matching(truthItems.entities, items.entities, graded.entity_pairs, `${letter}.entity_pairs`),
+      events: matching(truthItems.events, items.events, graded.event_pairs, `${letter}.event_pairs`),
+      reason: graded.reason.trim().slice(0, REASON_CHARACTERS),
+    };
+  });
+}

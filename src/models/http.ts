@@ -1,0 +1,78 @@
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import * as z from "zod";
+import { describeError, errorCode, UserError } from "../platform/errors.ts";
+import { LIMITS, megabytes } from "../platform/limits.ts";
+import { type Endpoint, isLoopback } from "./endpoint.ts";
+import { jsonOrNull } from "./reply.ts";
+import { CALL_TIMEOUT_MS, CallError, failureKind } from "./transport.ts";
+
+const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL/;
+const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
+const explained = z.object({ message: z.string() });
+const errorBody = z.union([z.object({ error: explained }).transform((body) => body.error), explained]);
+
+export interface JsonApi<Reply> {
+  endpoint: Endpoint;
+  path: string;
+  headers: Record<string, string>;
+  /** Fields that some models refuse, such as `temperature`. One that the server refuses by name is left out. */
+  preferred: Record<string, unknown>;
+  reply: z.ZodType<Reply>;
+}
+
+function retryAfterMs(header: string | string[] | undefined): number | null {
+  const text = String(header);
+  const wait = Number.isNaN(Number(text)) ? Date.parse(text) - Date.now() : Number(text) * 1000;
+  return Number.isNaN(wait) ? null : Math.max(0, wait);
+}
+
+/** The error for an HTTP status: fatal where no other question would fare better. */
+function statusError(status: number, body: string, endpoint: Endpoint, waitMs: number | null): Error {
+  const detail = (errorBody.safeParse(jsonOrNull(body)).data?.message ?? body).trim().slice(0, 300);
+  const said = `${new URL(endpoint.url).host} answered ${status}${detail ? ` (${detail})` : ""}.`;
+  if (status === 401 || status === 403) return new UserError(said, `Put a valid key in ${endpoint.keySource}.`);
+  if (status === 402 || OUT_OF_CREDIT.test(body)) return new UserError(said, "Add credit, then run the command again.");
+  if (status < 400 || status === 404 || status === 405) {
+    return new UserError(said, "Check the API's base URL and the model's name.");
+  }
+  return new CallError(said, failureKind(status), waitMs);
+}
+
+/** Posts JSON to one route. Redirects are not followed, so a key never reaches another host. */
+export function jsonPoster<Reply>(api: JsonApi<Reply>): (body: object, signal: AbortSignal) => Promise<Reply> {
+  const url = new URL(api.endpoint.url);
+  url.pathname = url.pathname.replace(/\/?$/, api.path);
+  const limits = { headersTimeout: CALL_TIMEOUT_MS, bodyTimeout: CALL_TIMEOUT_MS, maxResponseSize: LIMITS.replyBytes };
+  const dispatcher: Dispatcher = isLoopback(url.href) ? new Agent(limits) : new EnvHttpProxyAgent(limits);
+  const headers = { "content-type": "application/json", ...api.headers };
+  const preferred = { ...api.preferred };
+
+  async function send(body: object, signal: AbortSignal): Promise<Dispatcher.ResponseData & { text: string }> {
+    try {
+      const response = await request(url, { method: "POST", headers, body: JSON.stringify(body), dispatcher, signal });
+      return { ...response, text: await response.body.text() };
+    } catch (error) {
+      signal.throwIfAborted();
+      const code = errorCode(error) ?? "";
+      if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") {
+        throw new CallError(`The reply is larger than the limit of ${megabytes(LIMITS.replyBytes)}.`, "refused");
+      }
+      const message = `No reply from ${url.host} (${describeError(error) || code}).`;
+      throw new CallError(message, NO_CONNECTION.test(code) ? "unreachable" : "server");
+    }
+  }
+
+  return async function post(body, signal): Promise<Reply> {
+    const sent = Object.keys(preferred);
+    const { statusCode: status, headers: replyHeaders, text } = await send({ ...preferred, ...body }, signal);
+    const refused = status === 400 || status === 422 ? sent.find((field) => text.includes(field)) : undefined;
+    if (refused) {
+      delete preferred[refused];
+      return post(body, signal);
+    }
+    if (status >= 300) throw statusError(status, text, api.endpoint, retryAfterMs(replyHeaders["retry-after"]));
+    const reply = api.reply.safeParse(jsonOrNull(text));
+    if (reply.success) return reply.data;
+    throw new CallError(`${url.host} did not answer in this API's format (${text.slice(0, 200)}).`, "server");
+  };
+}

@@ -1,0 +1,48 @@
+import { totalmem } from "node:os";
+import { UserError } from "../platform/errors.ts";
+import { claudeSetup } from "./claude-setup.ts";
+import { findEndpoint } from "./endpoint.ts";
+import { createModel } from "./model.ts";
+import type { Transport } from "./transport.ts";
+import type { Backend, Model, ModelSettings } from "./types.ts";
+
+const KEY_VARIABLE = "CAPTION_REVIEW_JUDGE_KEY";
+const CLAUDE_PROCESS_BYTES = 150 * 1024 * 1024;
+const DEFAULT_MODELS: Record<Backend, string> = {
+  claude: "claude-opus-4-8",
+  anthropic: "claude-opus-4-8",
+  openai: "gpt-4.1",
+};
+
+/** Every call is a process, and together they may take half the memory. */
+function claudeWorkers(wanted: number): number {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.max(1, Math.min(wanted, Math.floor(memory / 2 / CLAUDE_PROCESS_BYTES)));
+}
+
+/** Checks the settings at once, so that a missing key shows before a long capture. Sends nothing yet. */
+export function openModel({ backend, model, url, workers }: ModelSettings): { model: Model; host: string } {
+  const name = model || DEFAULT_MODELS[backend];
+  const ownKey = { value: process.env[KEY_VARIABLE], source: KEY_VARIABLE };
+  const endpoint = findEndpoint(backend === "openai" ? "openai" : "anthropic", url, ownKey);
+  if (backend === "claude") {
+    const setup = claudeSetup(url ? endpoint : null);
+    const connect = async (): Promise<Transport> => (await import("./claude-cli.ts")).claudeTransport(setup, name);
+    return {
+      model: createModel({ name, origin: setup.host, workers: claudeWorkers(workers), connect }),
+      host: setup.host,
+    };
+  }
+  const { host } = new URL(endpoint.url);
+  if (!endpoint.apiKey && host === `api.${backend}.com`) {
+    throw new UserError(
+      `The ${backend} judge has no API key.`,
+      `Set ${endpoint.keySource}, or choose another --judge.`,
+    );
+  }
+  const connect = async (): Promise<Transport> =>
+    backend === "openai"
+      ? (await import("./openai.ts")).openAiTransport(endpoint, name)
+      : (await import("./anthropic.ts")).anthropicTransport(endpoint, name);
+  return { model: createModel({ name, origin: endpoint.url, workers, connect }), host };
+}

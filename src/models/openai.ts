@@ -1,0 +1,50 @@
+import * as z from "zod";
+import type { Endpoint } from "./endpoint.ts";
+import { jsonPoster } from "./http.ts";
+import type { Completion, Transport } from "./transport.ts";
+
+const chatReply = z.object({
+  choices: z.array(z.object({ message: z.object({ content: z.string().nullish() }) })).min(1),
+  usage: z
+    .object({
+      prompt_tokens: z.number().nullish(),
+      completion_tokens: z.number().nullish(),
+      cost: z.number().nullish(),
+    })
+    .nullish()
+    .catch(null),
+});
+
+/** Chat completions on OpenAI, vLLM, NIM, Ollama or RT-VLM. `preferred` fields are dropped if the server refuses them. */
+export function chatClient(
+  endpoint: Endpoint,
+  preferred: Record<string, unknown>,
+): (body: object, signal: AbortSignal) => Promise<Completion> {
+  const post = jsonPoster({
+    endpoint,
+    path: new URL(endpoint.url).pathname === "/" ? "/v1/chat/completions" : "/chat/completions",
+    headers: endpoint.apiKey ? { authorization: `Bearer ${endpoint.apiKey}` } : {},
+    preferred,
+    reply: chatReply,
+  });
+  return async (body, signal) => {
+    const { choices, usage } = await post(body, signal);
+    return {
+      text: choices[0]?.message.content ?? "",
+      inputTokens: usage?.prompt_tokens ?? 0,
+      outputTokens: usage?.completion_tokens ?? 0,
+      costUsd: usage?.cost ?? null,
+    };
+  };
+}
+
+export function openAiTransport(endpoint: Endpoint, model: string): Transport {
+  const chat = chatClient(endpoint, { temperature: 0, max_tokens: 4096, response_format: { type: "json_object" } });
+  return ({ system, user }, signal) => {
+    const messages = [
+      { role: "system", content: system },
+      { role: "user", content: user },
+    ];
+    return chat({ model, messages }, signal);
+  };
+}

@@ -1,0 +1,35 @@
+export interface Prompt {
+  system: string;
+  user: string;
+}
+
+export interface Completion {
+  text: string;
+  inputTokens: number;
+  outputTokens: number;
+  costUsd: number | null;
+}
+
+/** One try at one call. Throws `CallError` when that call failed, and `UserError` when every call would. */
+export type Transport = (prompt: Prompt, signal: AbortSignal) => Promise<Completion>;
+
+/** `refused` fails this question for good. The other kinds are worth another try. */
+export type CallFailure = "rate limit" | "server" | "unreachable" | "refused";
+
+export class CallError extends Error {
+  constructor(
+    message: string,
+    readonly kind: CallFailure,
+    readonly retryAfterMs: number | null = null,
+  ) {
+    super(message);
+    this.name = "CallError";
+  }
+}
+
+export const CALL_TIMEOUT_MS = 10 * 60_000;
+
+export function failureKind(status: number): CallFailure {
+  if (status === 429) return "rate limit";
+  return status >= 500 || status === 408 || status === 409 ? "server" : "refused";
+}
