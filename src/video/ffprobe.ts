@@ -32,15 +32,30 @@ const probeSchema = z.object({
 /** Capital V passes over cover art. */
 const FIRST_VIDEO_STREAM = ["-select_streams", "V:0"];
 
+/** A seek in these lands on any packet, and the picture starts only at the next key frame. */
+const UNINDEXED = /^(mpegts|mpeg|h264|hevc|m4v)$/;
+
+interface Packets {
+  frames: number;
+  seconds: number;
+  /** The most frames from one key frame to the next; all of them where there are no timestamps to seek by. */
+  longestGroup: number;
+}
+
 /** For containers that record no frame count, such as Matroska and MPEG-TS. Reads the file but decodes nothing. */
-async function measurePackets(video: string, rate: FrameRate | null): Promise<{ frames: number; seconds: number }> {
-  const options = [...FIRST_VIDEO_STREAM, "-show_entries", "packet=pts_time", "-of", "default=nw=1:nk=1"];
-  const times = (await runOnVideo("ffprobe", { video, options })).toString().match(/\S+/g)?.map(Number) ?? [];
-  const frames = times.length;
-  const spread = times.reduce((a, b) => Math.max(a, b), -Infinity) - times.reduce((a, b) => Math.min(a, b), Infinity);
-  // A bare stream has no timestamps, which leaves the spread NaN.
-  if (spread > 0) return { frames, seconds: (spread * frames) / (frames - 1) };
-  return { frames, seconds: rate ? (frames * rate.den) / rate.num : 0 };
+async function measurePackets(video: string, rate: FrameRate | null): Promise<Packets> {
+  const options = [...FIRST_VIDEO_STREAM, "-show_entries", "packet=pts_time,flags", "-of", "csv=p=0"];
+  const listing = (await runOnVideo("ffprobe", { video, options })).toString();
+  let [frames, group, longestGroup, first, last] = [0, 0, 0, Infinity, -Infinity];
+  for (const [, time, key] of listing.matchAll(/^([^,\s]+),(K?)/gm)) {
+    frames++;
+    group = key ? 1 : group + 1;
+    longestGroup = Math.max(longestGroup, group);
+    [first, last] = [Math.min(first, Number(time)), Math.max(last, Number(time))];
+  }
+  // A packet without a timestamp leaves these NaN.
+  if (last > first) return { frames, seconds: ((last - first) * frames) / (frames - 1), longestGroup };
+  return { frames, seconds: rate ? (frames * rate.den) / rate.num : 0, longestGroup: frames };
 }
 
 export async function readWithFfprobe(video: string): Promise<VideoStream | null> {
@@ -55,7 +70,7 @@ export async function readWithFfprobe(video: string): Promise<VideoStream | null
   const isMp4 = format.format_name.includes("mp4");
   const counted = isMp4 && frames && mean && duration;
   const stored = counted
-    ? { frames, seconds: (frames * mean.den) / mean.num }
+    ? { frames, seconds: (frames * mean.den) / mean.num, longestGroup: 0 }
     : await measurePackets(video, stream.avg_frame_rate ?? stream.r_frame_rate);
   const labels = { ...format.tags, ...stream.tags };
   return {
@@ -67,6 +82,7 @@ export async function readWithFfprobe(video: string): Promise<VideoStream | null
     storedSeconds: stored.seconds,
     shownSeconds: counted ? duration : stored.seconds,
     leadSeconds: Math.max(0, (stream.start_time ?? 0) - (format.start_time ?? 0)),
+    runUpFrames: UNINDEXED.test(format.format_name) ? 2 * stored.longestGroup : 0,
     startTimecode: labels.timecode ?? labels.TIMECODE ?? null,
     playable: isMp4 && stream.codec_name === "h264" && /^yuvj?420p$/.test(stream.pix_fmt ?? ""),
   };

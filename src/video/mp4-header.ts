@@ -50,6 +50,7 @@ export async function readMp4Header(video: string): Promise<VideoStream | null> 
     storedSeconds,
     shownSeconds: Math.min(storedSeconds, editSeconds(false) || storedSeconds),
     leadSeconds: editSeconds(true),
+    runUpFrames: 0,
     startTimecode: null,
     playable: PLAYABLE_CODEC.test(track.codec),
   };

@@ -8,7 +8,7 @@ import { framesPerSecond, frameToMs, type TimeBase } from "./time-base.ts";
 
 export interface VideoInfo
   extends TimeBase,
-    Pick<VideoStream, "codec" | "width" | "height" | "playable" | "leadSeconds"> {
+    Pick<VideoStream, "codec" | "width" | "height" | "playable" | "leadSeconds" | "runUpFrames"> {
   /** Absolute. */
   path: string;
   /** Of the video stream. Audio padding often makes the file longer. */
@@ -17,7 +17,7 @@ export interface VideoInfo
   variableRate: boolean;
 }
 
-const probed = new Map<string, VideoInfo>();
+const probed = new Map<string, Promise<VideoInfo>>();
 
 async function readStream(path: string): Promise<VideoStream> {
   const installed = hasFfmpeg();
@@ -28,25 +28,20 @@ async function readStream(path: string): Promise<VideoStream> {
     : new UserError(`${path} is not an MP4 or QuickTime video.`, "Install ffmpeg to read other formats.");
 }
 
-/** Without ffmpeg, this still reads MP4 and QuickTime files. */
-export async function probeVideo(video: string): Promise<VideoInfo> {
-  const key = derivedName(video);
-  const known = probed.get(key);
-  if (known) return known;
-
+async function describe(video: string): Promise<VideoInfo> {
   const stream = await readStream(video);
   const { rate, variableRate } = frameGrid(stream);
   const frameCount = Math.max(1, Math.round(stream.shownSeconds * framesPerSecond(rate)));
-  const { codec, width, height, playable, leadSeconds, startTimecode } = stream;
-  const timing = {
-    rate,
-    variableRate,
-    frameCount,
-    durationMs: frameToMs(frameCount, rate),
-    leadSeconds,
-    startTimecode,
-  };
-  const info = { path: resolve(video), codec, width, height, playable, ...timing };
+  const { codec, width, height, playable, leadSeconds, runUpFrames, startTimecode } = stream;
+  const timing = { rate, variableRate, frameCount, durationMs: frameToMs(frameCount, rate), startTimecode };
+  return { path: resolve(video), codec, width, height, playable, leadSeconds, runUpFrames, ...timing };
+}
+
+/** Without ffmpeg, this still reads MP4 and QuickTime files. */
+export async function probeVideo(video: string): Promise<VideoInfo> {
+  const key = derivedName(video);
+  const info = probed.get(key) ?? describe(video);
   probed.set(key, info);
+  info.catch(() => probed.delete(key));
   return info;
 }

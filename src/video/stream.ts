@@ -1,4 +1,4 @@
-import type { FrameRate } from "./time-base.ts";
+import { type FrameRate, lowestTerms } from "./time-base.ts";
 
 /** What a file says about its video stream. */
 export interface VideoStream {
@@ -14,6 +14,8 @@ export interface VideoStream {
   shownSeconds: number;
   /** From the start of the file to the first frame. */
   leadSeconds: number;
+  /** How far before a frame decoding must start. 0 where the file has an index of key frames. */
+  runUpFrames: number;
   startTimecode: string | null;
   /** Stored in a way that every webview decodes. */
   playable: boolean;
@@ -27,12 +29,6 @@ const USUAL_RATES: FrameRate[] = [
 function usualRateNear(fps: number, tolerance: number): FrameRate | undefined {
   const distance = (rate: FrameRate): number => Math.abs(rate.num / rate.den / fps - 1);
   return USUAL_RATES.filter((rate) => distance(rate) < tolerance).sort((a, b) => distance(a) - distance(b))[0];
-}
-
-function lowestTerms({ num, den }: FrameRate): FrameRate {
-  let [divisor, rest] = [num, den];
-  while (rest) [divisor, rest] = [rest, divisor % rest];
-  return { num: num / divisor, den: den / divisor };
 }
 
 /** The declared rate where the frames bear it out. Otherwise the rate varies, and a grid near its mean stands in. */

@@ -72,3 +72,32 @@ export function nominalRate(rate: FrameRate): number {
 export function describeRate(rate: FrameRate): string {
   return `${Number(framesPerSecond(rate).toFixed(3))} fps`;
 }
+
+/** The nearest frame boundary at another rate. */
+export function convertFrame(frame: number, from: FrameRate, to: FrameRate): number {
+  return Math.round((frame * from.den * to.num) / (from.num * to.den));
+}
+
+/** Reads `25`, `29.97` or `30000/1001`. Null for anything that is not a rate of 1 to 240 fps. */
+export function parseRate(text: string): FrameRate | null {
+  const [, top, bottom = "1"] = /^(\d+(?:[.,]\d+)?)(?:\/(\d+))?(?: ?fps)?$/i.exec(text.trim()) ?? [];
+  const fps = Number(top?.replace(",", ".")) / Number(bottom);
+  if (!(fps >= 1 && fps <= 240)) return null;
+  const ntsc = { num: Math.round(fps) * 1000, den: 1001 };
+  const isRoundedNtsc = !Number.isInteger(fps) && Math.abs(framesPerSecond(ntsc) - fps) < 0.005;
+  return isRoundedNtsc
+    ? ntsc
+    : lowestTerms({ num: Math.round(fps * Number(bottom) * 1000), den: Number(bottom) * 1000 });
+}
+
+export function lowestTerms({ num, den }: FrameRate): FrameRate {
+  let [divisor, rest] = [num, den];
+  while (rest) [divisor, rest] = [rest, divisor % rest];
+  return { num: num / divisor, den: den / divisor };
+}
+
+/** `HH:MM:SS.mmm`. The hours go on past 24. */
+export function clockTime(ms: number): string {
+  const hours = String(Math.floor(ms / 3_600_000)).padStart(2, "0");
+  return hours + new Date(ms).toISOString().slice(-11, -1);
+}
