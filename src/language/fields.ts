@@ -1,7 +1,7 @@
+import { lemmaOf } from "./lemmas.ts";
 import { usage } from "./lexicon.ts";
 import { type Word, word } from "./meaning.ts";
 import { memoize } from "./memo.ts";
-import { lemmaOf } from "./tagger.ts";
 import { FUNCTION_WORDS, isEmptyWord, NEGATIONS, nounWord, PARTICLES } from "./word-classes.ts";
 
 // The fields of a structured caption are fragments ("orange vest", "pick_up") whose role is known, and need no tagger.

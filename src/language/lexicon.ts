@@ -5,8 +5,9 @@ import { memoize } from "./memo.ts";
 // The lexicon is WordNet, compacted by scripts/build-lexicon.ts. Its lines are sorted and searched in place,
 // so loading it costs one read.
 
-/** Noun, verb or adjective. */
-export type Part = "n" | "v" | "a";
+/** Noun, verb, adjective or adverb. */
+export const PARTS = ["n", "v", "a", "r"] as const;
+export type Part = (typeof PARTS)[number];
 
 export interface Sense {
   /** The id of a concept; its first letter is the part of speech. */

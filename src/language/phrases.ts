@@ -1,7 +1,7 @@
 import { type Part, usage } from "./lexicon.ts";
 import { implies, type Word, word } from "./meaning.ts";
 import { type Token, tagSentence } from "./tagger.ts";
-import { isEmptyWord, NEGATIONS, nounWord, PARTICLES } from "./word-classes.ts";
+import { CLAUSE_BREAKS, isEmptyWord, NEGATIONS, nounWord, PARTICLES } from "./word-classes.ts";
 
 /** A noun phrase: "a tall warehouse worker". */
 export interface Thing {
@@ -30,7 +30,6 @@ export interface Phrases {
 }
 
 const SUBJECT_PRONOUNS = new Set(["he", "she", "they", "it", "who"]);
-const CLAUSE_BREAKS = new Set(["but", "while", "as", "when", "then", "before", "after", "until", "because"]);
 
 function phraseLemma(first: string, second: string, part: Part): string | undefined {
   return [`${first}_${second}`, `${first}-${second}`].find((lemma) => usage(lemma, part) > 0);

@@ -1,7 +1,7 @@
 import model from "wink-eng-lite-web-model";
 import winkNlp, { type PartOfSpeech, type WinkMethods } from "wink-nlp";
-import { type Part, usage } from "./lexicon.ts";
-import { memoize } from "./memo.ts";
+import { formUsage, lemmaOf } from "./lemmas.ts";
+import type { Part } from "./lexicon.ts";
 
 export interface Token {
   /** Lower case, as written. */
@@ -13,40 +13,12 @@ export interface Token {
   end: number;
 }
 
-type Lemmatize = (form: string, tag: string, words: { hasSamePOS(lemma: string): boolean }) => string;
-const { lemmatize } = model.addons as unknown as { lemmatize: Lemmatize };
-
-const TAGS: Record<Part, PartOfSpeech> = { n: "NOUN", v: "VERB", a: "ADJ" };
 const PARTS: Partial<Record<PartOfSpeech, Part>> = { NOUN: "n", VERB: "v", ADJ: "a" };
-const LONGEST_SENTENCE = 600;
 
 let tagger: WinkMethods | undefined;
 
-const lemmas = memoize((key): string => {
-  const [part, form] = [key.charAt(0) as Part, key.slice(1)];
-  if (form in Object.prototype) return form;
-  const lemma = lemmatize(form, TAGS[part], { hasSamePOS: (base) => usage(base, part) > 0 });
-  // "Bed" and "gas" only look inflected.
-  return usage(form, part) > usage(lemma, part) ? form : lemma;
-});
-
-export function lemmaOf(form: string, part: Part): string {
-  return lemmas(part + form);
-}
-
-export function partOf(token: Token): Part | undefined {
+function partOf(token: Token): Part | undefined {
   return PARTS[token.tag];
-}
-
-/** Each sentence once. Text that never ends a sentence is cut into pieces, so that cost follows length. */
-export function distinctSentences(text: string): string[] {
-  const piece = new RegExp(`\\S.{0,${LONGEST_SENTENCE}}(?=\\s|$)|\\S{1,${LONGEST_SENTENCE}}`, "g");
-  const sentences = text.split(/(?<=[.!?]["”')]?)\s+|\n/).flatMap((sentence) => sentence.match(piece) ?? []);
-  return [...new Set(sentences.map((sentence) => sentence.trim()))];
-}
-
-function formUsage(form: string, part: Part): number {
-  return usage(lemmaOf(form, part), part);
 }
 
 function isNominal(token: Token | undefined): boolean {

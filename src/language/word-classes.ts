@@ -40,5 +40,14 @@ export const isColour: (text: Word) => boolean = memoize((text) => {
   return text.startsWith("a") && noun !== "n:color" && implies(noun, "n:color") > 0;
 });
 
-export const FUNCTION_WORDS = set(`a an the this that these those his her its their s and or of in on at to from with by
-  for into onto toward towards near beside past through across along over under behind is are wearing`);
+/** English's closed classes: articles, pronouns, prepositions, conjunctions and auxiliaries. */
+export const FUNCTION_WORDS = set(`a an the this that these those some any each every all both either another
+  i me my we us our you your he him his she her it its they them their himself herself itself themselves who whom whose
+  which what where when why how there here s t d ll m re ve
+  about above across after against along among around as at before behind below beneath beside between beyond by during
+  for from in into near of on onto past since through throughout to toward towards under until upon with within
+  and or but so if than then while because though although also too very just again still
+  am is are was were be been being has have had having do does did doing will would could should may might must`);
+
+/** Words that end the reach of a negation. */
+export const CLAUSE_BREAKS = set("but while as when then before after until because");

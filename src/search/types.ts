@@ -26,6 +26,8 @@ export interface Description {
   quotes: string[];
   /** What must not be seen. */
   without: string[];
+  /** From 1; negative counts from the end, so -1 is the last. */
+  ordinal: number | null;
 }
 
 export type Relation = "before" | "after" | "during" | "between";
@@ -33,8 +35,6 @@ export type Relation = "before" | "after" | "during" | "between";
 export interface Plan extends Description {
   /** `between` has two anchors, the others one. */
   relations: { relation: Relation; anchors: Description[] }[];
-  /** From 1; negative counts from the end, so -1 is the last. */
-  ordinal: number | null;
 }
 
 export interface Evidence {

@@ -1,6 +1,6 @@
 import type { Word } from "../../language/meaning.ts";
 import { affirmedWords, readPhrases, type Thing } from "../../language/phrases.ts";
-import { distinctSentences } from "../../language/tagger.ts";
+import { distinctSentences } from "../../language/sentences.ts";
 import type { Claims, EntityClaim, EventClaim, Trait } from "./claims.ts";
 
 export function traitsOf(thing: Thing): Trait[] {

@@ -1,0 +1,39 @@
+import { compoundOf, formUsage, lemmaOf } from "./lemmas.ts";
+import { PARTS } from "./lexicon.ts";
+import { type Word, word } from "./meaning.ts";
+import { memoize } from "./memo.ts";
+import { FUNCTION_WORDS, nounWord, PARTICLES } from "./word-classes.ts";
+
+/** One way to understand a form out of context, and how likely (0 to 1) it is beside the likeliest. */
+export interface Reading {
+  word: Word;
+  weight: number;
+}
+
+const UNLIKELY = 0.05;
+
+/** "Leaves" is the verb "leave" or the noun "leaf". The likeliest first; an unknown form is a noun. */
+export const readingsOf: (form: string) => Reading[] = memoize((form) => {
+  const uses = PARTS.map((part) => formUsage(form, part));
+  const most = Math.max(...uses);
+  if (most === 0) return [{ word: nounWord(form), weight: 1 }];
+  return PARTS.flatMap((part, index) => {
+    const [share, lemma] = [(uses[index] ?? 0) / most, lemmaOf(form, part)];
+    return share < UNLIKELY ? [] : { word: part === "n" ? nounWord(lemma) : word(part, lemma), weight: share ** 0.1 };
+  }).sort((a, b) => b.weight - a.weight);
+});
+
+export function isEnglish(form: string): boolean {
+  return FUNCTION_WORDS.has(form) || PARTS.some((part) => formUsage(form, part) > 0);
+}
+
+const compounds = memoize((pair): string => {
+  const [first = "", second = ""] = pair.split(" ");
+  if (PARTICLES.has(second)) return compoundOf(lemmaOf(first, "v"), second, "v") ?? "";
+  return compoundOf(first, lemmaOf(second, "n"), "n") ?? "";
+});
+
+/** The one term that two neighbouring forms make ("picks up", "fire trucks"), or an empty string. */
+export function joinedForm(first: string, second: string): string {
+  return compounds(`${first} ${second}`);
+}

@@ -1,0 +1,18 @@
+const LONGEST_SENTENCE = 600;
+const PIECE = new RegExp(`\\S.{0,${LONGEST_SENTENCE}}(?=\\s|$)|\\S{1,${LONGEST_SENTENCE}}`, "g");
+
+/** Each sentence once. Text that never ends a sentence is cut into pieces, so that cost follows length. */
+export function distinctSentences(text: string): string[] {
+  const sentences = text.split(/(?<=[.!?]["”')]?)\s+|\n/).flatMap((sentence) => sentence.match(PIECE) ?? []);
+  return [...new Set(sentences.map((sentence) => sentence.trim()))];
+}
+
+/** Lower-case words and, on their own, the marks that end a phrase. "Doesn't" gives "does" and "not". */
+export function splitWords(text: string): string[] {
+  const spelledOut = text.toLowerCase().replace(/\b(?:ca|wo)n['’]t\b|n['’]t\b/g, " not");
+  return spelledOut.match(/[\p{L}\p{M}\p{N}]+|[,;:.()]/gu) ?? [];
+}
+
+export function isMark(form: string): boolean {
+  return form.length === 1 && ",;:.()".includes(form);
+}

@@ -1,0 +1,98 @@
+import type { Span } from "../captions/types.ts";
+import { memoize } from "../language/memo.ts";
+import { joinedForm } from "../language/readings.ts";
+import { isMark, splitWords } from "../language/sentences.ts";
+import { CLAUSE_BREAKS, FUNCTION_WORDS, NEGATIONS } from "../language/word-classes.ts";
+import { statementsOf } from "./statements.ts";
+import type { Footage, Segment } from "./types.ts";
+import { Vocabulary } from "./vocabulary.ts";
+
+interface Wording {
+  /** In written order, with marks and function words, and without what is negated. */
+  forms: string[];
+  /** What is indexed: the content words among `forms`, and the compounds that they make. */
+  terms: string[];
+  /** Negated content words: "helmet" in "no helmet". */
+  denied: string[];
+}
+
+export interface Line extends Wording {
+  text: string;
+  time: Span | null;
+}
+
+/** A segment as it is searched. */
+export interface Passage extends Segment {
+  /** Its place in `SearchIndex.passages`, which run in time order within each scene. */
+  position: number;
+  footage: Footage;
+  lines: Line[];
+  /** How many terms it has. */
+  length: number;
+}
+
+export interface SearchIndex {
+  passages: Passage[];
+  /** The positions of the passages that show each term, and of those in which it is said. */
+  seen: Map<string, number[]>;
+  heard: Map<string, number[]>;
+  vocabulary: Vocabulary;
+}
+
+export function readWording(text: string): Wording {
+  const wording: Wording = { forms: [], terms: [], denied: [] };
+  let negated = false;
+  let previous = "";
+  for (const form of splitWords(text)) {
+    const isContent = !isMark(form) && !FUNCTION_WORDS.has(form);
+    // "No helmet walks" is over after its noun phrase, which the next function word or mark ends.
+    if (NEGATIONS.has(form)) negated = true;
+    else if (isMark(form) || CLAUSE_BREAKS.has(form) || (!isContent && previous !== "" && form !== "or"))
+      negated = false;
+    if (NEGATIONS.has(form) || !isContent) {
+      wording.forms.push(form);
+      previous = "";
+      continue;
+    }
+    const compound = previous === "" ? "" : joinedForm(previous, form);
+    const forms = compound === "" ? [form] : [form, compound];
+    (negated ? wording.denied : wording.terms).push(...forms);
+    if (!negated) wording.forms.push(...forms);
+    previous = form;
+  }
+  return wording;
+}
+
+function post(postings: Map<string, number[]>, terms: string[], position: number): void {
+  for (const term of terms) {
+    const positions = postings.get(term);
+    if (!positions) postings.set(term, [position]);
+    else if (positions.at(-1) !== position) positions.push(position);
+  }
+}
+
+export function buildIndex(allFootage: Footage[]): SearchIndex {
+  const wordingOf = memoize(readWording);
+  const [seen, heard] = [new Map<string, number[]>(), new Map<string, number[]>()];
+  const denied = new Set<string>();
+  const passages: Passage[] = [];
+  for (const footage of allFootage) {
+    for (const segment of footage.segments.toSorted((a, b) => a.startMs - b.startMs)) {
+      const position = passages.length;
+      const lines = statementsOf(segment).map(({ text, searched, time }) => ({
+        text,
+        time,
+        ...wordingOf(searched ?? text),
+      }));
+      let length = 0;
+      for (const line of lines) {
+        post(seen, line.terms, position);
+        for (const term of line.denied) denied.add(term);
+        length += line.terms.length;
+      }
+      post(heard, wordingOf(segment.dialogue).terms, position);
+      passages.push({ ...segment, position, footage, lines, length });
+    }
+  }
+  return { passages, seen, heard, vocabulary: new Vocabulary(new Set([...seen.keys(), ...heard.keys(), ...denied])) };
+}

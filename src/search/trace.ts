@@ -1,0 +1,29 @@
+import type { Passage } from "./search-index.ts";
+import type { TraceStep } from "./types.ts";
+
+const REASONS_KEPT = 20;
+
+/** Records one step of a search. Reasons are worked out only for the few that the trace keeps. */
+export function traceStep<T extends { passage: Passage }>(
+  name: TraceStep["name"],
+  kept: number,
+  dropped: T[],
+  reason: (candidate: T) => string,
+): TraceStep {
+  return {
+    name,
+    kept,
+    droppedCount: dropped.length,
+    dropped: dropped.slice(0, REASONS_KEPT).map((candidate) => {
+      const { id, footage, startMs } = candidate.passage;
+      return { id, scene: footage.name, startMs, reason: reason(candidate) };
+    }),
+  };
+}
+
+/** Those that pass, and those that do not. */
+export function partition<T>(items: T[], passes: (item: T) => boolean): [T[], T[]] {
+  const parts: [T[], T[]] = [[], []];
+  for (const item of items) parts[passes(item) ? 0 : 1].push(item);
+  return parts;
+}
