@@ -51,8 +51,8 @@ async function encode(video: VideoInfo, recipe: Recipe, signal?: AbortSignal): P
     if (!trimmed) trimCache();
     trimmed = true;
     const draft = `${path}.${randomUUID()}`;
-    // H.264 needs even sides.
-    const filters = [`scale='2*trunc(min(${recipe.width},iw)/2)':-2`];
+    // Even sides for H.264, and square pixels for JPEG.
+    const filters = [`scale='2*trunc(min(${recipe.width},iw)/2)':'2*round(ow/dar/2)'`, "setsar=1"];
     try {
       await decodeFrames(video, recipe.frames, { filters, output: [...recipe.output, fileArgument(draft)], signal });
       if (!existsSync(draft)) {

@@ -43,19 +43,20 @@ interface Packets {
 }
 
 /** For containers that record no frame count, such as Matroska and MPEG-TS. Reads the file but decodes nothing. */
-async function measurePackets(video: string, rate: FrameRate | null): Promise<Packets> {
-  const options = [...FIRST_VIDEO_STREAM, "-show_entries", "packet=pts_time,flags", "-of", "csv=p=0"];
+async function measurePackets(video: string): Promise<Packets> {
+  const options = [...FIRST_VIDEO_STREAM, "-show_entries", "packet=pts_time,duration_time,flags", "-of", "csv=p=0"];
   const listing = (await runOnVideo("ffprobe", { video, options })).toString();
-  let [frames, group, longestGroup, first, last] = [0, 0, 0, Infinity, -Infinity];
-  for (const [, time, key] of listing.matchAll(/^([^,\s]+),(K?)/gm)) {
+  let [frames, seconds, group, longestGroup, first, last] = [0, 0, 0, 0, Infinity, -Infinity];
+  for (const [, time, duration, key] of listing.matchAll(/^([^,\s]+),([^,\s]+),(K?)/gm)) {
     frames++;
+    seconds += Number(duration) || 0;
     group = key ? 1 : group + 1;
     longestGroup = Math.max(longestGroup, group);
     [first, last] = [Math.min(first, Number(time)), Math.max(last, Number(time))];
   }
   // A packet without a timestamp leaves these NaN.
   if (last > first) return { frames, seconds: ((last - first) * frames) / (frames - 1), longestGroup };
-  return { frames, seconds: rate ? (frames * rate.den) / rate.num : 0, longestGroup: frames };
+  return { frames, seconds, longestGroup: frames };
 }
 
 export async function readWithFfprobe(video: string): Promise<VideoStream | null> {
@@ -71,7 +72,7 @@ export async function readWithFfprobe(video: string): Promise<VideoStream | null
   const counted = isMp4 && frames && mean && duration;
   const stored = counted
     ? { frames, seconds: (frames * mean.den) / mean.num, longestGroup: 0 }
-    : await measurePackets(video, stream.avg_frame_rate ?? stream.r_frame_rate);
+    : await measurePackets(video);
   const labels = { ...format.tags, ...stream.tags };
   return {
     codec: stream.codec_name,

@@ -1,11 +1,14 @@
 import { open } from "node:fs/promises";
-import { createFile, type Movie, MP4BoxBuffer } from "mp4box";
+import { createFile, Log, type Movie, MP4BoxBuffer } from "mp4box";
 import type { VideoStream } from "./stream.ts";
 
 const BLOCK_BYTES = 1024 * 1024;
 const CODEC_NAMES: Record<string, string> = { avc1: "h264", avc3: "h264", hvc1: "hevc", hev1: "hevc", mp4v: "mpeg4" };
 /** Baseline, Main and High: the 8-bit 4:2:0 profiles. */
 const PLAYABLE_CODEC = /^avc[13]\.(42|4d|64)/;
+
+// It prints a complaint about every vendor's box that it does not know, and has no level that is silent.
+Log.error = (module, message, file) => file?.onError?.(module, message ?? "");
 
 /** Reads an MP4 or QuickTime file's index, for machines without ffprobe. Null for any other file. */
 export async function readMp4Header(video: string): Promise<VideoStream | null> {

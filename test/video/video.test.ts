@@ -32,11 +32,11 @@ describeTier("video", ["ffmpeg", "ffprobe"], () => {
   const containers: [name: string, options: string[]][] = [
     ["-i a:b %03d 'видео' [1];$(x).mp4", []],
     ["fragmented.mp4", ["-movflags", "frag_keyframe+empty_moov"]],
-    ["late-picture.mkv", [...silence(5), "-vf", "setpts=PTS+15", "-vsync", "passthrough", "-c:a", "pcm_s16le"]],
+    ["late-picture.mkv", [...silence(5), "-vf", "setpts=PTS+15", "-fps_mode", "passthrough", "-c:a", "pcm_s16le"]],
     ["broadcast.ts", [...silence(5), "-c:v", "libx264", "-g", "50"]],
     [
       "late-picture.ts",
-      [...silence(5), "-c:v", "libx264", "-g", "10", "-vf", "setpts=PTS+15", "-vsync", "passthrough"],
+      [...silence(5), "-c:v", "libx264", "-g", "10", "-vf", "setpts=PTS+15", "-fps_mode", "passthrough"],
     ],
     ["old.avi", ["-q:v", "2"]],
     ["bare.h264", []],
@@ -65,7 +65,7 @@ describeTier("video", ["ffmpeg", "ffprobe"], () => {
   });
 
   it("goes by the clock where the frame rate varies", async () => {
-    const options = ["-vf", "select='lt(n,50)+gte(n,150)+not(mod(n,10))'", "-vsync", "vfr"];
+    const options = ["-vf", "select='lt(n,50)+gte(n,150)+not(mod(n,10))'", "-fps_mode", "vfr"];
     const video = await numberedVideo({ rate: "25", frames: 200, options });
     const { variableRate, durationMs } = await probeVideo(video);
     assert.deepEqual([variableRate, durationMs], [true, 8000]);
