@@ -17,3 +17,18 @@ export interface FrameComparison {
   result: "same frames" | "same counts" | "different" | "unknown";
   differingChunks: number[];
 }
+
+/** Over the `chunks` whose count is known. `imageMode` counts chunks of exactly one frame. */
+export interface FrameTotals {
+  mean: number;
+  imageMode: number;
+  chunks: number;
+}
+
+/** What is known of the frames that one arm saw in one scene. */
+export interface ArmFrames {
+  byChunk: Map<number, ChunkFrames>;
+  /** Every known count. When `ordered` is false they came from the log without their chunks. */
+  counts: number[];
+  ordered: boolean;
+}

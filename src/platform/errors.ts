@@ -1,7 +1,11 @@
 /** A failure that the user can act on. It is shown as one line, without a stack trace. */
 export class UserError extends Error {
-  constructor(cause: string, nextStep: string, options?: ErrorOptions) {
-    super(`${cause} ${nextStep}`, options);
+  constructor(
+    readonly reason: string,
+    nextStep: string,
+    options?: ErrorOptions,
+  ) {
+    super(`${reason} ${nextStep}`, options);
     this.name = "UserError";
   }
 }

@@ -1,9 +1,11 @@
 import type { ArmName, Collapse, Span } from "../captions/types.ts";
 import type { ChangeSummary } from "../change/types.ts";
-import type { FrameComparison } from "../frames/types.ts";
+import type { FrameComparison, FrameTotals } from "../frames/types.ts";
 import type { ModelUsage } from "../models/types.ts";
 import type { ChartCheck, ReviewerNote, SearchCheck } from "../results/types.ts";
-import type { Axes, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
+import type { Axes, BlockingChunk, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
+
+export type { BlockingChunk };
 
 export interface Problem {
   scene?: string;
@@ -15,8 +17,7 @@ export interface Arm extends Axes {
   seconds: number | null;
   falseAlarms: number;
   collapsed: number;
-  /** Over the `chunks` whose count is known. `imageMode` counts chunks of exactly one frame. */
-  frames: { mean: number; imageMode: number; chunks: number } | null;
+  frames: FrameTotals | null;
 }
 
 export interface Summary {
@@ -37,7 +38,8 @@ export interface Summary {
 export interface Chunk extends Axes {
   entities: Counts;
   events: Counts;
-  frames: { count: number | null; times: number[] | null };
+  /** `inferred` times are worked out for uniform sampling, not read from a log. */
+  frames: { count: number | null; times: number[] | null; inferred?: true };
   falseAlarms: number;
   collapse: Collapse | null;
 }
@@ -71,14 +73,6 @@ export interface CriticalFinding {
   type: string;
   description: string;
   time: Span | null;
-}
-
-/** A chunk that stands in the way of a pass until a reviewer accepts it. */
-export interface BlockingChunk {
-  scene: string;
-  chunk: number;
-  cause: string;
-  accepted: boolean;
 }
 
 export interface BaselineRow {

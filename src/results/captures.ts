@@ -83,6 +83,11 @@ export function savePair(scene: SceneFolder, pair: Record<ArmName, Capture>): vo
   writeCapture(scene, "hyp", scene.firstHyp, pair.hyp);
 }
 
+/** For `index`, whose run has one arm. */
+export function saveLoneCapture(scene: SceneFolder, capture: Capture): void {
+  writeCapture(scene, "hyp", scene.firstHyp, capture);
+}
+
 /** Sets aside what a failed or orphaned capture gave; it is never scored. Returns the path of its log, if it has one. */
 export function keepFailedCapture(
   scene: SceneFolder,

@@ -4,6 +4,7 @@ import { errorCode, UserError } from "../platform/errors.ts";
 import { storePath } from "../platform/locations.ts";
 import { isLocked, withLock } from "../platform/lock.ts";
 import { checkName, listSubfolders, RunFolder } from "./layout.ts";
+import { readManifest } from "./manifest.ts";
 
 export interface RunChoice {
   desc?: string | undefined;
@@ -47,7 +48,9 @@ export function listRuns(root: string): RunFolder[] {
 /** The run that `desc` names or, without one, the last changed. */
 export function findRun(choice: RunChoice): RunFolder {
   const root = resultsRoot(choice);
-  const run = choice.desc ? namedRun({ ...choice, desc: choice.desc }) : listRuns(root)[0];
+  const run = choice.desc
+    ? namedRun({ ...choice, desc: choice.desc })
+    : listRuns(root).find((other) => readManifest(other)?.kind !== "index");
   if (run?.exists()) return run;
   const known = listRuns(root).slice(0, 5);
   throw new UserError(

@@ -22,3 +22,11 @@ export interface Thresholds {
 }
 
 export const DEFAULT_THRESHOLDS: Thresholds = { margin: 0.03, noiseFloor: 0.01 };
+
+/** A chunk that stands in the way of a pass until a reviewer accepts it. */
+export interface BlockingChunk {
+  scene: string;
+  chunk: number;
+  cause: string;
+  accepted: boolean;
+}

@@ -1,0 +1,174 @@
+import { dirname } from "node:path";
+import { UserError } from "../platform/errors.ts";
+import { runsOnScenes } from "../results/earlier-runs.ts";
+import { byName, type RunFolder } from "../results/layout.ts";
+import { readManifest } from "../results/manifest.ts";
+import { chartCheck, reviewerNotes, searchCheck } from "../results/records.ts";
+import { judgesInTables } from "../results/score-tables.ts";
+import type { Manifest } from "../results/types.ts";
+import { findBlockingChunks } from "../score/blocking.ts";
+import { sum } from "../score/interval.ts";
+import { DEFAULT_THRESHOLDS } from "../score/types.ts";
+import { type Decision, decide } from "../score/verdict.ts";
+import { headline } from "./headline.ts";
+import { findObstacles } from "./obstacles.ts";
+import { hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
+import { describeScene, isTimed, summarise } from "./summaries.ts";
+import type { Problem, Report } from "./types.ts";
+
+export interface AssessOptions {
+  judge?: string | undefined;
+  hypVer?: string | undefined;
+  /** All when empty. */
+  scenes?: string[] | undefined;
+  keep?: Scoring["keep"];
+}
+
+/** One judge's view of a run. */
+export interface Assessment {
+  report: Report;
+  scenes: SceneResult[];
+  decision: Decision;
+  /** Every judge that has answers in the run. */
+  judges: string[];
+}
+
+const REFERENCE_JUDGE = "claude-opus-4-8";
+const BACKENDS = ["claude", "anthropic", "openai"];
+
+export function allSceneNames(run: RunFolder, manifest: Manifest | null): string[] {
+  return [...new Set([...run.sceneNames(), ...(manifest?.scenes.map(({ name }) => name) ?? [])])].sort(byName);
+}
+
+export function chooseScenes(run: RunFolder, all: string[], wanted: string[] = []): string[] {
+  const unknown = wanted.find((name) => !all.includes(name));
+  if (unknown !== undefined)
+    throw new UserError(`Run ${run.name} has no scene named ${unknown}.`, `Choose from ${all.join(", ")}.`);
+  if (all.length === 0)
+    throw new UserError(`${run.path} holds no scenes.`, "Choose a run folder, which has captions/ or judge/ inside.");
+  return wanted.length > 0 ? all.filter((name) => wanted.includes(name)) : all;
+}
+
+function judgesOf(run: RunFolder, names: string[]): string[] {
+  const scenes = names.map((name) => run.scene(name));
+  return [...new Set(scenes.flatMap((scene) => (hasOnlyTables(scene) ? judgesInTables(scene) : scene.judges())))];
+}
+
+function chooseJudge(run: RunFolder, judges: string[], wanted: string | undefined, manifest: Manifest | null): string {
+  if (!wanted)
+    return manifest?.judge?.name ?? judges.find((name) => name === REFERENCE_JUDGE) ?? judges[0] ?? "no judge";
+  if (judges.includes(wanted) || wanted === manifest?.judge?.name) return wanted;
+  // A back end stands for the model that was run through it.
+  const models = [manifest?.judge?.name, ...judges].filter((name) => name && name !== "offline");
+  const model = BACKENDS.includes(wanted) && models.find((name) => wanted === "openai" || name?.startsWith("claude"));
+  if (model) return model;
+  const known = judges.length > 0 ? `Choose from ${judges.join(", ")}, or run` : "Run";
+  throw new UserError(`Run ${run.name} has no judgements by ${wanted}.`, `${known} "caption-review judge" first.`);
+}
+
+function collectProblems(scenes: SceneResult[], repeats: number): Problem[] {
+  const problems: Problem[] = scenes.flatMap(({ name, results, failures }) => {
+    const inRepeat = (repeat: number, message: string): string =>
+      repeats > 1 ? `Repeat ${repeat}: ${message}` : message;
+    return [
+      ...failures.map(({ repeat, error }) => ({ scene: name, message: inRepeat(repeat, error.message) })),
+      ...results.flatMap(({ repeat, problems }) =>
+        problems.map((problem) => ({ scene: name, ...problem, message: inRepeat(repeat, problem.message) })),
+      ),
+    ];
+  });
+  const captured = scenes.filter(({ results }) => results.length > 0);
+  const untimed = captured.filter((scene) => !isTimed(scene)).map(({ name }) => name);
+  if (untimed.length > 0 && untimed.length < captured.length) {
+    const timed = `${captured.length - untimed.length} of ${captured.length} scenes`;
+    problems.unshift({
+      message: `Time saved covers the ${timed} that both arms finished and timed; it leaves out ${untimed.join(", ")}.`,
+    });
+  }
+  return problems;
+}
+
+/** Scores a run under one judge. Reads only. */
+export async function assessRun(run: RunFolder, options: AssessOptions): Promise<Assessment> {
+  const manifest = readManifest(run);
+  const allNames = allSceneNames(run, manifest);
+  const names = chooseScenes(run, allNames, options.scenes);
+  const judges = judgesOf(run, names);
+  const judge = chooseJudge(run, judges, options.judge, manifest);
+  const planned = Array.from({ length: manifest?.repeats ?? 1 }, (_, index) => index + 1);
+  const repeats = [...new Set([...planned, ...run.repeats()])];
+  const scoring = {
+    run,
+    judge,
+    hypVer: options.hypVer,
+    repeats,
+    notes: reviewerNotes.read(run) ?? [],
+    keep: options.keep,
+  };
+  const scenes: SceneResult[] = [];
+  for (const name of names) scenes.push(await scoreScene(name, scoring));
+
+  const results = scenes.flatMap((scene) => scene.results);
+  const failure = scenes.flatMap(({ failures }) => failures).find(({ pending }) => !pending || !manifest);
+  if (results.length === 0 && failure) throw failure.error;
+
+  const notes = results.flatMap((result) => result.notes);
+  const blocking = findBlockingChunks(scenes, (scene, chunk) =>
+    notes.some((note) => note.kind === "accept" && note.scene === scene && note.chunk === chunk),
+  );
+  const identical = results.length > 0 && results.every((result) => result.identical);
+  const earlier = manifest && manifest.kind !== "compare" ? runsOnScenes(dirname(run.path), manifest.scenes) : [];
+  const noiseRuns = earlier.filter((other) => other.manifest.kind === "noise-floor" && other.name !== run.name);
+  const charts = chartCheck.read(run);
+  const thresholds = { ...DEFAULT_THRESHOLDS, ...(manifest && { margin: manifest.margin }) };
+  const decision = decide({
+    scenes,
+    unscored: sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size)),
+    identical,
+    obstacles: [...findObstacles({ manifest, scenes, identical, noiseRuns, charts }), ...blocking.obstacles],
+    thresholds,
+  });
+
+  const problems = collectProblems(scenes, repeats.length);
+  if (names.length < allNames.length)
+    problems.unshift({ message: `This report covers ${names.length} of the run's ${allNames.length} scenes.` });
+  const [noise] = noiseRuns.flatMap(({ name, result: { delta, interval } }) =>
+    delta === null ? [] : { name, delta, interval },
+  );
+  const gist = {
+    verdict: decision.verdict,
+    total: summarise(scenes, decision.estimates),
+    judge: manifest?.judge?.name === judge ? manifest.judge : { name: judge, fallback: false, usage: null },
+    simulated: manifest?.simulated ?? false,
+  };
+  const videoOf = (name: string): string | null => manifest?.scenes.find((scene) => scene.name === name)?.video ?? null;
+  const report: Report = {
+    name: run.name,
+    folder: run.path,
+    headline: headline(gist),
+    ...gist,
+    reasons: decision.reasons,
+    problems,
+    scenes: scenes
+      .filter((scene) => scene.results.length > 0)
+      .map((scene) =>
+        describeScene(scene, { worse: decision.worseScenes.includes(scene.name), video: videoOf(scene.name) }),
+      ),
+    pendingScenes: scenes
+      .filter((scene) => scene.results.length === 0 && scene.failures.every(({ pending }) => pending))
+      .map(({ name }) => name),
+    thresholds,
+    repeats: repeats.length,
+    otherJudges: [],
+    change: manifest?.change ?? null,
+    oneArmCriticalEvents: results.flatMap((result) => result.oneArmCriticalEvents),
+    falseAlarms: results.flatMap((result) => result.falseAlarms),
+    blockingChunks: blocking.chunks,
+    reviewerNotes: notes,
+    baseline: null,
+    noise: noise ?? null,
+    search: searchCheck.read(run),
+    charts,
+  };
+  return { report, scenes, decision, judges };
+}

@@ -1,0 +1,61 @@
+import { criticalEventLabel, interactionLabel } from "../captions/labels.ts";
+import type { ArmName, Span } from "../captions/types.ts";
+import { explainMiss, framesInside } from "../frames/traceback.ts";
+import type { Item, Matching } from "../judge/judgement.ts";
+import type { ChunkReview } from "./chunk-review.ts";
+import type { ArmDetail, ChunkDetail } from "./detail-types.ts";
+import { lostEvents } from "./lost-events.ts";
+import { type ArmEvidence, framesOf } from "./scene-evidence.ts";
+
+const NOT_JUDGED: Matching = { truth: [], candidate: [], pairs: [] };
+
+function items<T extends { time: Span | null }>(all: T[], label: (item: T) => string): Item[] {
+  return all.map((item) => ({ label: label(item), ...(item.time && { time: item.time }) }));
+}
+
+function armDetail(review: ChunkReview, arm: ArmName, evidence: ArmEvidence): ArmDetail {
+  const { gt } = review;
+  const { caption, collapse, judgement, criticalPairs, interactionPairs } = review[arm];
+  return {
+    text: review.chunk[arm].text,
+    caption,
+    collapse,
+    reason: judgement?.reason ?? "This chunk has no valid judgement.",
+    entities: judgement?.entities ?? NOT_JUDGED,
+    events: judgement?.events ?? NOT_JUDGED,
+    criticalEvents: {
+      truth: items(gt.criticalEvents, criticalEventLabel),
+      candidate: items(caption.criticalEvents, criticalEventLabel),
+      pairs: criticalPairs,
+    },
+    interactions: {
+      truth: items(gt.interactions, interactionLabel),
+      candidate: items(caption.interactions, interactionLabel),
+      pairs: interactionPairs,
+    },
+    frames: framesOf(evidence, review.chunk[arm].id),
+    logFile: evidence.logFile,
+  };
+}
+
+export function chunkDetail(
+  place: Pick<ChunkDetail, "scene" | "repeat">,
+  review: ChunkReview,
+  evidence: Record<ArmName, ArmEvidence>,
+): ChunkDetail {
+  const [ref, hyp] = [armDetail(review, "ref", evidence.ref), armDetail(review, "hyp", evidence.hyp)];
+  return {
+    ...place,
+    id: review.chunk.id,
+    window: review.chunk.window,
+    gt: { text: review.chunk.gt.text, caption: review.gt },
+    ref,
+    hyp,
+    lostEvents: lostEvents(review).map((event) => ({
+      ...event,
+      framesInside: { ref: framesInside(ref.frames, event.time), hyp: framesInside(hyp.frames, event.time) },
+      explanation: explainMiss(event.label, event.time, { ref: ref.frames, hyp: hyp.frames }),
+    })),
+    reviewerNotes: review.notes,
+  };
+}

@@ -1,0 +1,99 @@
+import { findCollapse } from "../captions/collapse.ts";
+import type { Pair } from "../captions/matching.ts";
+import type { PairedChunk, Source } from "../captions/pairing.ts";
+import { parseCaption } from "../captions/parse.ts";
+import type { ArmName, Caption, Collapse } from "../captions/types.ts";
+import { contentKey } from "../platform/hash.ts";
+import { captionsHash, type Lookup, type SceneJudgements } from "../results/judgements.ts";
+import type { SceneCaptions } from "../results/scene-captions.ts";
+import type { CapturedChunk, ReviewerDecision, ReviewerNote } from "../results/types.ts";
+import { matchCriticalEvents, matchInteractions } from "../score/caption-axes.ts";
+import type { Comparison } from "../score/chunk.ts";
+
+/** A scene's stored material, in one repeat and under one judge. */
+export interface SceneMaterial {
+  name: string;
+  repeat: number;
+  judge: string;
+  captions: SceneCaptions;
+  judgements: SceneJudgements;
+  notes: ReviewerNote[];
+}
+
+/** One chunk with everything decided about it, reviewers' overrules included. */
+export interface ChunkReview extends Record<ArmName, Comparison> {
+  chunk: PairedChunk;
+  gt: Caption;
+  gtCollapse: Collapse | null;
+  lookup: Lookup;
+  /** The notes that still hold. */
+  notes: ReviewerNote[];
+}
+
+export function parseChunk({ gt, ref, hyp, window }: PairedChunk): Record<Source, Caption> {
+  const parsedRef = parseCaption(ref.text, window);
+  const parsedHyp = hyp.text === ref.text ? parsedRef : parseCaption(hyp.text, window);
+  return { gt: parseCaption(gt.text, window), ref: parsedRef, hyp: parsedHyp };
+}
+
+/** A GT caption that failed this way holds no truth to compare with. */
+export function saysNothingOfTheVideo(collapse: Collapse | null): boolean {
+  return collapse === "empty" || collapse === "error text";
+}
+
+/** What a decision is about. An overrule points into one judge's lists, so it is tied to those as well. */
+export function decisionSubject(decision: ReviewerDecision, chunk: PairedChunk, judge: string, lookup: Lookup): string {
+  const onJudgement = decision.kind === "overrule" && decision.section !== "criticalEvents";
+  return contentKey(
+    captionsHash(chunk),
+    onJudgement ? [judge, lookup.judgement?.[decision.arm][decision.section as "entities" | "events"]] : null,
+  );
+}
+
+function overruled(pairs: Pair[], notes: ReviewerNote[], arm: ArmName, section: string): Pair[] {
+  let result = pairs;
+  for (const note of notes) {
+    if (note.kind !== "overrule" || note.arm !== arm || note.section !== section) continue;
+    const { truth, candidate, matches } = note;
+    result = matches
+      ? [...result.filter(([a, b]) => a !== truth && b !== candidate), [truth, candidate]]
+      : result.filter(([a, b]) => a !== truth || b !== candidate);
+  }
+  return result;
+}
+
+export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkReview {
+  const captions = parseChunk(chunk);
+  const { gt } = captions;
+  const lookup = material.judgements.find(chunk, () => captions);
+  const notes = material.notes.filter(
+    (note) =>
+      note.chunk === chunk.id &&
+      material.repeat === (note.kind === "overrule" ? note.repeat : 1) &&
+      note.appliesTo === decisionSubject(note, chunk, material.judge, lookup),
+  );
+
+  function compare(arm: ArmName): Comparison {
+    const caption = captions[arm];
+    let judgement = lookup.judgement?.[arm] ?? null;
+    if (judgement && notes.length > 0) {
+      const { entities, events } = judgement;
+      judgement = {
+        ...judgement,
+        entities: { ...entities, pairs: overruled(entities.pairs, notes, arm, "entities") },
+        events: { ...events, pairs: overruled(events.pairs, notes, arm, "events") },
+      };
+    }
+    const pairedEntities = lookup.judgement && lookup.method !== null && judgement ? judgement.entities : null;
+    const hitLimit =
+      ((chunk[arm] as CapturedChunk).outputTokens ?? 0) >= (material.captions[arm].record?.maxTokens ?? Infinity);
+    return {
+      caption,
+      collapse: findCollapse(caption, gt) ?? (hitLimit ? "cut off" : null),
+      judgement,
+      criticalPairs: overruled(matchCriticalEvents(gt, caption), notes, arm, "criticalEvents"),
+      interactionPairs: matchInteractions(gt, caption, pairedEntities),
+    };
+  }
+  return { chunk, gt, gtCollapse: findCollapse(gt), lookup, notes, ref: compare("ref"), hyp: compare("hyp") };
+}

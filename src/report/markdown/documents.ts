@@ -1,0 +1,78 @@
+import { AXES } from "../../score/types.ts";
+import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
+import { findingLists } from "../sentences.ts";
+import type { Report, Summary } from "../types.ts";
+import { accuracyTable, baselineTable, f1Table } from "./reference-tables.ts";
+import { blocks, bullets, section, table, text } from "./syntax.ts";
+
+function axisRows({ ref, hyp, delta, interval, samples }: Summary): (string | number)[][] {
+  const scores = (["combined", ...AXES] as const).map((measure) => [
+    MEASURE_NAMES[measure],
+    samples[measure],
+    fixed(ref[measure], 4),
+    fixed(hyp[measure], 4),
+    signed(delta[measure], 4),
+    formatInterval(interval[measure], 4),
+  ]);
+  const faults = (
+    [
+      ["false alarms", "falseAlarms"],
+      ["collapsed captions", "collapsed"],
+    ] as const
+  ).map(([name, key]) => {
+    const places = Number.isInteger(ref[key]) && Number.isInteger(hyp[key]) ? 0 : 1;
+    return [name, "", fixed(ref[key], places), fixed(hyp[key], places), signed(hyp[key] - ref[key], places), ""];
+  });
+  return [...scores, ...faults];
+}
+
+const AXIS_HEADER = ["Measure", "samples", "REF", "HYP", "Δ", "95% interval"];
+
+function opening({ verdict, headline, reasons }: Report): string {
+  return blocks(`## Verdict: ${verdict}`, text(headline), bullets(reasons));
+}
+
+/** `summary.md`: the verdict, the reference's tables, then every axis and every finding. */
+export function summaryMarkdown(report: Report): string {
+  const sceneRows = report.scenes.flatMap((scene) =>
+    axisRows(scene).map(([measure, ...cells]) => [`${measure} (${text(scene.name)})`, ...cells]),
+  );
+  return `${blocks(
+    opening(report),
+    accuracyTable(report),
+    f1Table(report),
+    baselineTable(report),
+    section("All axes", table(AXIS_HEADER, axisRows(report.total))),
+    report.scenes.length > 1 && section("All axes by scene", table(AXIS_HEADER, sceneRows)),
+    ...findingLists(report).map(({ title, items }) => section(title, bullets(items))),
+  )}\n`;
+}
+
+/** GitHub takes 65,536 characters in a comment. */
+const COMMENT_LIMITS = { items: 10, itemLength: 300, scenes: 40 };
+
+export function pullRequestComment(report: Report): string {
+  const shorten = (item: string): string =>
+    item.length > COMMENT_LIMITS.itemLength ? `${item.slice(0, COMMENT_LIMITS.itemLength)}…` : item;
+  const lists = findingLists(report).map(({ title, items }) =>
+    section(title, bullets(items.map(shorten), COMMENT_LIMITS.items)),
+  );
+  const worstFirst = report.scenes.toSorted((a, b) => (a.delta.combined ?? 0) - (b.delta.combined ?? 0));
+  const shown = {
+    ...report,
+    scenes: worstFirst.slice(0, COMMENT_LIMITS.scenes),
+    reasons: report.reasons.slice(0, COMMENT_LIMITS.items),
+  };
+  const hidden = report.scenes.length - shown.scenes.length;
+  const details = blocks(
+    accuracyTable(shown),
+    hidden > 0 && `The ${hidden} best scenes are left out.`,
+    baselineTable(report),
+  );
+  return `${blocks(
+    opening(shown).replace("## Verdict", "## Caption Review"),
+    table(AXIS_HEADER, axisRows(report.total)),
+    ...lists,
+    `<details><summary>Scenes, worst first</summary>\n\n${details}\n\n</details>`,
+  )}\n`;
+}

@@ -1,0 +1,91 @@
+import type { PairedChunk } from "../captions/pairing.ts";
+import { UserError } from "../platform/errors.ts";
+import type { RunFolder } from "../results/layout.ts";
+import { readManifest } from "../results/manifest.ts";
+import { type Assessment, type AssessOptions, assessRun } from "./assess-run.ts";
+import { addBaseline } from "./baseline.ts";
+import { chunkDetail } from "./chunk-detail.ts";
+import { type ChunkReview, reviewChunk, type SceneMaterial } from "./chunk-review.ts";
+import type { ChunkDetail } from "./detail-types.ts";
+import type { RepeatResult } from "./repeat-result.ts";
+import type { Report } from "./types.ts";
+
+export interface OpenOptions extends Omit<AssessOptions, "keep"> {
+  baseline?: string | undefined;
+}
+
+export interface OpenedRun {
+  report: Report;
+  /** False for a folder that holds only the CSV files. */
+  hasCaptions(scene: string): boolean;
+  chunkReview(scene: string, id: number, repeat?: number): ChunkReview;
+  chunkDetail(scene: string, id: number, repeat?: number): ChunkDetail;
+}
+
+/** The chosen judge's assessment, with its baseline, and after it those of the run's other judges. */
+export async function assessWithAllJudges(
+  run: RunFolder,
+  options: OpenOptions & AssessOptions,
+): Promise<[Assessment, ...Assessment[]]> {
+  const shown = await assessRun(run, options);
+  const { report } = shown;
+  const others: Assessment[] = [];
+  for (const judge of shown.judges) {
+    if (judge !== report.judge.name) others.push(await assessRun(run, { ...options, judge, keep: undefined }));
+  }
+  report.otherJudges = others.map(({ report: { judge, verdict } }) => ({ name: judge.name, verdict }));
+  for (const { name, verdict } of report.otherJudges) {
+    if (verdict !== report.verdict) report.reasons.push(`The judges differ: by ${name}, this run is ${verdict}.`);
+  }
+
+  const baseline = options.baseline ?? readManifest(run)?.baseline;
+  try {
+    if (baseline) await addBaseline(report, run, baseline);
+  } catch (error) {
+    // A run must still open after the baseline that it remembers was deleted.
+    if (options.baseline || !(error instanceof UserError)) throw error;
+    report.problems.push({ message: error.reason });
+  }
+  return [shown, ...others];
+}
+
+/** Scores a run and keeps its captions at hand for the scene view. Changes none of its files. */
+export async function openRun(run: RunFolder, options: OpenOptions = {}): Promise<OpenedRun> {
+  const kept = new Map<
+    string,
+    { material: SceneMaterial; evidence: RepeatResult["evidence"]; byId: Map<number, PairedChunk> }
+  >();
+  const [{ report }] = await assessWithAllJudges(run, {
+    ...options,
+    keep(material, evidence) {
+      const byId = new Map(material.captions.pairing.chunks.map((chunk) => [chunk.id, chunk]));
+      kept.set(`${material.repeat}/${material.name}`, { material, evidence, byId });
+    },
+  });
+
+  function find(
+    scene: string,
+    id: number,
+    repeat: number,
+  ): { review: ChunkReview; evidence: RepeatResult["evidence"] } {
+    const stored = kept.get(`${repeat}/${scene}`);
+    if (!stored)
+      throw new UserError(
+        `Run ${run.name} holds no captions for ${scene}.`,
+        "Open a folder that has its captions/ part.",
+      );
+    const chunk = stored.byId.get(id);
+    if (!chunk)
+      throw new UserError(`Scene ${scene} has no chunk ${id} in all three caption files.`, "Choose another chunk.");
+    return { review: reviewChunk(stored.material, chunk), evidence: stored.evidence };
+  }
+  return {
+    report,
+    hasCaptions: (scene) => kept.has(`1/${scene}`),
+    chunkReview: (scene, id, repeat = 1) => find(scene, id, repeat).review,
+    chunkDetail(scene, id, repeat = 1) {
+      const { review, evidence } = find(scene, id, repeat);
+      return chunkDetail({ scene, repeat }, review, evidence);
+    },
+  };
+}

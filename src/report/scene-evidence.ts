@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import type { ArmName } from "../captions/types.ts";
+import { armFrames, UNKNOWN_FRAMES } from "../frames/arm-frames.ts";
+import { readServerLog } from "../frames/server-log.ts";
+import type { ArmFrames, ChunkFrames } from "../frames/types.ts";
+import type { StoredCaptions } from "../results/captures.ts";
+import type { SceneFolder } from "../results/layout.ts";
+
+/** The time and frames of one arm's capture of a scene. */
+export interface ArmEvidence {
+  seconds: number | null;
+  frames: ArmFrames;
+  logFile: string | null;
+  loggedChunks: number;
+}
+
+/** `useLog` is false when the log belongs to another capture than these captions. */
+export async function readEvidence(
+  scene: SceneFolder,
+  arm: ArmName,
+  { chunks, record }: StoredCaptions,
+  useLog = true,
+): Promise<ArmEvidence> {
+  const logFile = useLog && existsSync(scene.log(arm)) ? scene.log(arm) : null;
+  const log = logFile === null ? null : await readServerLog(logFile, chunks);
+  return {
+    seconds: record?.seconds ?? log?.seconds ?? null,
+    frames: armFrames(chunks, log, record?.sampling === "uniform"),
+    logFile,
+    loggedChunks: log?.chunks ?? 0,
+  };
+}
+
+export function framesOf({ frames }: ArmEvidence, chunkId: number): ChunkFrames {
+  return frames.byChunk.get(chunkId) ?? UNKNOWN_FRAMES;
+}

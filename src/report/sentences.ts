@@ -1,0 +1,124 @@
+import { criticalEventLabel } from "../captions/labels.ts";
+import { listIds } from "../captions/pairing.ts";
+import { formatSpan } from "../captions/times.ts";
+import type { FrameComparison } from "../frames/types.ts";
+import type { ReviewerNote } from "../results/types.ts";
+import { counted, formatInterval, signed } from "../score/wording.ts";
+import type { CriticalFinding, Problem, Report, Scene } from "./types.ts";
+
+// The report's findings in plain words, for Markdown and the terminal alike.
+
+export interface FindingList {
+  title: string;
+  items: string[];
+}
+
+function place({ scene, chunk }: { scene?: string; chunk?: number }): string {
+  const where = [scene, chunk === undefined ? "" : `chunk ${chunk}`].filter(Boolean).join(", ");
+  return where && `${where}: `;
+}
+
+function finding(item: CriticalFinding, repeats: number, what: string): string {
+  const when = [item.time && ` at ${formatSpan(item.time)}`, repeats > 1 && ` in repeat ${item.repeat}`]
+    .filter(Boolean)
+    .join("");
+  return `${place(item)}${what} “${criticalEventLabel(item)}”${when}`;
+}
+
+function reviewerNote(note: ReviewerNote): string {
+  const what =
+    note.kind === "accept"
+      ? "accepted"
+      : `${note.matches ? "added" : "removed"} a match for ${note.arm.toUpperCase()}, and the scores follow`;
+  return `${place(note)}${what}. Note: ${note.note}`;
+}
+
+export function describeFrameComparison({ result, differingChunks }: FrameComparison): string {
+  if (result === "same counts") return "same counts only, which does not prove the same frames";
+  if (result === "unknown") return "unknown, since frames were not recorded for every chunk";
+  return differingChunks.length > 0
+    ? `different in ${counted(differingChunks.length, "chunk")} (${listIds(differingChunks)})`
+    : result;
+}
+
+function frames({ name, chunks, frameComparison, lostEvents, perChunk, hyp }: Scene): string[] {
+  if (!hyp.frames) return [];
+  const parts = [`REF against HYP: ${describeFrameComparison(frameComparison)}.`];
+  if (perChunk.every((row) => row.hyp.frames.count === null)) {
+    parts.push(
+      `HYP's counts cover ${hyp.frames.chunks} of ${Math.max(chunks, hyp.frames.chunks)} chunks, in unknown order.`,
+    );
+  }
+  if (perChunk.every((row) => row.hyp.frames.times === null)) parts.push("Frame times are unknown.");
+  if (lostEvents.traced > 0)
+    parts.push(`${lostEvents.betweenFrames} of ${counted(lostEvents.traced, "lost event")} fell between frames.`);
+  return [`${name}: ${parts.join(" ")}`];
+}
+
+function otherChecks({ search, charts, noise, judge }: Report): string[] {
+  const items: string[] = [];
+  if (noise)
+    items.push(
+      `Noise floor (${noise.name}, REF against REF): ${signed(noise.delta, 3)}, interval ${formatInterval(noise.interval)}.`,
+    );
+  if (search) {
+    const recall = (at: "at1" | "at3"): string =>
+      `${(100 * search.recall.ref[at]).toFixed(1)}% → ${(100 * search.recall.hyp[at]).toFixed(1)}%`;
+    const source = search.queriesFrom === "user" ? "your queries" : "queries made from GT's events";
+    items.push(
+      `Search on ${source} (${search.queries}): R@1 ${recall("at1")}, R@3 ${recall("at3")}; HYP lost ${search.lost.length}.`,
+    );
+  }
+  for (const { name, ref, hyp, delta, interval, fixed, broken, verdict } of charts?.subsets ?? []) {
+    const change = `${signed(delta, 2)} points (interval ${formatInterval(interval, 2)})`;
+    items.push(
+      `CharXiv ${name}: ${verdict}, ${ref.toFixed(2)} → ${hyp.toFixed(2)}, ${change}, ${fixed} fixed and ${broken} broken.`,
+    );
+  }
+  if (judge.usage) {
+    const { calls, cachedCalls, inputTokens, outputTokens, costUsd } = judge.usage;
+    const cost = costUsd === null ? "" : `, $${costUsd.toFixed(2)}`;
+    items.push(
+      `Judge: ${counted(calls, "call")} and ${cachedCalls} from the cache, ${inputTokens} tokens in and ${outputTokens} out${cost}.`,
+    );
+  }
+  if (judge.fallback)
+    items.push("The offline judge stood in, because no judge was chosen and claude is not installed.");
+  return items;
+}
+
+export function describeProblem(problem: Problem): string {
+  return `${place(problem)}${problem.message}`;
+}
+
+/** Most important first; lists with nothing in them are left out. */
+export function findingLists(report: Report): FindingList[] {
+  const { change, repeats } = report;
+  const lostFirst = <T extends CriticalFinding>(items: T[], arm: string): T[] =>
+    items.toSorted((a, b) => Number(b.arm === arm) - Number(a.arm === arm));
+  const lists: Record<string, string[]> = {
+    "Changed settings": [
+      ...(change?.settings.map(
+        ({ name, ref, hyp, status }) => `${name}: ${ref ?? "unset"} → ${hyp ?? "unset"} (${status})`,
+      ) ?? []),
+      ...(change?.notes ?? []),
+    ],
+    "Changed, but not reviewed": change?.notReviewed ?? [],
+    "Critical events that only one arm caught": lostFirst(report.oneArmCriticalEvents, "ref").map((item) =>
+      finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed"),
+    ),
+    "False alarms": lostFirst(report.falseAlarms, "hyp").map((item) =>
+      finding(item, repeats, `${item.arm.toUpperCase()} reported`),
+    ),
+    "Chunks that block a pass":
+      report.verdict === "worse"
+        ? []
+        : report.blockingChunks.filter(({ accepted }) => !accepted).map((item) => `${place(item)}${item.cause}`),
+    "Reviewer's decisions": report.reviewerNotes.map(reviewerNote),
+    Frames: report.scenes.flatMap(frames),
+    "Other checks": otherChecks(report),
+    "Searches that HYP lost": report.search?.lost.map(({ scene, text }) => `${scene}: ${text}`) ?? [],
+    Problems: report.problems.map(describeProblem),
+  };
+  return Object.entries(lists).flatMap(([title, items]) => (items.length > 0 ? { title, items } : []));
+}

@@ -1,0 +1,108 @@
+import type { ArmName } from "../captions/types.ts";
+import { compareFrames, frameTotals } from "../frames/arm-frames.ts";
+import type { ChunkFrames } from "../frames/types.ts";
+import { type ArmScore, meanOfDefined } from "../score/chunk.ts";
+import { type Estimate, interval95, mean, sum } from "../score/interval.ts";
+import { estimateDelta, perMeasure, sampleCount, sceneAxes, weightedAxes } from "../score/totals.ts";
+import type { Measure } from "../score/types.ts";
+import type { SceneResult } from "./scene-result.ts";
+import type { Arm, Chunk, Scene, Summary } from "./types.ts";
+
+export function difference(hyp: number | null, ref: number | null): number | null {
+  return hyp === null || ref === null ? null : hyp - ref;
+}
+
+/** Averaged over the repeats in which both arms were timed; null when there is none. */
+function pairSeconds({ results }: SceneResult): Record<ArmName, number> | null {
+  const timed = results.flatMap(({ seconds: { ref, hyp } }) => (ref !== null && hyp !== null ? { ref, hyp } : []));
+  return timed.length === 0 ? null : { ref: mean(timed.map(({ ref }) => ref)), hyp: mean(timed.map(({ hyp }) => hyp)) };
+}
+
+export function isTimed(scene: SceneResult): boolean {
+  return pairSeconds(scene) !== null;
+}
+
+function weight({ scored, storedSummary, results }: SceneResult): number {
+  return storedSummary
+    ? results[0]?.evidence.hyp.loggedChunks || results[0]?.evidence.ref.loggedChunks || 1
+    : scored.length;
+}
+
+function armSummary(scenes: SceneResult[], arm: ArmName): Arm {
+  const axes = scenes.map((scene) => ({
+    weight: weight(scene),
+    axes: scene.storedSummary?.[arm] ?? sceneAxes(scene.scored, arm),
+  }));
+  const seconds = scenes
+    .filter((scene) => scene.observed.length > 0 || scene.storedSummary)
+    .flatMap((scene) => pairSeconds(scene)?.[arm] ?? []);
+  const faults = (fault: "falseAlarms" | "collapsed"): number =>
+    sum(scenes.map(({ observed }) => sum(observed.map((chunk) => chunk[arm][fault]))));
+  return {
+    ...(axes.length === 1 && axes[0] ? axes[0].axes : weightedAxes(axes)),
+    seconds: seconds.length > 0 ? sum(seconds) : null,
+    falseAlarms: faults("falseAlarms"),
+    collapsed: faults("collapsed"),
+    frames: frameTotals(scenes.flatMap(({ results }) => results[0]?.evidence[arm].frames.counts ?? [])),
+  };
+}
+
+export function summarise(scenes: SceneResult[], estimates: Record<Measure, Estimate | null>): Summary {
+  const [ref, hyp] = [armSummary(scenes, "ref"), armSummary(scenes, "hyp")];
+  // An interval from some of the scenes would not belong to a delta over all of them.
+  const hasAllChunks = scenes.every(({ storedSummary }) => !storedSummary);
+  return {
+    chunks: sum(scenes.map(({ scored }) => scored.length)),
+    ref,
+    hyp,
+    delta: perMeasure((measure) => difference(hyp[measure], ref[measure])),
+    interval: perMeasure((measure) => (estimates[measure] && hasAllChunks ? interval95(estimates[measure]) : null)),
+    samples: perMeasure((measure) => sum(scenes.map(({ scored }) => sampleCount(scored, measure)))),
+    timeSaved: ref.seconds && hyp.seconds !== null ? 1 - hyp.seconds / ref.seconds : null,
+  };
+}
+
+function chunkOf(score: ArmScore, frames: ChunkFrames | undefined): Chunk {
+  const seen = { count: frames?.count ?? null, times: frames?.times ?? null };
+  return {
+    combined: score.combined,
+    composite: score.composite,
+    entityF1: score.entityF1,
+    eventF1: score.eventF1,
+    criticalEventF1: score.criticalEventF1,
+    interactionF1: score.interactionF1,
+    entities: score.entities,
+    events: score.events,
+    frames: frames?.timesFrom === "inferred" ? { ...seen, inferred: true } : seen,
+    falseAlarms: score.falseAlarms,
+    collapse: score.collapse,
+  };
+}
+
+/** Frames and their traceback are those of the first repeat. */
+export function describeScene(scene: SceneResult, extra: Pick<Scene, "worse" | "video">): Scene {
+  const [first] = scene.results;
+  const summary = summarise(
+    [scene],
+    perMeasure((measure) => estimateDelta([scene], measure)),
+  );
+  const alone = (arm: ArmName): Arm => ({
+    ...summary[arm],
+    seconds: summary[arm].seconds ?? meanOfDefined(scene.results.map(({ seconds }) => seconds[arm])),
+  });
+  return {
+    name: scene.name,
+    ...summary,
+    ref: alone("ref"),
+    hyp: alone("hyp"),
+    ...extra,
+    lostEvents: first?.lostEvents ?? { total: 0, traced: 0, betweenFrames: 0 },
+    frameComparison: first
+      ? compareFrames(first.evidence.ref.frames, first.evidence.hyp.frames)
+      : { result: "unknown", differingChunks: [] },
+    perChunk: scene.scored.map(({ id, window, ref, hyp }) => {
+      const frames = first?.frames.get(id);
+      return { id, window, ref: chunkOf(ref, frames?.ref), hyp: chunkOf(hyp, frames?.hyp) };
+    }),
+  };
+}

@@ -1,0 +1,86 @@
+import type { Pair } from "../captions/matching.ts";
+import type { Caption, Collapse, Span } from "../captions/types.ts";
+import type { CandidateJudgement, Matching } from "../judge/judgement.ts";
+import { mean } from "./interval.ts";
+import { AXES, type Axes, type Axis, type Counts } from "./types.ts";
+
+/** One arm's caption of one chunk, set against GT. */
+export interface Comparison {
+  caption: Caption;
+  collapse: Collapse | null;
+  /** Null when the judgement is missing. */
+  judgement: CandidateJudgement | null;
+  criticalPairs: Pair[];
+  interactionPairs: Pair[];
+}
+
+/** Faults that need no judge. Lower is better. */
+export const FAULTS = ["missedCritical", "falseAlarms", "collapsed", "unreadable"] as const;
+export type Fault = (typeof FAULTS)[number];
+
+export interface ArmScore extends Axes, Record<Fault, number> {
+  entities: Counts;
+  events: Counts;
+  collapse: Collapse | null;
+}
+
+export interface ScoredChunk {
+  id: number;
+  window: Span | null;
+  /** A chunk without a judgement has faults, but takes no part in any score. */
+  judged: boolean;
+  gtCritical: number;
+  gtInteractions: number;
+  ref: ArmScore;
+  hyp: ArmScore;
+}
+
+export const NO_COUNTS: Counts = { tp: 0, fp: 0, fn: 0 };
+
+export function countsOf({ truth, candidate, pairs }: Matching): Counts {
+  return { tp: pairs.length, fp: candidate.length - pairs.length, fn: truth.length - pairs.length };
+}
+
+export function f1({ tp, fp, fn }: Counts): number {
+  return tp + fp + fn === 0 ? 1 : (2 * tp) / (2 * tp + fp + fn);
+}
+
+/** Undefined where GT has no such item. */
+function f1OfPairs(pairs: Pair[], truth: unknown[], candidate: unknown[]): number | null {
+  return truth.length === 0 ? null : (2 * pairs.length) / (truth.length + candidate.length);
+}
+
+export function meanOfDefined(values: (number | null)[]): number | null {
+  const defined = values.filter((value) => value !== null);
+  return defined.length === 0 ? null : mean(defined);
+}
+
+export function combine(axes: Record<Axis, number | null>): number | null {
+  return meanOfDefined(AXES.map((axis) => axes[axis]));
+}
+
+export function scoreArm(
+  truth: Caption,
+  { caption, collapse, judgement, criticalPairs, interactionPairs }: Comparison,
+): ArmScore {
+  const entities = judgement ? countsOf(judgement.entities) : NO_COUNTS;
+  const events = judgement ? countsOf(judgement.events) : NO_COUNTS;
+  const score: ArmScore = {
+    combined: null,
+    composite: judgement?.composite ?? null,
+    entityF1: judgement && f1(entities),
+    eventF1: judgement && f1(events),
+    criticalEventF1: f1OfPairs(criticalPairs, truth.criticalEvents, caption.criticalEvents),
+    interactionF1: f1OfPairs(interactionPairs, truth.interactions, caption.interactions),
+    entities,
+    events,
+    missedCritical: truth.criticalEvents.length - criticalPairs.length,
+    // Prose has no list of critical events, so it cannot show that one is false.
+    falseAlarms: truth.form === "structured" ? caption.criticalEvents.length - criticalPairs.length : 0,
+    collapse,
+    collapsed: Number(collapse !== null),
+    unreadable: Number(collapse === null && caption.unreadable.length > 0),
+  };
+  score.combined = combine(score);
+  return score;
+}
