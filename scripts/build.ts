@@ -11,7 +11,7 @@ const node: BuildOptions = {
 };
 
 // Bundled CommonJS libraries expect these names, which an ES module lacks.
-const commonJsNames = `import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url),__dirname=import.meta.dirname;`;
+const commonJsNames = `import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url),__dirname=import.meta.dirname,__filename=import.meta.filename;`;
 
 await rm("dist", { recursive: true, force: true });
 await Promise.all([
