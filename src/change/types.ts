@@ -1,11 +1,18 @@
 import type { ArmName } from "../captions/types.ts";
+import type { ReviewConfig } from "./config.ts";
 
 /** How one arm's server is started and asked. Holds real secrets: redact before storing or showing. */
 export interface ArmSettings {
-  /** By the names that the server reads. */
+  /** By the names that the server reads; to be laid over a container's own environment. */
   env: Record<string, string>;
   /** Fields of `POST /v1/generate_captions` that the configuration sets, `prompt` included. */
   request: Record<string, unknown>;
+}
+
+/** A file relative to the repository, and a 1-based line of it in the working tree. */
+export interface Source {
+  file: string;
+  line: number;
 }
 
 export type SettingStatus = "applied" | "not applied" | "unverified";
@@ -14,13 +21,14 @@ export type SettingStatus = "applied" | "not applied" | "unverified";
 export interface ChangedSetting {
   /** As written in the change. */
   name: string;
-  kind: "env" | "request";
+  /** `service` is any other part of the Compose service or Helm values, such as the image or a mount. */
+  kind: "env" | "request" | "service";
   /** The name that reaches the server, or null where Compose or Helm does not forward it. */
   serverName: string | null;
   ref: string | null;
   hyp: string | null;
-  /** Relative to the repository, with a 1-based line in the working tree. Null for `--set` and presets. */
-  source: { file: string; line: number } | null;
+  /** Null for `--set` and presets. */
+  source: Source | null;
   status: SettingStatus;
   /** Why the status is what it is. */
   evidence: string;
@@ -39,9 +47,21 @@ export interface ChangeSummary {
   notes: string[];
 }
 
+export interface ComposeService {
+  service: string;
+  /** The output of `compose config --format json`, with this service alone. A literal `$` is written `$$`. */
+  project: { services: Record<string, Record<string, unknown>> } & Record<string, unknown>;
+}
+
 export interface Change {
   summary: ChangeSummary;
   arms: Record<ArmName, ArmSettings>;
   /** Each reason why running this change needs explicit consent. */
   unsafe: string[];
+  /** From the base revision or `--config`, never from the change. */
+  config: ReviewConfig;
+  /** Each revision's service, or why there is none to start. */
+  compose: Record<ArmName, ComposeService> | { problem: string };
+  /** The start script and server source files that differ, relative to the repository. */
+  serverFiles: string[];
 }

@@ -1,0 +1,108 @@
+import { dirname, resolve } from "node:path";
+import * as z from "zod";
+import { readText, validate } from "../platform/files.ts";
+import { LIMITS } from "../platform/limits.ts";
+import { parseYaml } from "./yaml-file.ts";
+
+export const CONFIG_FILE = "caption-review.yaml";
+const USUAL_MARGIN = 0.03;
+
+const words = z.string().trim().min(1);
+const context = z.string().describe("Tells the judge what the camera watches and which events matter.");
+const video = words.describe("A video file, relative to the videos folder.");
+const seconds = z.number().min(0);
+
+export const configSchema = z
+  .strictObject({
+    margin: z
+      .number()
+      .positive()
+      .max(0.5)
+      .nullish()
+      .describe(`The loss in the combined score (0 to 1) that "unchanged" must rule out. Default: ${USUAL_MARGIN}.`),
+    videos: words.nullish().describe("The videos folder, relative to this file. Default: videos."),
+    context: context.nullish(),
+    scenes: z
+      .record(words, z.union([video, z.strictObject({ video: video.nullish(), context: context.nullish() }), z.null()]))
+      .nullish()
+      .describe("The scenes to review, by name. Default: each video in the videos folder."),
+    prompt: words.nullish().describe("Replaces the built-in caption prompt. An edit to it is reviewed as a change."),
+    request: z
+      .record(z.string().regex(/^[a-z][a-z0-9_]*$/), z.unknown())
+      .nullish()
+      .describe("Fields of POST /v1/generate_captions, such as max_tokens. An edit to them is reviewed as a change."),
+    queries: z
+      .array(
+        z.union([
+          words,
+          z.strictObject({
+            text: words.describe("What someone would search for."),
+            scene: words.optional().describe("The scene that holds the moment."),
+            start: seconds.optional().describe("Where the moment starts, in seconds."),
+            end: seconds.optional().describe("Where the moment ends, in seconds."),
+          }),
+        ]),
+      )
+      .nullish()
+      .describe("Searches that must still find their moment after the change."),
+    compose: z
+      .strictObject({
+        files: z.array(words).min(1).optional().describe("Compose files in merge order, relative to the repository."),
+        service: words.optional().describe("The name of the RT-VLM service."),
+      })
+      .nullish()
+      .describe("Needed only where the RT-VLM service is not found by its name or image."),
+  })
+  .meta({ title: "Caption Review configuration" });
+
+export interface ConfiguredScene {
+  name: string;
+  /** As written, relative to the videos folder. Null means the video that is named after the scene. */
+  video: string | null;
+  context: string;
+}
+
+export interface ConfiguredQuery {
+  text: string;
+  scene?: string;
+  start?: number;
+  end?: number;
+}
+
+export interface ReviewConfig {
+  margin: number;
+  /** An absolute path. */
+  videos: string | null;
+  /** Empty when there is no scene map. */
+  scenes: ConfiguredScene[];
+  /** For scenes that have none of their own. */
+  context: string;
+  prompt: string | null;
+  request: Record<string, unknown>;
+  queries: ConfiguredQuery[];
+  compose: { files?: string[]; service?: string };
+}
+
+/** `name` stands for the file in messages; paths in it are relative to `folder`. */
+export function parseConfig(text: string, name: string, folder: string): ReviewConfig {
+  const file = validate(configSchema, parseYaml(text, name, { uniqueKeys: true }).value ?? {}, name);
+  const context = file.context ?? "";
+  return {
+    margin: file.margin ?? USUAL_MARGIN,
+    videos: file.videos ? resolve(folder, file.videos) : null,
+    scenes: Object.entries(file.scenes ?? {}).map(([name, scene]) =>
+      typeof scene === "string"
+        ? { name, video: scene, context }
+        : { name, video: scene?.video ?? null, context: scene?.context ?? context },
+    ),
+    context,
+    prompt: file.prompt ?? null,
+    request: file.request ?? {},
+    queries: (file.queries ?? []).map((query) => (typeof query === "string" ? { text: query } : query)),
+    compose: file.compose ?? {},
+  };
+}
+
+export function readConfig(path: string): ReviewConfig {
+  return parseConfig(readText(path, LIMITS.configBytes), path, dirname(path));
+}
