@@ -18,7 +18,7 @@ export interface Candidate extends MsRange {
   line?: Line;
   /** What it lacks beyond the words of the query. */
   lacks?: string;
-  /** A model's quotation from the caption, in place of the query's words. */
+  /** The words that settle it: a subtitle, or a model's quotation from the caption. */
   proof?: Evidence;
 }
 
@@ -108,6 +108,19 @@ function verified(index: SearchIndex, candidate: Candidate, terms: Term[], { see
   return [{ ...candidate, full: true, passages, endMs: passages.at(-1)?.endMs ?? passage.endMs }];
 }
 
+/** Subtitles time a line more closely than its chunk does. */
+function whenSaid(candidate: Candidate, speech: string): Candidate[] {
+  const cues = candidate.passage.cues?.filter(({ text }) => quotable(text).includes(speech)) ?? [];
+  if (cues.length === 0) return [{ ...candidate, full: true }];
+  return cues.map(({ startMs, endMs, text }) => ({
+    ...candidate,
+    full: true,
+    startMs,
+    endMs,
+    proof: { kind: "dialogue", text },
+  }));
+}
+
 export function missingFrom({ passage, full, lacks, proof }: Candidate, terms: Term[]): string[] {
   if (full) return [];
   const words = proof || lacks ? [] : lacking(passage, terms).map((term) => nameMissing(passage, term));
@@ -153,9 +166,11 @@ export function findCandidates(index: SearchIndex, description: Description): Ma
   }
   // Two or more words that are said just so need no quotation marks.
   const phrase = terms.length > 1 ? quotable(description.text) : null;
+  const onlyQuote = terms.length === 0 ? description.quotes[0] : undefined;
+  const speech = onlyQuote === undefined ? phrase : quotable(onlyQuote);
   candidates = candidates.flatMap((candidate) =>
-    phrase && candidate.passage.dialogue !== "" && quotableText(candidate.passage).said.includes(phrase)
-      ? { ...candidate, full: true }
+    speech && candidate.passage.dialogue !== "" && quotableText(candidate.passage).said.includes(speech)
+      ? whenSaid(candidate, speech)
       : verified(index, candidate, terms, retrieval),
   );
   const [full, near] = partition(candidates.sort(byScore), (candidate) => candidate.full);

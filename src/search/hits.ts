@@ -20,7 +20,11 @@ function evidenceFor({ passage, passages, line, proof }: Candidate, plan: Plan, 
   const said = quotable(passage.dialogue);
   const isQuoted = [...plan.quotes, plan.text].some((quote) => quote !== "" && said.includes(quotable(quote)));
   const dialogue: Evidence[] = passage.dialogue === "" ? [] : [{ kind: "dialogue", text: passage.dialogue }];
-  const found = [...(proof ? [proof] : []), ...(isQuoted || visual.length === 0 ? dialogue : []), ...visual];
+  const found = [
+    ...(proof ? [proof] : []),
+    ...(!proof && (isQuoted || visual.length === 0) ? dialogue : []),
+    ...visual,
+  ];
   return found.length > 0 ? found : [{ kind: "visual", text: passage.lines[0]?.text ?? "" }];
 }
 

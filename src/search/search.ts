@@ -26,18 +26,22 @@ export interface Shortlist extends Matches {
   notes: string[];
 }
 
+/** The fault is the query's own, so other queries can go on. */
+export class UnreadableQuery extends UserError {}
+
 export function checkQuery(query: string): void {
   if (query.length > LONGEST_QUERY) {
-    throw new UserError(
+    throw new UnreadableQuery(
       `The query is longer than ${LONGEST_QUERY} characters.`,
       "Describe the moment in one sentence.",
     );
   }
-  if (!/[\p{L}\p{N}]/u.test(query)) throw new UserError("The query is empty.", "Describe the moment in one sentence.");
+  if (!/[\p{L}\p{N}]/u.test(query))
+    throw new UnreadableQuery("The query is empty.", "Describe the moment in one sentence.");
 }
 
 /** Names and slips of the pen are unknown words too, so most of the query has to be. Quotations may be in any language. */
-export function isForeign(index: SearchIndex, plan: Plan): boolean {
+function isForeign(index: SearchIndex, plan: Plan): boolean {
   const forms = splitWords(plan.text).filter((form) => !isMark(form) && /\p{L}/u.test(form));
   const unknown = forms.filter((form) => !isEnglish(form) && !index.seen.has(form) && !index.heard.has(form));
   const otherScript = unknown.some((form) => /[^\p{sc=Latin}\p{N}]/u.test(form));
@@ -157,15 +161,19 @@ export function conclude(
   return { query, hits, notes, trace: { plan, plannedBy, terms: describeTerms(terms), anchors, steps } };
 }
 
+/** `otherwise` is the next step for a query in another language. */
+export function planOffline(index: SearchIndex, query: string, otherwise: string): Plan {
+  const plan = planQuery(query);
+  if (!isForeign(index, plan)) return plan;
+  throw new UnreadableQuery(
+    "The query does not seem to be in English, the only language that offline search reads.",
+    otherwise,
+  );
+}
+
 /** Finds moments by rules and the lexicon alone. */
 export function search(index: SearchIndex, query: string, options: SearchOptions = {}): SearchResult {
   checkQuery(query);
-  const plan = planQuery(query);
-  if (isForeign(index, plan)) {
-    throw new UserError(
-      "The query does not seem to be in English, the only language that offline search reads.",
-      "Write it in English, or choose a model judge, which reads other languages.",
-    );
-  }
+  const plan = planOffline(index, query, "Write it in English, or choose a model judge, which reads other languages.");
   return conclude(query, shortlist(index, plan), "rules", options);
 }

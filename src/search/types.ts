@@ -7,6 +7,8 @@ export interface Segment extends MsRange {
   caption: string;
   /** What is said during it. */
   dialogue: string;
+  /** The same dialogue line by line, where subtitles give its times. */
+  cues?: (MsRange & { text: string })[];
 }
 
 /** One video's captions. */
