@@ -18,7 +18,7 @@ await Promise.all([
   // Split, so that each command loads only the libraries it uses.
   build({
     ...node,
-    entryPoints: ["src/cli.ts"],
+    entryPoints: { cli: "src/cli.ts", "engine-process": "src/editor/engine-process.ts" },
     outdir: "dist",
     format: "esm",
     splitting: true,

@@ -1,1 +1,43 @@
-export {};
+import "./common/theme.css";
+import "./common/base.css";
+import { render, type VNode } from "preact";
+import { ChartView } from "./charxiv/chart-view.tsx";
+import { inEditor, onMessage, savedState, saveState } from "./common/host.ts";
+import type { Target } from "./protocol.ts";
+import { ReviewView } from "./review/review-view.tsx";
+import { SearchView } from "./search/search-view.tsx";
+
+function View({ target }: { target: Target }): VNode {
+  switch (target.view) {
+    case "report":
+      return <ReviewView target={target} />;
+    case "search":
+      return <SearchView target={target} />;
+    case "charts":
+      return <ChartView target={target} />;
+  }
+}
+
+function followSystemColours(): void {
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const apply = (): void => {
+    document.body.className = `standalone ${dark.matches ? "vscode-dark" : "vscode-light"}`;
+  };
+  dark.addEventListener("change", apply);
+  apply();
+}
+
+function start(root: HTMLElement): void {
+  let shown = 0;
+  const show = (target: Target, values: Record<string, unknown>): void => {
+    saveState({ target, values });
+    render(<View key={++shown} target={target} />, root);
+  };
+  if (!inEditor) followSystemColours();
+  onMessage((message) => message.type === "target" && show(message.target, {}));
+  const saved = savedState();
+  show(saved?.target ?? JSON.parse(decodeURIComponent(root.dataset.target ?? "")), saved?.values ?? {});
+}
+
+const root = document.getElementById("root");
+if (root) start(root);

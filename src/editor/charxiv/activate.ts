@@ -1,0 +1,3 @@
+import type { Editor } from "../editor.ts";
+
+export function activateCharts(_editor: Editor): void {}

@@ -1,0 +1,42 @@
+import * as vscode from "vscode";
+import { describeError, UserError } from "../platform/errors.ts";
+import { Engine } from "./engine.ts";
+import { Jobs } from "./jobs.ts";
+import { Keys } from "./keys.ts";
+import { withoutLinks } from "./plain-text.ts";
+
+/** What every feature is built on. */
+export class Editor {
+  readonly log = vscode.window.createOutputChannel("Caption Review", { log: true });
+  readonly engine: Engine;
+  readonly keys: Keys;
+  readonly jobs: Jobs;
+
+  constructor(readonly context: vscode.ExtensionContext) {
+    this.engine = new Engine(context.asAbsolutePath("dist/engine-process.js"), (text) => this.log.error(text));
+    this.keys = new Keys(context.secrets);
+    this.jobs = new Jobs(context.asAbsolutePath("dist/cli.js"), this.keys, this.log);
+    this.own(this.log, this.engine, this.jobs);
+  }
+
+  own(...disposables: vscode.Disposable[]): void {
+    this.context.subscriptions.push(...disposables);
+  }
+
+  /** Registers `captionReview.<name>`. A failure is shown as one notification. */
+  command<Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void {
+    const guarded = async (...args: Args): Promise<unknown> => {
+      try {
+        return await run(...args);
+      } catch (error) {
+        void this.showError(error);
+      }
+    };
+    this.own(vscode.commands.registerCommand(`captionReview.${name}`, guarded));
+  }
+
+  async showError(error: unknown): Promise<void> {
+    this.log.error(error instanceof Error && !(error instanceof UserError) ? error : describeError(error));
+    if (await vscode.window.showErrorMessage(withoutLinks(describeError(error)), "Show Log")) this.log.show();
+  }
+}

@@ -1,0 +1,64 @@
+import { existsSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Footage, FootageForm, Still } from "../../webview/protocol.ts";
+import type { Span } from "../captions/types.ts";
+import { contentKey } from "../platform/hash.ts";
+import { makeClip, makeStill } from "../video/clips.ts";
+import { hasFfmpeg } from "../video/ffmpeg.ts";
+import { secondsToRange } from "../video/time-base.ts";
+import { originalsFolder } from "./footage-folders.ts";
+
+// Some editors read the whole file for each range request, so larger videos are served as clips.
+const LARGEST_ORIGINAL_BYTES = 32 * 1024 * 1024;
+const STILLS_PER_SPAN = 5;
+const THUMBNAIL_WIDTH = 160;
+
+/** A panel's folders are fixed when it opens, so the video's folder is linked into one of them. */
+function linkedOriginal(video: string): string {
+  const folder = dirname(resolve(video));
+  const link = join(originalsFolder(), contentKey(folder));
+  mkdirSync(originalsFolder(), { recursive: true });
+  // Windows allows a junction without privileges; elsewhere this is a plain link.
+  if (!existsSync(link)) symlinkSync(folder, link, "junction");
+  return join(link, basename(video));
+}
+
+/** Leaves out times that the video has no picture for. */
+async function stillsAt(video: string, times: number[], width?: number): Promise<Still[]> {
+  const stills = times.map(async (time) => ({ time, url: await makeStill(video, time * 1000, { width }) }));
+  return (await Promise.allSettled(stills)).flatMap((still) => (still.status === "fulfilled" ? [still.value] : []));
+}
+
+async function convert(video: string, span: Span, from: FootageForm): Promise<Footage> {
+  try {
+    if (from !== "stills") {
+      const clip = await makeClip(video, secondsToRange(span));
+      return { form: "clip", url: clip.path, offset: clip.startMs / 1000 };
+    }
+  } catch {
+    // An ffmpeg built without an H.264 encoder can still make stills.
+  }
+  const step = (span.end - span.start) / STILLS_PER_SPAN;
+  const times = new Set(Array.from({ length: STILLS_PER_SPAN }, (_, index) => span.start + index * step));
+  const stills = await stillsAt(video, [...times]);
+  return stills.length ? { form: "stills", stills } : { form: "none", reason: `${video} has no picture at this time.` };
+}
+
+/** Each `url` is still a path here. */
+export const footageCalls = {
+  async footage(input: { video: string; span: Span; from: FootageForm; trusted: boolean }): Promise<Footage> {
+    const { video, span, from, trusted } = input;
+    if (!existsSync(video)) return { form: "none", reason: `The video is not at ${video}.` };
+    const canConvert = trusted && hasFfmpeg();
+    if (from === "original" && (!canConvert || statSync(video).size <= LARGEST_ORIGINAL_BYTES)) {
+      return { form: "original", url: linkedOriginal(video), offset: 0 };
+    }
+    if (canConvert) return convert(video, span, from);
+    const nextStep = trusted ? "Install ffmpeg" : "Trust this workspace";
+    return { form: "none", reason: `The editor cannot play this video. ${nextStep} to see it here.` };
+  },
+
+  async thumbnails({ video, times }: { video: string; times: number[] }): Promise<Still[]> {
+    return hasFfmpeg() ? stillsAt(video, times, THUMBNAIL_WIDTH) : [];
+  },
+};

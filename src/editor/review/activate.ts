@@ -1,0 +1,3 @@
+import type { Editor } from "../editor.ts";
+
+export function activateReview(_editor: Editor): void {}

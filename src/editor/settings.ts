@@ -1,0 +1,48 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import * as vscode from "vscode";
+
+const PATHS = new Set(["resultsRoot", "videos", "config"]);
+
+/** A `captionReview.*` setting; undefined when empty. A path may start with `~` or be relative to the workspace. */
+export function setting(name: string): string | undefined {
+  const value = String(vscode.workspace.getConfiguration("captionReview").get(name) ?? "").trim();
+  if (!value || !PATHS.has(name)) return value || undefined;
+  const workspace = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
+  return resolve(workspace, value.replace(/^~(?=$|[\\/])/, homedir));
+}
+
+/** `--flag=value` for each value that is set. */
+export function flags(values: Record<string, string | number | null | undefined>): string[] {
+  return Object.entries(values).flatMap(([flag, value]) => (value == null ? [] : [`--${flag}=${value}`]));
+}
+
+export function resultsRootArgs(): string[] {
+  return flags({ "results-root": setting("resultsRoot") });
+}
+
+export function judgeArgs(): string[] {
+  const judge = setting("judge.kind");
+  return flags({
+    judge: judge === "auto" ? undefined : judge,
+    "judge-model": setting("judge.model"),
+    "judge-url": setting("judge.url"),
+    "max-workers": setting("judge.workers"),
+  });
+}
+
+/** Where the change is read from and where its two arms run. */
+export function serverArgs(): string[] {
+  return flags({
+    base: setting("base"),
+    config: setting("config"),
+    "rtvi-container": setting("container.name"),
+    "vss-repo-dir": setting("container.repository"),
+    "ref-url": setting("servers.ref"),
+    "hyp-url": setting("servers.hyp"),
+  });
+}
+
+export function captureArgs(): string[] {
+  return [...serverArgs(), ...flags({ "dedup-dir": setting("videos"), "gt-url": setting("servers.groundTruth") })];
+}

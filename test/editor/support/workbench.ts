@@ -1,0 +1,61 @@
+import type { Page } from "playwright-core";
+import { eventually } from "./browser.ts";
+
+/** One editor window, driven as a user would. */
+export class Workbench {
+  constructor(readonly page: Page) {}
+
+  /** Waits until the editor has found the extension. */
+  async ready() {
+    await this.page.locator('.activitybar [aria-label^="Caption Review"]').first().waitFor();
+  }
+
+  /** Runs a command by its title: "Caption Review: Find Moment". */
+  async command(title: string) {
+    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first();
+    await eventually(async () => {
+      await this.page.locator(".command-center-center").first().click();
+      await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 3000 });
+      await row.click({ timeout: 3000 });
+    });
+  }
+
+  /** Chooses from the open quick pick. */
+  async pick(label: string) {
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+  }
+
+  /** Answers the input box or file dialog that has this title. */
+  async answer(title: string, text: string) {
+    const box = this.page.locator(".quick-input-widget", { hasText: title });
+    await box.locator(".quick-input-progress.done, .quick-input-progress:not(.active)").waitFor({ state: "attached" });
+    await eventually(async () => {
+      if (await box.isHidden()) throw new Error(`No prompt is titled "${title}".`);
+      await box.locator(".quick-input-box input").fill(text);
+      await box.locator(".quick-input-box input").press("Enter");
+      await box.waitFor({ state: "hidden", timeout: 3000 }).catch(async (error) => {
+        if (await box.isVisible()) throw error;
+      });
+    });
+  }
+
+  /** The frame of the visible webview in which `selector` matches. */
+  view(selector: string) {
+    return eventually(async () => {
+      for (const frame of this.page.frames().filter((frame) => frame.parentFrame()?.parentFrame())) {
+        const outer = await frame.parentFrame()!.frameElement();
+        if ((await outer.isVisible()) && (await frame.locator(selector).count())) return frame;
+      }
+      throw new Error(`No webview shows ${selector}.`);
+    }, 60_000);
+  }
+
+  notification(text: string | RegExp) {
+    return this.page.locator(".notification-toast", { hasText: text }).first();
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await this.ready();
+  }
+}

@@ -1,0 +1,55 @@
+import type { Span } from "../src/captions/types.ts";
+import type { ChartCalls, ChartTarget } from "./charxiv/messages.ts";
+import type { ReviewCalls, ReviewTarget } from "./review/messages.ts";
+import type { SearchCalls, SearchTarget } from "./search/messages.ts";
+
+/** What a panel shows. It is saved, so that the panel comes back after a reload. */
+export type Target = ReviewTarget | SearchTarget | ChartTarget;
+
+/** The ways to show footage, best first. The view asks for the next when one does not play. */
+export const FOOTAGE_FORMS = ["original", "clip", "stills"] as const;
+export type FootageForm = (typeof FOOTAGE_FORMS)[number];
+
+export interface Still {
+  time: number;
+  url: string;
+}
+
+export type Footage =
+  /** `offset` is the video time at which the file begins. */
+  | { form: "original" | "clip"; url: string; offset: number }
+  | { form: "stills"; stills: Still[] }
+  | { form: "none"; reason: string };
+
+/** Answered in every panel. */
+export interface CommonCalls {
+  footage(input: { video: string; span: Span; from: FootageForm }): Footage;
+  /** Empty without ffmpeg. */
+  stills(input: { video: string; times: number[] }): Still[];
+  copyText(input: { text: string }): void;
+}
+
+/** All that a view may ask of the editor: one input and one JSON result each. */
+export type Calls = CommonCalls & ReviewCalls & SearchCalls & ChartCalls;
+export type CallName = keyof Calls;
+export type Input<Call> = Call extends (input: infer Value) => unknown ? Value : never;
+export type Output<Call> = Call extends (input: never) => infer Value ? Awaited<Value> : never;
+
+export interface ToHost {
+  id: number;
+  name: CallName;
+  input: unknown;
+}
+
+export type ToView =
+  | { type: "reply"; id: number; output: unknown }
+  | { type: "failure"; id: number; message: string }
+  /** The panel now shows this. */
+  | { type: "target"; target: Target }
+  /** What the view has read is out of date. */
+  | { type: "changed" };
+
+export interface SavedState {
+  target: Target;
+  values: Record<string, unknown>;
+}

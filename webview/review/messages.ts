@@ -1,0 +1,6 @@
+export interface ReviewTarget {
+  view: "report";
+  folder: string;
+}
+
+export type ReviewCalls = Record<never, never>;

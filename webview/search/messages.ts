@@ -1,0 +1,5 @@
+export interface SearchTarget {
+  view: "search";
+}
+
+export type SearchCalls = Record<never, never>;
