@@ -1,11 +1,13 @@
 import { criticalEventLabel, entityLabel, eventLabel, interactionLabel } from "../captions/labels.ts";
 import { parseCaption } from "../captions/parse.ts";
+import { saysNothing, splitSections } from "../captions/sections.ts";
 import type { Caption, Span } from "../captions/types.ts";
 import type { Item } from "./judgement.ts";
 
 /** Items past this number are not shown to the judge, so they stay unmatched. Only a looping caption has so many. */
 export const SHOWN_ITEMS = 200;
 const SHOWN_REPEATS = 2;
+const SHOWN_WHOLE_CHARACTERS = 8000;
 const SHOWN_LINE_CHARACTERS = 500;
 
 export type Section = "entities" | "events";
@@ -36,6 +38,7 @@ function showStructured(caption: Caption): object {
     scene: Object.entries(caption.scene).map(([key, value]) => `${key}: ${value}`),
     interactions: caption.interactions.map((item) => timed(item.time, interactionLabel(item))),
     critical_events: caption.criticalEvents.map((item) => timed(item.time, criticalEventLabel(item))),
+    uncertain: (splitSections(caption.text).get("uncertain") ?? []).filter((line) => !saysNothing(line)),
     other_lines: caption.unreadable.map(({ line }) => line),
   };
   return {
@@ -49,6 +52,7 @@ function showStructured(caption: Caption): object {
 
 /** A looping caption still shows as one, without costing a token for every turn of the loop. */
 function withoutLoops(text: string): string {
+  if (text.length <= SHOWN_WHOLE_CHARACTERS) return text;
   const seen = new Map<string, number>();
   const isFresh = (sentence: string): boolean => {
     const count = (seen.get(sentence) ?? 0) + 1;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Pair } from "../captions/matching.ts";
 import { parseReply } from "../models/reply.ts";
 import { type Exhibit, type Items, type Section, SHOWN_ITEMS } from "./exhibit.ts";
 import type { CandidateJudgement, Item, Matching } from "./judgement.ts";
@@ -7,12 +8,12 @@ const REASON_CHARACTERS = 300;
 
 // Small models often put a number in quotes.
 const figure = z.union([z.number(), z.string().trim().min(1).transform(Number).pipe(z.number())]);
-const pairs = z.array(z.tuple([figure, figure]));
+const pairList = z.array(z.tuple([figure, figure]));
 const quotes = z.union([z.record(z.string(), z.string()), z.array(z.string())]);
 const lists = z.object({ entities: quotes.optional(), events: quotes.optional() });
 const grade = lists.extend({
-  entity_pairs: pairs,
-  event_pairs: pairs,
+  entity_pairs: pairList,
+  event_pairs: pairList,
   reason: z.string(),
   score: figure.pipe(z.number().min(0).max(1)),
 });
@@ -45,6 +46,17 @@ function itemsOf(exhibit: Exhibit, listed: z.infer<typeof lists> | null | undefi
   return { entities: read("entities"), events: read("events") };
 }
 
+/** A line that is said twice cannot stand for two different true events, however lenient the judge. */
+function withoutRepeats({ truth, candidate, pairs }: Matching): Matching {
+  const standsFor = new Map<string, string>();
+  const kept = pairs.filter(([left, right]) => {
+    const [event, line] = [JSON.stringify(truth[left]), JSON.stringify(candidate[right])];
+    if (!standsFor.has(line)) standsFor.set(line, event);
+    return !candidate[right]?.time || standsFor.get(line) === event;
+  });
+  return { truth, candidate, pairs: kept };
+}
+
 function matching(truth: Item[], candidate: Item[], numbers: [number, number][], place: string): Matching {
   for (const [side, items] of [truth, candidate].entries()) {
     const used = numbers.map((pair) => pair[side] ?? 0);
@@ -53,7 +65,8 @@ function matching(truth: Item[], candidate: Item[], numbers: [number, number][],
     if (unknown !== undefined) throw new Error(`${place} names ${owner} item ${unknown}, which does not exist`);
     if (new Set(used).size < used.length) throw new Error(`${place} uses a ${owner} item twice`);
   }
-  return { truth, candidate, pairs: numbers.map(([left, right]) => [left - 1, right - 1]) };
+  const indexes = numbers.map(([left, right]): Pair => [left - 1, right - 1]);
+  return withoutRepeats({ truth, candidate, pairs: indexes });
 }
 
 /** One judgement for each candidate, in order. Throws what is wrong with the reply. */

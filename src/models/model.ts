@@ -37,9 +37,10 @@ export function createModel(source: ModelSource): Model {
   }
 
   function askAfresh(key: string, question: Question<unknown>, jobSignal: AbortSignal): Promise<Answer<string>> {
+    let rejections = 0;
     return queue.run(async (signal, rejected) => {
       // At temperature 0 the same request would get the same reply.
-      const correction = rejected ? ` Your last reply was rejected: ${rejected.message}. Answer again.` : "";
+      const correction = rejected ? ` Your reply ${++rejections} was rejected: ${rejected.message}. Answer again.` : "";
       transport ??= source.connect();
       const send = await transport;
       usage.calls++;

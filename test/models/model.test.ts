@@ -1,0 +1,181 @@
+import assert from "node:assert/strict";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { openModel } from "../../src/models/open-model.ts";
+import { parseReply } from "../../src/models/reply.ts";
+import type { Backend } from "../../src/models/types.ts";
+import { storePath } from "../../src/platform/locations.ts";
+import { quietJob } from "../support/harness.ts";
+import { type MockOptions, type ModelMock, startModelMock } from "../support/model-mock.ts";
+
+const GOOD = '{"n":1}';
+const { signal } = quietJob();
+const question = (user: unknown, repeat?: number) => ({
+  system: "Count.",
+  user: String(user),
+  parse: (reply: string) => parseReply(reply, z.object({ n: z.number() })).n,
+  repeat,
+});
+
+describe("a model behind the queue", () => {
+  let mock: ModelMock;
+  const inherited = { ...process.env };
+  const open = (backend: Backend = "openai", workers = 4, model = "m") =>
+    openModel({ backend, model, url: `${mock.url}/v1`, workers }).model;
+  const serve = async (reply: MockOptions["reply"]) => {
+    mock = await startModelMock({ reply });
+    return open();
+  };
+  const askMany = (model: ReturnType<typeof open>, count: number, stop = signal) =>
+    Promise.all(Array.from({ length: count }, (_, n) => model.ask(question(n), stop)));
+
+  beforeEach(() => rmSync(storePath("replies"), { recursive: true, force: true }));
+  afterEach(async () => {
+    for (const name of Object.keys(process.env)) if (!(name in inherited)) delete process.env[name];
+    await mock.close();
+  });
+
+  for (const backend of ["openai", "anthropic"] as const) {
+    it(`asks through the ${backend} API and counts tokens`, async () => {
+      await serve(() => GOOD);
+      const model = open(backend);
+      assert.deepEqual(await model.ask(question("how many?"), signal), { value: 1 });
+      const [{ system, user, bytes }] = mock.requests as [ModelMock["requests"][0]];
+      assert.deepEqual([system, user], ["Count.", "how many?"]);
+      const tokens = { inputTokens: Math.ceil(bytes / 4), outputTokens: 2 };
+      assert.deepEqual(model.usage(), { calls: 1, cachedCalls: 0, ...tokens, costUsd: null });
+    });
+  }
+
+  it("keeps exactly its workers busy", async () => {
+    // Replies are held until four calls wait, so a queue that ran fewer would hang.
+    const waiting: (() => void)[] = [];
+    const model = await serve(
+      () =>
+        new Promise((reply) => {
+          if (waiting.push(() => reply(GOOD)) === 4) for (const release of waiting.splice(0)) release();
+        }),
+    );
+    await askMany(model, 20);
+    assert.equal(mock.load.peak, 4);
+  });
+
+  it("caches by content, model and repeat, across runs, and asks a question in flight once", async () => {
+    const first = await serve(() => GOOD);
+    await Promise.all([first.ask(question("a"), signal), first.ask(question("a"), signal)]);
+    const later = open();
+    await later.ask(question("a", 1), signal);
+    assert.deepEqual([mock.requests.length, later.usage().cachedCalls], [1, 1]);
+    await later.ask(question("b"), signal);
+    await later.ask(question("a", 2), signal);
+    await later.ask({ ...question("a"), system: "Count again." }, signal);
+    await open("openai", 4, "other").ask(question("a"), signal);
+    assert.equal(mock.requests.length, 5);
+  });
+
+  it("asks again when a cached reply is damaged", async () => {
+    await (await serve(() => GOOD)).ask(question("a"), signal);
+    const file = readdirSync(storePath("replies"), { recursive: true, encoding: "utf8" }).find((name) =>
+      name.endsWith(".txt"),
+    );
+    writeFileSync(join(storePath("replies"), file!), '{"n"');
+    assert.deepEqual(await open().ask(question("a"), signal), { value: 1 });
+    assert.equal(mock.requests.length, 2);
+  });
+
+  it("says what was wrong when it asks again, gives up after ten tries and keeps the raw text", async () => {
+    const model = await serve(() => '{"n":"one"}');
+    const answer = await model.ask(question("a"), signal);
+    assert.ok("failure" in answer);
+    assert.equal(answer.rawReply, '{"n":"one"}');
+    assert.equal(mock.requests.length, 10);
+    assert.match(mock.requests[1]!.system, /rejected: n: .*number/);
+  });
+
+  it("stops paying for retries once nothing works", async () => {
+    const answers = await askMany(await serve(() => "no"), 100);
+    assert.ok(answers.every((answer) => "failure" in answer));
+    assert.ok(mock.requests.length < 170, `${mock.requests.length} calls`);
+  });
+
+  it("holds every worker back for Retry-After", async () => {
+    await serve((_, index) => (index === 0 ? { status: 429, headers: { "retry-after": "0.5" } } : GOOD));
+    assert.deepEqual(await askMany(open("openai", 1), 2), [{ value: 1 }, { value: 1 }]);
+    assert.ok(mock.requests[1]!.at - mock.requests[0]!.at >= 495);
+  });
+
+  const fatal = [
+    [{ status: 401, body: '{"error":{"message":"Bad key"}}' }, /401 \(Bad key\).*CAPTION_REVIEW_JUDGE_KEY/],
+    [{ status: 404 }, /base URL and the model/],
+    [{ status: 307, headers: { location: "/v1/chat/completions?moved" } }, /307/],
+    [{ status: 429, body: '{"error":{"code":"insufficient_quota"}}' }, /Add credit/],
+    [{ status: 429, headers: { "retry-after": "7200" } }, /again in 120 minutes/],
+  ] as const;
+  for (const [reply, message] of fatal) {
+    it(`stops at once on ${message.source}`, async () => {
+      await assert.rejects(askMany(await serve(() => reply), 50), { name: "UserError", message });
+      assert.ok(mock.requests.length <= 4);
+    });
+  }
+
+  it("fails only the question that the server refuses, without retrying it", async () => {
+    const model = await serve(({ user }) => (user === "0" ? { status: 400, body: '{"message":"Too long"}' } : GOOD));
+    const [refused, other] = await askMany(model, 2);
+    assert.match(JSON.stringify(refused), /400 \(Too long\)/);
+    assert.deepEqual([other, mock.requests.length], [{ value: 1 }, 2]);
+  });
+
+  it("refuses a reply past the size limit", async () => {
+    const model = await serve(() => "x".repeat(9 * 1024 * 1024));
+    assert.match(JSON.stringify(await model.ask(question("a"), signal)), /limit of 8 MB/);
+  });
+
+  it("leaves out a field that the model does not take", async () => {
+    const refusal = { status: 400, body: `{"error":{"message":"Unsupported value: 'temperature'"}}` };
+    const model = await serve(({ body }) => ("temperature" in body ? refusal : GOOD));
+    await model.ask(question("a"), signal);
+    assert.deepEqual(await model.ask(question("b"), signal), { value: 1 });
+    assert.equal(mock.requests.length, 3);
+  });
+
+  it("names a server that is not running", async () => {
+    const model = await serve(() => GOOD);
+    await mock.close();
+    await assert.rejects(askMany(model, 9), /No reply from 127.0.0.1.*server is running/);
+    mock = await startModelMock();
+  });
+
+  it("stops on cancel, and keeps what had arrived", async () => {
+    const cancel = new AbortController();
+    await serve((_, index) => {
+      if (index === 3) cancel.abort();
+      return GOOD;
+    });
+    await assert.rejects(askMany(open("openai", 1), 10, cancel.signal), { name: "AbortError" });
+    const resumed = open();
+    await askMany(resumed, 10);
+    assert.equal(resumed.usage().cachedCalls, 3);
+  });
+
+  it("sends a provider's key only to that provider's host", async () => {
+    await serve(() => GOOD);
+    const sent = async (backend: Backend) => {
+      await open(backend).ask(question(mock.requests.length), signal);
+      const { headers } = mock.requests.at(-1)!;
+      return headers.authorization ?? headers["x-api-key"];
+    };
+    Object.assign(process.env, { OPENAI_API_KEY: "for-openai", ANTHROPIC_API_KEY: "for-anthropic" });
+    assert.deepEqual([await sent("openai"), await sent("anthropic")], [undefined, undefined]);
+    process.env.OPENAI_BASE_URL = `${mock.url}/v1`;
+    assert.equal(await sent("openai"), "Bearer for-openai");
+    process.env.CAPTION_REVIEW_JUDGE_KEY = "for-this-host";
+    assert.deepEqual([await sent("openai"), await sent("anthropic")], ["Bearer for-this-host", "for-this-host"]);
+  });
+
+  it("keeps the key out of a stored failure", async () => {
+    process.env.CAPTION_REVIEW_JUDGE_KEY = "very-secret-key";
+    const model = await serve(({ headers }) => ({ status: 400, body: `Refused ${headers.authorization}` }));
+    assert.match(JSON.stringify(await model.ask(question("a"), signal)), /Refused Bearer \[redacted\]/);
+  });
+});
