@@ -43,7 +43,7 @@ async function defaultBranch(repository: string): Promise<string | undefined> {
     ...USUAL_BRANCHES.flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
   ];
   const lines = await git(repository, "for-each-ref", "--format=%(refname) %(symref)", ...candidates);
-  const existing = new Map(lines?.split("\n").map((line) => line.split(" ") as [string, string?]));
+  const existing = new Map(lines?.split("\n").map((line) => line.split(" ") as [string, string | undefined]));
   const found = candidates.find((name) => existing.has(name));
   return found && (existing.get(found) || found).replace(/^refs\/(heads|remotes)\//, "");
 }
