@@ -1,0 +1,143 @@
+import { openAsBlob } from "node:fs";
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import type * as z from "zod";
+import { describeError, errorCode, UserError } from "../platform/errors.ts";
+import { LIMITS } from "../platform/limits.ts";
+import { CaptionRecord, ErrorBody, Metadata, Models, StoredFile, StoredFiles } from "./protocol.ts";
+import type { RequestFields } from "./settings.ts";
+
+const SMALL_CALL_MS = 30_000;
+const CHECK_SERVER = "Check that this is an RT-VLM server and that it is running.";
+
+/** The server answered with an error status. */
+export class Refusal extends UserError {
+  constructor(
+    readonly status: number,
+    readonly kind: string,
+    readonly reason: string,
+  ) {
+    const nextStep = status === 422 ? "Correct or remove that request field." : "See the server's log.";
+    super(`RT-VLM refused the request (${status}): ${reason.replace(/\.$/, "")}.`, nextStep);
+  }
+}
+
+function parseOrNull(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+/** The one RT-VLM client. Credentials in the URL are sent as basic authentication, for a proxy in front. */
+export class RtvlmClient {
+  readonly url: string;
+  private readonly headers: Record<string, string> = {};
+  private captionRoute = "generate_captions";
+
+  constructor(url: string) {
+    const { origin, pathname, username, password } = new URL(url);
+    this.url = origin + pathname.replace(/(\/v1)?\/*$/, "");
+    const login = decodeURIComponent(`${username}:${password}`);
+    if (username) this.headers.authorization = `Basic ${Buffer.from(login).toString("base64")}`;
+  }
+
+  /** Rejects while the port is closed, which is how a starting server looks. */
+  async checkReady(signal?: AbortSignal): Promise<void> {
+    await (await this.send("health/ready", { signal: withinSmallCall(signal) })).arrayBuffer();
+  }
+
+  async model(signal?: AbortSignal): Promise<string> {
+    return (await this.json("models", Models, { signal: withinSmallCall(signal) })).data[0].id;
+  }
+
+  /** Null for a release without the route. */
+  async version(signal?: AbortSignal): Promise<string | null> {
+    const reply = this.json("metadata", Metadata, { signal: withinSmallCall(signal) });
+    return (await reply.catch(() => null))?.version ?? null;
+  }
+
+  async files(signal?: AbortSignal): Promise<StoredFile[]> {
+    return (await this.json("files?purpose=vision", StoredFiles, { signal: withinSmallCall(signal) })).data;
+  }
+
+  async upload(video: string, name: string, signal: AbortSignal): Promise<string> {
+    const form = videoForm();
+    form.set("file", await openAsBlob(video), name);
+    return (await this.json("files", StoredFile, { method: "POST", body: form, signal })).id;
+  }
+
+  async registerPath(pathOnServer: string, signal: AbortSignal): Promise<string> {
+    const form = videoForm();
+    form.set("filename", pathOnServer);
+    return (await this.json("files", StoredFile, { method: "POST", body: form, signal })).id;
+  }
+
+  async deleteFile(id: string): Promise<void> {
+    const route = `files/${encodeURIComponent(id)}`;
+    await (await this.send(route, { method: "DELETE", signal: withinSmallCall() })).arrayBuffer();
+  }
+
+  /** Not streamed: the only form in which the server gives the reason for a failure. */
+  async captionAtOnce(fields: RequestFields, signal: AbortSignal): Promise<CaptionRecord> {
+    return this.read(await (await this.postCaptions({ ...fields, stream: false }, signal)).text(), CaptionRecord);
+  }
+
+  /** Pings are left out. A stream that ends without "done" was cut. */
+  async *streamCaptions(fields: RequestFields, signal: AbortSignal): AsyncGenerator<CaptionRecord | "done"> {
+    const streamed = { ...fields, stream: true, stream_options: { include_usage: true } };
+    const { body } = await this.postCaptions(streamed, signal);
+    const parser = new EventSourceParserStream({ maxBufferSize: LIMITS.replyBytes, onError: "terminate" });
+    for await (const { data } of body?.pipeThrough(new TextDecoderStream()).pipeThrough(parser) ?? []) {
+      yield data === "[DONE]" ? "done" : this.read(data, CaptionRecord);
+    }
+  }
+
+  private async postCaptions(fields: RequestFields, signal: AbortSignal): Promise<Response> {
+    const headers = { "content-type": "application/json" };
+    try {
+      return await this.send(this.captionRoute, { method: "POST", headers, body: JSON.stringify(fields), signal });
+    } catch (error) {
+      if (!(error instanceof Refusal && error.status === 404) || this.captionRoute.endsWith("_alerts")) throw error;
+      // The route's name before release 3.2.
+      this.captionRoute += "_alerts";
+      return this.postCaptions(fields, signal);
+    }
+  }
+
+  private async json<T>(route: string, schema: z.ZodType<T>, init: RequestInit): Promise<T> {
+    return this.read(await (await this.send(route, init)).text(), schema);
+  }
+
+  private read<T>(text: string, schema: z.ZodType<T>): T {
+    const reply = schema.safeParse(parseOrNull(text));
+    if (reply.success) return reply.data;
+    throw new UserError(`${this.url} sent a reply that is not RT-VLM's: ${text.slice(0, 120)}.`, CHECK_SERVER);
+  }
+
+  private async send(route: string, init: RequestInit): Promise<Response> {
+    const headers = { ...this.headers, ...init.headers };
+    // Refusing redirects also lets fetch stream an upload instead of keeping a copy to send again.
+    const response = await fetch(`${this.url}/v1/${route}`, { ...init, headers, redirect: "error" }).catch((error) => {
+      const cause = error instanceof Error && error.cause ? error.cause : error;
+      const detail = cause instanceof DOMException ? cause.name : (errorCode(cause) ?? describeError(cause));
+      throw new UserError(`No answer from ${this.url} (${detail}).`, CHECK_SERVER);
+    });
+    if (response.ok) return response;
+    const text = await response.text();
+    const body = ErrorBody.safeParse(parseOrNull(text)).data;
+    throw new Refusal(response.status, body?.code ?? "", (body?.message ?? (text || response.statusText)).slice(0, 500));
+  }
+}
+
+function withinSmallCall(signal?: AbortSignal): AbortSignal {
+  const timeout = AbortSignal.timeout(SMALL_CALL_MS);
+  return signal ? AbortSignal.any([signal, timeout]) : timeout;
+}
+
+function videoForm(): FormData {
+  const form = new FormData();
+  form.set("purpose", "vision");
+  form.set("media_type", "video");
+  return form;
+}

@@ -1,0 +1,83 @@
+import type { ArmName } from "../captions/types.ts";
+import type { ArmSettings } from "../change/types.ts";
+import { CAPTION_PROMPT } from "./prompt.ts";
+import type { ServerSettings } from "./target.ts";
+
+export type RequestFields = Record<string, unknown>;
+type Arms = Record<ArmName, ArmSettings>;
+
+/** Frame count, frame size and system prompt are left out on purpose: a field would hide a change to its variable. */
+const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
+export const SERVER_MAX_TOKENS = 512;
+export const FRAMES_FIELD = "num_frames_per_second_or_fixed_frames_chunk";
+export const FRAMES_VARIABLE = "VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK";
+export const DEFAULT_GT_MODEL = "gpt-4.1";
+
+/** Without these the selector prints nothing. */
+const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR: "1" };
+/** Or test captions would reach a deployment's consumers and raise real incidents. */
+const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
+
+const otherArm = (arm: ArmName): ArmName => (arm === "ref" ? "hyp" : "ref");
+
+export function armServer(arms: Arms, arm: ArmName): ServerSettings {
+  const unset = Object.fromEntries(Object.keys(arms[otherArm(arm)].env).map((name) => [name, null]));
+  return { role: arm, env: { ...unset, ...arms[arm].env, ...SELECTOR_LOGGING, ...BUS_OFF } };
+}
+
+export function armRequest(arms: Arms, arm: ArmName, repeat: number): RequestFields {
+  const [own, other] = [arms[arm].request, arms[otherArm(arm)].request];
+  const fields: RequestFields = { ...OUR_FIELDS, ...own };
+  for (const name of ["temperature", "top_p", "max_tokens"] as const) {
+    // The other arm sets just what we would send, so this one has to show the server's default.
+    if (!(name in own) && other[name] === OUR_FIELDS[name]) delete fields[name];
+  }
+  if (typeof fields.seed === "number") fields.seed += repeat - 1;
+  return fields;
+}
+
+/** Our own token limit must stay under the server's, or every request is refused. */
+export function withinTokenLimit(fields: RequestFields, env: Record<string, string> | null): RequestFields {
+  const limit = Number(env?.VLM_MAX_GENERATION_TOKENS);
+  const tooHigh = fields.max_tokens === OUR_FIELDS.max_tokens && limit >= 1 && limit < OUR_FIELDS.max_tokens;
+  return tooHigh ? { ...fields, max_tokens: limit } : fields;
+}
+
+/** Where a request cuts the video: chunk k starts at `k * step` seconds. */
+export function chunking(fields: RequestFields): { length: number; step: number } {
+  const length = Number(fields.chunk_duration);
+  return { length, step: length - Number(fields.chunk_overlap_duration ?? 0) };
+}
+
+/** GT follows the base revision's prompt and chunks, and takes nothing from the change. */
+export function gtRequest(ref: ArmSettings): RequestFields {
+  const shared = ["prompt", "chunk_duration", "chunk_overlap_duration"].filter((name) => name in ref.request);
+  return {
+    ...OUR_FIELDS,
+    ...Object.fromEntries(shared.map((name) => [name, ref.request[name]])),
+    [FRAMES_FIELD]: 60,
+    use_fps_for_chunking: false,
+  };
+}
+
+export function gtServer(model: string, endpoint: string | undefined, apiKey: string | undefined): ServerSettings {
+  return {
+    role: "gt",
+    env: {
+      VLM_MODEL_TO_USE: "openai-compat",
+      VIA_VLM_OPENAI_MODEL_DEPLOYMENT_NAME: model,
+      VIA_VLM_ENDPOINT: endpoint ?? null,
+      // A deployment fills this with its NGC key, which must not travel to the GT model's host.
+      VIA_VLM_API_KEY: apiKey ?? null,
+      ...(apiKey && { OPENAI_API_KEY: apiKey }),
+      REMOTE_VIDEO_INPUT: "false",
+      CHOOSE_FSELECT: "false",
+      [FRAMES_VARIABLE]: "60",
+      MODEL_PATH: null,
+      VLM_USE_FPS_FOR_CHUNKING: null,
+      VLM_SYSTEM_PROMPT: null,
+      ENABLE_DENSE_CAPTION: null,
+      ...BUS_OFF,
+    },
+  };
+}
