@@ -14,10 +14,10 @@ export class Refusal extends UserError {
   constructor(
     readonly status: number,
     readonly kind: string,
-    readonly reason: string,
+    readonly detail: string,
   ) {
     const nextStep = status === 422 ? "Correct or remove that request field." : "See the server's log.";
-    super(`RT-VLM refused the request (${status}): ${reason.replace(/\.$/, "")}.`, nextStep);
+    super(`RT-VLM refused the request (${status}): ${detail.replace(/\.$/, "")}.`, nextStep);
   }
 }
 
@@ -47,8 +47,9 @@ export class RtvlmClient {
     await (await this.send("health/ready", { signal: withinSmallCall(signal) })).arrayBuffer();
   }
 
-  async model(signal?: AbortSignal): Promise<string> {
-    return (await this.json("models", Models, { signal: withinSmallCall(signal) })).data[0].id;
+  async model(signal?: AbortSignal): Promise<{ id: string; hearsAudio: boolean }> {
+    const { data, audio_support } = await this.json("models", Models, { signal: withinSmallCall(signal) });
+    return { id: data[0].id, hearsAudio: audio_support ?? false };
   }
 
   /** Null for a release without the route. */
@@ -67,10 +68,10 @@ export class RtvlmClient {
     return (await this.json("files", StoredFile, { method: "POST", body: form, signal })).id;
   }
 
-  async registerPath(pathOnServer: string, signal: AbortSignal): Promise<string> {
+  async registerPath(pathOnServer: string, signal: AbortSignal): Promise<StoredFile> {
     const form = videoForm();
     form.set("filename", pathOnServer);
-    return (await this.json("files", StoredFile, { method: "POST", body: form, signal })).id;
+    return this.json("files", StoredFile, { method: "POST", body: form, signal });
   }
 
   async deleteFile(id: string): Promise<void> {
@@ -120,19 +121,25 @@ export class RtvlmClient {
     // Refusing redirects also lets fetch stream an upload instead of keeping a copy to send again.
     const response = await fetch(`${this.url}/v1/${route}`, { ...init, headers, redirect: "error" }).catch((error) => {
       const cause = error instanceof Error && error.cause ? error.cause : error;
-      const detail = cause instanceof DOMException ? cause.name : (errorCode(cause) ?? describeError(cause));
+      const detail = errorCode(cause) ?? describeError(cause);
       throw new UserError(`No answer from ${this.url} (${detail}).`, CHECK_SERVER);
     });
     if (response.ok) return response;
     const text = await response.text();
     const body = ErrorBody.safeParse(parseOrNull(text)).data;
-    throw new Refusal(response.status, body?.code ?? "", (body?.message ?? (text || response.statusText)).slice(0, 500));
+    throw new Refusal(
+      response.status,
+      body?.code ?? "",
+      (body?.message ?? (text || response.statusText)).slice(0, 500),
+    );
   }
 }
 
 function withinSmallCall(signal?: AbortSignal): AbortSignal {
-  const timeout = AbortSignal.timeout(SMALL_CALL_MS);
-  return signal ? AbortSignal.any([signal, timeout]) : timeout;
+  // On Node 20, an AbortSignal.timeout inside AbortSignal.any can be collected before it fires.
+  const limit = new AbortController();
+  setTimeout(() => limit.abort(new Error("timed out")), SMALL_CALL_MS).unref();
+  return signal ? AbortSignal.any([signal, limit.signal]) : limit.signal;
 }
 
 function videoForm(): FormData {

@@ -2,9 +2,12 @@ import * as z from "zod";
 
 // RT-VLM's replies. Releases differ, so only what every one of them sends is required.
 
-export const Models = z.object({ data: z.tuple([z.object({ id: z.string() })], z.unknown()) });
+export const Models = z.object({
+  data: z.tuple([z.object({ id: z.string() })], z.unknown()),
+  audio_support: z.boolean().nullish(),
+});
 export const Metadata = z.object({ version: z.string() });
-export const StoredFile = z.object({ id: z.string(), filename: z.string() });
+export const StoredFile = z.object({ id: z.string(), filename: z.string(), bytes: z.number() });
 export const StoredFiles = z.object({ data: z.array(StoredFile) });
 export const ErrorBody = z.object({ code: z.string(), message: z.string() });
 

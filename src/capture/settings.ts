@@ -9,6 +9,7 @@ type Arms = Record<ArmName, ArmSettings>;
 /** Frame count, frame size and system prompt are left out on purpose: a field would hide a change to its variable. */
 const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
 export const SERVER_MAX_TOKENS = 512;
+const LATEST_OFFSET = 4_000_000_000;
 export const FRAMES_FIELD = "num_frames_per_second_or_fixed_frames_chunk";
 export const FRAMES_VARIABLE = "VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK";
 export const DEFAULT_GT_MODEL = "gpt-4.1";
@@ -18,7 +19,9 @@ const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR:
 /** Or test captions would reach a deployment's consumers and raise real incidents. */
 const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
 
-const otherArm = (arm: ArmName): ArmName => (arm === "ref" ? "hyp" : "ref");
+export function otherArm(arm: ArmName): ArmName {
+  return arm === "ref" ? "hyp" : "ref";
+}
 
 export function armServer(arms: Arms, arm: ArmName): ServerSettings {
   const unset = Object.fromEntries(Object.keys(arms[otherArm(arm)].env).map((name) => [name, null]));
@@ -43,24 +46,40 @@ export function withinTokenLimit(fields: RequestFields, env: Record<string, stri
   return tooHigh ? { ...fields, max_tokens: limit } : fields;
 }
 
-/** Where a request cuts the video: chunk k starts at `k * step` seconds. */
-export function chunking(fields: RequestFields): { length: number; step: number } {
+/** Where a request cuts the video: chunk k starts at `from + k * step` seconds. */
+export function chunking(fields: RequestFields): { length: number; step: number; from: number } {
   const length = Number(fields.chunk_duration);
-  return { length, step: length - Number(fields.chunk_overlap_duration ?? 0) };
+  const from = Number(Object(fields.media_info).start_offset ?? 0);
+  return { length, step: length - Number(fields.chunk_overlap_duration ?? 0), from };
 }
 
-/** GT follows the base revision's prompt and chunks, and takes nothing from the change. */
-export function gtRequest(ref: ArmSettings): RequestFields {
-  const shared = ["prompt", "chunk_duration", "chunk_overlap_duration"].filter((name) => name in ref.request);
+/** The same request for chunk `id` alone, or for the rest of the video from there. Its reply counts from 0. */
+export function fromChunk(fields: RequestFields, id: number, extent: "alone" | "onwards"): RequestFields {
+  const { length, step, from } = chunking(fields);
+  if (length === 0) return fields;
+  const start = from + id * step;
+  const end = extent === "alone" ? start + length : LATEST_OFFSET;
+  return { ...fields, media_info: { type: "offset", start_offset: start, end_offset: end } };
+}
+
+/** GT follows the base revision's prompt and is cut like REF. It takes nothing from the change. */
+export function gtRequest(prompt: string | null, ref: ArmSettings): RequestFields {
+  const shared = ["chunk_duration", "chunk_overlap_duration"].filter((name) => name in ref.request);
   return {
     ...OUR_FIELDS,
     ...Object.fromEntries(shared.map((name) => [name, ref.request[name]])),
+    prompt: prompt ?? CAPTION_PROMPT,
     [FRAMES_FIELD]: 60,
     use_fps_for_chunking: false,
   };
 }
 
-export function gtServer(model: string, endpoint: string | undefined, apiKey: string | undefined): ServerSettings {
+/** Without an `apiKey` the server keeps its own OpenAI key; null takes that away. */
+export function gtServer(
+  model: string,
+  endpoint: string | undefined,
+  apiKey: string | null | undefined,
+): ServerSettings {
   return {
     role: "gt",
     env: {
@@ -69,7 +88,7 @@ export function gtServer(model: string, endpoint: string | undefined, apiKey: st
       VIA_VLM_ENDPOINT: endpoint ?? null,
       // A deployment fills this with its NGC key, which must not travel to the GT model's host.
       VIA_VLM_API_KEY: apiKey ?? null,
-      ...(apiKey && { OPENAI_API_KEY: apiKey }),
+      ...(apiKey !== undefined && { OPENAI_API_KEY: apiKey }),
       REMOTE_VIDEO_INPUT: "false",
       CHOOSE_FSELECT: "false",
       [FRAMES_VARIABLE]: "60",
@@ -80,4 +99,8 @@ export function gtServer(model: string, endpoint: string | undefined, apiKey: st
       ...BUS_OFF,
     },
   };
+}
+
+export function serverPort(env: ServerSettings["env"]): number {
+  return Number(env.BACKEND_PORT) || 8000;
 }

@@ -10,12 +10,12 @@ export interface ServerSettings {
 
 /** A server that was launched and may not be ready yet. A target leaves out what it cannot know. */
 export interface Server {
-  /** Without `/v1`. */
-  url: string;
+  /** The base URL, without `/v1`. Null while it is not known how to reach the server. */
+  url(): Promise<string | null>;
   /** How the server ended, such as "exited with code 1", or null while it lives. */
   ending?(): Promise<string | null>;
   /** What the ready server was really started with. */
-  environment?(): Promise<Record<string, string>>;
+  environment?(): Promise<Record<string, string> | null>;
   /** The server's own path to a video on this machine, which saves the upload. */
   pathTo?(video: string): Promise<string | null>;
 }

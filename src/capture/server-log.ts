@@ -1,0 +1,35 @@
+import { stripVTControlCharacters } from "node:util";
+
+const FAILURE = /Error\b|\bERROR\b|Exception\b|\berror\b|out of memory|Killed|Segmentation fault|No such file/;
+const TAIL_CHARACTERS = 200_000;
+
+function lastLines(log: string): string[] {
+  return stripVTControlCharacters(log.slice(-TAIL_CHARACTERS))
+    .split(/[\r\n]+/)
+    .map((line) => line.trim().slice(0, 500))
+    .filter((line) => line && !line.includes("Received generate_captions"));
+}
+
+export function failureLine(log: string): string | null {
+  return lastLines(log).findLast((line) => FAILURE.test(line)) ?? null;
+}
+
+export function lastLine(log: string): string | null {
+  return lastLines(log).at(-1) ?? null;
+}
+
+/** A sentence to follow a failure's cause, or nothing when the log is silent. */
+export function quoteLog(log: string): string {
+  const line = failureLine(log) ?? lastLine(log);
+  return line ? ` Its log says: "${line}".` : "";
+}
+
+export function showsSelector(log: string): boolean {
+  return /\[fselect\] |FSELECT (?:first-frame-in|residency)|OF-only ->/.test(log);
+}
+
+/** The reply can end a moment before the request's last log line is written. */
+export function awaitsLastLine(log: string): boolean {
+  const ended = Math.max(log.lastIndexOf("Processing completed for"), log.lastIndexOf("Processing failed for"));
+  return log.lastIndexOf("Created video file query") > ended;
+}

@@ -1,0 +1,27 @@
+import * as z from "zod";
+import type { Capture, CapturedChunk } from "./types.ts";
+
+const figure = z.number().optional();
+
+export const StoredChunk: z.ZodType<CapturedChunk> = z.object({
+  id: z.int().nonnegative(),
+  window: z.object({ start: z.number(), end: z.number() }).nullable(),
+  text: z.string(),
+  transcript: z.string().optional(),
+  frameCount: figure,
+  inputTokens: figure,
+  outputTokens: figure,
+  latencyMs: figure,
+});
+
+/** A capture that waits outside the results layout: ground truth in the store, or the first half of a pair. */
+export const StoredCapture: z.ZodType<Capture> = z.object({
+  chunks: z.array(StoredChunk),
+  plannedChunks: z.int(),
+  seconds: z.number().nullable(),
+  model: z.string(),
+  maxTokens: z.number().nullable(),
+  sampling: z.enum(["uniform", "selector", "unknown"]),
+  warnings: z.array(z.string()),
+  log: z.string().nullable(),
+});

@@ -1,0 +1,23 @@
+import type { CaptionChunk } from "../captions/types.ts";
+
+export interface CapturedChunk extends CaptionChunk {
+  inputTokens?: number;
+  outputTokens?: number;
+  latencyMs?: number;
+}
+
+/** One arm's capture of one scene. */
+export interface Capture {
+  chunks: CapturedChunk[];
+  /** How many chunks the server planned; more than `chunks.length` means incomplete. */
+  plannedChunks: number;
+  seconds: number | null;
+  model: string;
+  /** A caption whose `outputTokens` reaches this was cut off. */
+  maxTokens: number | null;
+  /** Frame times may be inferred only under `uniform`. */
+  sampling: "uniform" | "selector" | "unknown";
+  warnings: string[];
+  /** This scene's part of the server log, redacted. Null for a server reached by URL. */
+  log: string | null;
+}
