@@ -1,5 +1,6 @@
-import { execa } from "execa";
+import { execa, execaSync } from "execa";
 import { errorCode, UserError } from "../platform/errors.ts";
+import { LIMITS, megabytes } from "../platform/limits.ts";
 
 const USUAL_BRANCHES = ["main", "master", "develop", "trunk"];
 
@@ -31,6 +32,24 @@ export async function gitPaths(repository: string, command: string, ...args: str
 /** Null where the commit has no such file. */
 export function readAtCommit(repository: string, commit: string, path: string): Promise<Buffer | null> {
   return gitBytes(repository, ["cat-file", "blob", `${commit}:${path}`]);
+}
+
+/** Synchronous, since which config files are needed shows only while others are being read. Follows links. */
+export function readTextAtCommit(repository: string, commit: string, path: string): string | null {
+  const result = execaSync("git", ["-C", repository, "cat-file", "--batch=%(objecttype)", "--follow-symlinks"], {
+    input: `${commit}:${path}\n`,
+    maxBuffer: LIMITS.configBytes,
+    reject: false,
+  });
+  if (result.isMaxBuffer) {
+    throw new UserError(
+      `${path} is larger than the limit of ${megabytes(LIMITS.configBytes)}.`,
+      "Split it into smaller files.",
+    );
+  }
+  if (result.failed)
+    throw new UserError(`git could not read ${path} at the base revision.`, "Run `git fetch` and try again.");
+  return result.stdout.startsWith("blob\n") ? result.stdout.replace(/^blob\n\uFEFF?/, "") : null;
 }
 
 export function findRepository(folder: string): Promise<string | null> {
