@@ -2,7 +2,7 @@ import { UserError } from "../platform/errors.ts";
 import { redact, rememberSecrets } from "../platform/secrets.ts";
 import { Refusal, RtvlmClient } from "./client.ts";
 import { poll } from "./poll.ts";
-import { lastLine, quoteLog } from "./server-log.ts";
+import { lastLine, quoteLog, showsCrashLoop } from "./server-log.ts";
 import type { Server, ServerSettings, Target, Timeouts } from "./target.ts";
 import { clearLeftovers } from "./uploads.ts";
 
@@ -83,6 +83,7 @@ async function waitUntilReady(
     if (news) [log, movedAt] = [(log ?? "") + news, Date.now()];
     if (ready) return url;
     if (ending) throw failure(`${ending} before it was ready`, "Fix that cause, then try again.");
+    if (news && showsCrashLoop(log ?? "")) throw failure("keeps restarting", "Fix that cause, then try again.");
     if (Date.now() - movedAt > watch.timeouts.start * 1000) throw tooSlow();
     if (news && Date.now() - saidAt > PROGRESS_EVERY_MS) {
       saidAt = Date.now();

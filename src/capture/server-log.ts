@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 
 const FAILURE = /Error\b|\bERROR\b|Exception\b|\berror\b|out of memory|Killed|Segmentation fault|No such file/;
+const CRASH_LOOP_STARTS = 3;
 const TAIL_CHARACTERS = 200_000;
 
 function lastLines(log: string): string[] {
@@ -22,6 +23,11 @@ export function lastLine(log: string): string | null {
 export function quoteLog(log: string): string {
   const line = failureLine(log) ?? lastLine(log);
   return line ? ` Its log says: "${line}".` : "";
+}
+
+/** For a supervisor that restarts the server without ever exiting itself. */
+export function showsCrashLoop(startLog: string): boolean {
+  return startLog.slice(-TAIL_CHARACTERS).split("Starting RTVI server in").length > CRASH_LOOP_STARTS;
 }
 
 export function showsSelector(log: string): boolean {
