@@ -1,7 +1,8 @@
 import { ARMS, type ArmName } from "../captions/types.ts";
+import { FRAMES_FIELD, FRAMES_VARIABLE } from "../change/names.ts";
 import type { ChangedSetting } from "../change/types.ts";
 import { contentKey } from "../platform/hash.ts";
-import { FRAMES_FIELD, FRAMES_VARIABLE, type RequestFields } from "./settings.ts";
+import type { RequestFields } from "./settings.ts";
 import type { Capture } from "./types.ts";
 
 /** What one arm's capture shows about the settings that it ran with. */
@@ -18,6 +19,8 @@ type Finding = Pick<ChangedSetting, "status" | "evidence">;
 const applied = (evidence: string): Finding => ({ status: "applied", evidence });
 const notApplied = (evidence: string): Finding => ({ status: "not applied", evidence });
 const unverified = (evidence: string): Finding => ({ status: "unverified", evidence });
+
+const SAME_FRAME_COUNTS = "Both servers used the same number of frames in every chunk.";
 
 /** A request field wins over its variable. */
 const MASKED_BY: Record<string, string> = {
@@ -132,6 +135,14 @@ function lacksFullSize(setting: ChangedSetting, pair: Pair): boolean {
   });
 }
 
+/** Equal counts are as they should be where one arm spells out the default that the other leaves unset. */
+function ignoresFrameCount(setting: ChangedSetting, pair: Pair): boolean {
+  const { chunks, sampling } = pair.ref.capture;
+  const count = chunks[0]?.frameCount;
+  if (count === undefined || sampling === "selector" || differ(pair, frameCounts)) return false;
+  return ARMS.some((arm) => Number(setting[arm]) && Number(setting[arm]) !== count);
+}
+
 function findStatus(setting: ChangedSetting, name: string, pair: Pair): Finding {
   const masked = maskedBy(setting, { ref: pair.ref.request, hyp: pair.hyp.request });
   if (masked) return masked;
@@ -144,10 +155,7 @@ function findStatus(setting: ChangedSetting, name: string, pair: Pair): Finding 
   }
   const found = selectorFinding(setting, name, pair);
   if (found) return found;
-  const counted = pair.ref.capture.chunks.some((chunk) => chunk.frameCount !== undefined);
-  if (name === FRAMES_VARIABLE && counted && !differ(pair, frameCounts) && !pair.ref.env) {
-    return notApplied("Both servers used the same number of frames in every chunk.");
-  }
+  if (name === FRAMES_VARIABLE && ignoresFrameCount(setting, pair)) return notApplied(SAME_FRAME_COUNTS);
   return (
     environmentFinding(name, pair) ??
     seenInReplies(name, pair) ??
@@ -159,10 +167,14 @@ function findStatus(setting: ChangedSetting, name: string, pair: Pair): Finding 
   );
 }
 
+/** One quiet or very slow video can make counts agree, so another scene may prove such a finding wrong. */
+function isTentative({ status, evidence }: Finding): boolean {
+  return status === "unverified" || evidence === SAME_FRAME_COUNTS;
+}
+
 /** Settles a setting's status with one more pair. */
 export function settleStatus(setting: ChangedSetting, pair: Pair): ChangedSetting {
-  if (setting.serverName === null || setting.status === "not applied") return setting;
+  if (setting.serverName === null || (setting.status === "not applied" && !isTentative(setting))) return setting;
   const finding = findStatus(setting, setting.serverName, pair);
-  // One quiet scene, whose counts happen to agree, does not undo what another scene proved.
-  return setting.status === "applied" && finding.status === "unverified" ? setting : { ...setting, ...finding };
+  return setting.status === "applied" && isTentative(finding) ? setting : { ...setting, ...finding };
 }

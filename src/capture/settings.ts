@@ -1,4 +1,5 @@
 import type { ArmName } from "../captions/types.ts";
+import { FRAMES_FIELD, FRAMES_VARIABLE } from "../change/names.ts";
 import type { ArmSettings } from "../change/types.ts";
 import { CAPTION_PROMPT } from "./prompt.ts";
 import type { ServerSettings } from "./target.ts";
@@ -10,8 +11,6 @@ type Arms = Record<ArmName, ArmSettings>;
 const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
 export const SERVER_MAX_TOKENS = 512;
 const LATEST_OFFSET = 4_000_000_000;
-export const FRAMES_FIELD = "num_frames_per_second_or_fixed_frames_chunk";
-export const FRAMES_VARIABLE = "VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK";
 export const DEFAULT_GT_MODEL = "gpt-4.1";
 
 /** Without these the selector prints nothing. */

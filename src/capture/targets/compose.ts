@@ -5,6 +5,7 @@ import { finished } from "node:stream/promises";
 import { execa } from "execa";
 import * as z from "zod";
 import type { ArmName } from "../../captions/types.ts";
+import type { ComposeService } from "../../change/types.ts";
 import { UserError } from "../../platform/errors.ts";
 import { readJson, writeJson } from "../../platform/files.ts";
 import { contentKey } from "../../platform/hash.ts";
@@ -18,14 +19,7 @@ import { lastLine } from "../server-log.ts";
 import type { Server, ServerSettings, Site, Target } from "../target.ts";
 import { reviewerId } from "../uploads.ts";
 import { sourceObstacles } from "./base-source.ts";
-import {
-  type Deployment,
-  OWNER_LABEL,
-  type ResolvedService,
-  readDeployment,
-  SERVICE,
-  throwawayProject,
-} from "./throwaway-project.ts";
+import { type Deployment, OWNER_LABEL, readDeployment, SERVICE, throwawayProject } from "./throwaway-project.ts";
 
 /** One name for each engine, so that a second review there finds the first. */
 const PROJECT = "caption-review";
@@ -44,7 +38,7 @@ async function removeProject({ docker }: Engine): Promise<void> {
     await orMissing(docker.getNetwork(Id).remove());
 }
 
-class ComposeService implements Target {
+class ThrowawayService implements Target {
   private running: { route: Route; output: Readable } | null = null;
   private unread = "";
 
@@ -171,7 +165,7 @@ async function findDeployed({ docker }: Engine, deployments: Deployment[]): Prom
 
 export interface ComposeChoice {
   program: readonly [string, ...string[]];
-  services: Record<ArmName, ResolvedService>;
+  services: Record<ArmName, ComposeService>;
   serverFiles: string[];
   /** Leave the deployed service running, for a machine with a GPU to spare. */
   keepDeployed: boolean;
@@ -190,7 +184,7 @@ export async function composeSite(engine: Engine, choice: ComposeChoice): Promis
     ),
     obstacles: sourceObstacles(choice.serverFiles),
     address: { kind: "compose", engine: engine.name, name: PROJECT },
-    target: new ComposeService(engine, choice.program, deployments),
+    target: new ThrowawayService(engine, choice.program, deployments),
     async borrow() {
       await removeProject(engine);
       writeJson(stoppedRecord(engine), [...new Set([...readStopped(engine), ...deployed.map(({ id }) => id)])]);

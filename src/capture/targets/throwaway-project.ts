@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { literal } from "../../change/interpolate.ts";
+import type { ComposeService } from "../../change/types.ts";
 import { validate } from "../../platform/files.ts";
 import { serverPort } from "../settings.ts";
 import type { ServerSettings } from "../target.ts";
@@ -21,12 +23,6 @@ const Project = z.looseObject({
   volumes: Named.default({}),
 });
 
-/** One arm's service as `compose config` resolved it. */
-export interface ResolvedService {
-  service: string;
-  project: unknown;
-}
-
 export interface Deployment {
   name: string;
   service: z.infer<typeof Service>;
@@ -37,7 +33,7 @@ export interface Deployment {
 const LEFT_OUT = `container_name hostname ports depends_on links profiles restart healthcheck labels logging scale
   networks mac_address`.split(/\s+/);
 
-export function readDeployment({ service: name, project: resolved }: ResolvedService): Deployment {
+export function readDeployment({ service: name, project: resolved }: ComposeService): Deployment {
   const project = validate(Project, resolved, "The resolved Compose file");
   return { name, project, service: validate(Service, project.services[name], `Compose service ${name}`) };
 }
@@ -59,7 +55,7 @@ export function throwawayProject(
   existing: Existing,
   owner: string,
 ): { file: object; port: number } {
-  const escaped = Object.entries(settings).map(([name, value]) => [name, value?.replaceAll("$", () => "$$") ?? null]);
+  const escaped = Object.entries(settings).map(([name, value]) => [name, value && literal(value)]);
   // Compose would fill a null from this process's environment.
   const environment = Object.fromEntries(
     Object.entries({ ...service.environment, ...Object.fromEntries(escaped) }).filter(([, value]) => value !== null),

@@ -1,0 +1,49 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { chunking, type RequestFields } from "../capture/settings.ts";
+import { StoredCapture } from "../capture/stored.ts";
+import { readJson, writeJson } from "../platform/files.ts";
+import { contentKey } from "../platform/hash.ts";
+import { storePath } from "../platform/locations.ts";
+import { listFolder } from "../results/layout.ts";
+
+const StoredTruth = z.object({ simulated: z.boolean(), capture: StoredCapture });
+export type StoredTruth = z.infer<typeof StoredTruth>;
+
+/** All that decides what GT a request gives, apart from the video and the model. */
+export function requestKey(request: RequestFields): string {
+  return contentKey(chunking(request), request.prompt);
+}
+
+/** The ground truth of one video under one request: a file for each model that has made it. */
+export class TruthShelf {
+  private readonly folder: string;
+
+  constructor(videoHash: string, request: RequestFields) {
+    this.folder = storePath("ground-truth", contentKey(videoHash, requestKey(request)));
+  }
+
+  private file(model: string, extension = "json"): string {
+    return join(this.folder, `${contentKey(model)}.${extension}`);
+  }
+
+  /** Where a capture in progress keeps its chunks. */
+  journal(model: string): string {
+    return this.file(model, "partial");
+  }
+
+  read(model: string): StoredTruth | null {
+    return existsSync(this.file(model)) ? readJson(this.file(model), StoredTruth) : null;
+  }
+
+  readNewest(): StoredTruth | null {
+    const paths = listFolder(this.folder).flatMap((file) => (file.endsWith(".json") ? join(this.folder, file) : []));
+    const [newest] = paths.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+    return newest ? readJson(newest, StoredTruth) : null;
+  }
+
+  write(model: string, truth: StoredTruth): void {
+    writeJson(this.file(model), truth);
+  }
+}

@@ -1,0 +1,88 @@
+import type { Schedule } from "../capture/schedule.ts";
+import type { ChangedSetting } from "../change/types.ts";
+import type { PlanSummary } from "./plan-summary.ts";
+
+const MOST_NAMES = 8;
+const LONGEST_VALUE = 60;
+
+const SCHEDULES: Record<Schedule, string> = {
+  alternating: "each pair back to back",
+  "two-starts": "all of HYP, then all of REF",
+  "one-start": "both arms on one server, as only the requests differ",
+  "running-servers": "each pair back to back",
+};
+
+const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+function names(items: string[]): string {
+  const more = items.length - MOST_NAMES;
+  return items.slice(0, MOST_NAMES).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+function settingLine({ name, ref, hyp, source }: ChangedSetting): string {
+  const show = (value: string | null): string => {
+    const text = value === null ? "(unset)" : value.replace(/\s+/g, " ") || "(empty)";
+    return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+  };
+  return `${name}: ${show(ref)} → ${show(hyp)}${source ? ` (${source.file}:${source.line})` : ""}`;
+}
+
+function changeLines({ stage, noiseFloor, change }: PlanSummary): string[] {
+  if (stage === "gt") return [];
+  if (noiseFloor) return ["none: REF against REF, to measure the noise"];
+  if (change.settings.length > 0) return change.settings.map(settingLine);
+  return ["no setting; whatever differs in the servers themselves"];
+}
+
+function truthLine({ scenes, stage }: PlanSummary): string {
+  const missing = scenes.filter(({ gt }) => gt === "missing").map(({ name }) => name);
+  if (missing.length === 0) return "already made for every scene";
+  return `${stage === "capture" ? "missing" : "to be captured"} for ${names(missing)}`;
+}
+
+function durationLine({ duration }: PlanSummary): string {
+  if (!duration) return "unknown, as a video's length cannot be read here";
+  const { seconds, measured } = duration;
+  const time =
+    seconds < 90
+      ? `${Math.ceil(seconds)} s`
+      : seconds < 5400
+        ? `${Math.round(seconds / 60)} min`
+        : `${(seconds / 3600).toFixed(1)} h`;
+  return `about ${time} (${measured ? "at the pace of the last review here" : "an assumption until one review has run here"})`;
+}
+
+function reachLines({ smallestLoss, margin }: PlanSummary): string[] {
+  if (!smallestLoss) return [];
+  const spread = smallestLoss.from ? `spread from run ${smallestLoss.from}` : "assumed spread";
+  return [`a loss of ${smallestLoss.loss.toFixed(3)} or more (${spread}); the margin is ${margin}`];
+}
+
+/** The plan as a reviewer reads it, without its warnings and what needs consent. */
+export function planLines(plan: PlanSummary): string[] {
+  const { judge, change } = plan;
+  const scenes = plan.scenes.map(({ name, chunks }) =>
+    chunks === null ? name : `${name} (${count(chunks, "chunk")})`,
+  );
+  const starts = plan.starts > 0 ? `, ${count(plan.starts, "server start")}` : "";
+  const sections: Record<string, string[]> = {
+    Continues: plan.continues ? [`run ${plan.continues}, keeping what it has`] : [],
+    Change: changeLines(plan),
+    Profile: change.profile ? [change.profile] : [],
+    "Not reviewed": plan.stage !== "gt" && change.notReviewed.length > 0 ? [names(change.notReviewed)] : [],
+    Note: plan.stage === "gt" ? [] : change.notes,
+    Scenes: [names(scenes) + (plan.repeats > 1 ? `; ${plan.repeats} repeats` : "")],
+    "Ground truth": [truthLine(plan)],
+    Server: plan.target ? [plan.target] : [],
+    Capture:
+      plan.stage === "gt"
+        ? []
+        : [plan.pairs > 0 ? `${count(plan.pairs, "pair")}${starts}; ${SCHEDULES[plan.schedule]}` : "finished"],
+    Judge: judge ? [judge.fallback ? `${judge.name}, because the claude CLI is not installed` : judge.name] : [],
+    Sent:
+      plan.sent.length > 0 ? plan.sent.map(({ host, what }) => `to ${host}: ${what}`) : ["nothing to any outside host"],
+    Duration: plan.target ? [durationLine(plan)] : [],
+    "Can rule out": reachLines(plan),
+  };
+  return Object.entries(sections).flatMap(([label, lines]) => lines.map((line) => `${label}: ${line}`));
+}

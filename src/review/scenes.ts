@@ -1,0 +1,73 @@
+import { statSync } from "node:fs";
+import { join, parse, resolve } from "node:path";
+import { hashVideo } from "../capture/video-hash.ts";
+import type { Change } from "../change/types.ts";
+import { UserError } from "../platform/errors.ts";
+import { checkName, listFolder } from "../results/layout.ts";
+import type { PlannedScene } from "../results/types.ts";
+import { probeVideo } from "../video/probe.ts";
+import type { ReviewOptions } from "./options.ts";
+
+export type VideoScene = PlannedScene & { video: string; videoHash: string };
+
+const VIDEO_FILE = /^[^.].*\.(?:mp4|m4v|mov|mkv|webm|avi|mpe?g|m2ts|mts|flv|wmv)$/i;
+
+export function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+/** Scene name to path. Two files that differ only in their extension keep it in their names. */
+export function videosIn(folder: string): Map<string, string> {
+  const files = listFolder(folder).filter((file) => VIDEO_FILE.test(file) && isFile(join(folder, file)));
+  const uses = new Map<string, number>();
+  for (const { name } of files.map((file) => parse(file))) uses.set(name, (uses.get(name) ?? 0) + 1);
+  const sceneName = (file: string): string => (uses.get(parse(file).name) === 1 ? parse(file).name : file);
+  return new Map(files.map((file) => [sceneName(file), join(folder, file)]));
+}
+
+export function videoFolder(config: Change["config"], options: ReviewOptions): string {
+  const cwd = options.cwd ?? process.cwd();
+  return options.dedupDir ? resolve(cwd, options.dedupDir) : (config.videos ?? resolve(cwd, "videos"));
+}
+
+/** The named scenes, or all. One whose video is missing is left out with a warning. */
+export async function findScenes(
+  config: Change["config"],
+  options: ReviewOptions,
+): Promise<{ scenes: VideoScene[]; warnings: string[] }> {
+  const folder = videoFolder(config, options);
+  const videos = videosIn(folder);
+  const known = config.scenes.length > 0 ? config.scenes.map(({ name }) => name) : [...videos.keys()];
+  const names = options.scenes?.length ? [...new Set(options.scenes)] : known;
+  const scenes: VideoScene[] = [];
+  const warnings: string[] = [];
+  for (const name of names) {
+    const mapped = config.scenes.find((scene) => scene.name === name);
+    const video = mapped?.video ? resolve(folder, mapped.video) : videos.get(name);
+    const context = mapped?.context ?? config.context;
+    checkName(name, "scene");
+    if (video && isFile(video)) scenes.push({ name, video, videoHash: await hashVideo(video), context });
+    else warnings.push(`Scene ${name} is skipped: ${video ?? `its video in ${folder}`} is missing.`);
+  }
+  if (scenes.length > 0) return { scenes, warnings };
+  if (videos.size > 0 && options.scenes?.length) {
+    const cause = `There is no video for ${names.join(", ")} in ${folder}.`;
+    throw new UserError(cause, `Name scenes that exist, such as ${[...videos.keys()].slice(0, 5).join(", ")}.`);
+  }
+  const cause =
+    names.length > 0
+      ? `No scene's video was found (${names.slice(0, 5).join(", ")}).`
+      : `There are no videos in ${folder}.`;
+  throw new UserError(
+    cause,
+    `Put some in ${names.length > 0 ? folder : "that folder"}, or name their folder with --dedup-dir.`,
+  );
+}
+
+/** Null where the video's length cannot be read on this machine. */
+export async function estimateChunks(video: string, step: number): Promise<number | null> {
+  if (step <= 0) return 1;
+  const info = await probeVideo(video).catch(() => null);
+  // The server drops a tail of less than two frames.
+  return info && Math.max(1, Math.ceil((info.durationMs / 1000 - 0.07) / step));
+}
