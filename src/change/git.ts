@@ -3,10 +3,12 @@ import { errorCode, UserError } from "../platform/errors.ts";
 import { LIMITS, megabytes } from "../platform/limits.ts";
 
 const USUAL_BRANCHES = ["main", "master", "develop", "trunk"];
+/** A git hook sets these, and they would send every command to the hook's repository. */
+const env = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 /** Null when git exits with an error. */
 async function gitBytes(folder: string, args: string[]): Promise<Buffer | null> {
-  const options = { reject: false, encoding: "buffer", stripFinalNewline: false, stdin: "ignore" } as const;
+  const options = { env, reject: false, encoding: "buffer", stripFinalNewline: false, stdin: "ignore" } as const;
   const result = await execa("git", ["-C", folder, "--no-optional-locks", ...args], options);
   if (errorCode(result) === "ENOENT") throw new UserError("git is not installed.", "Install it and try again.");
   if (Buffer.from(result.stderr).includes("safe.directory")) {
@@ -38,6 +40,7 @@ export function readAtCommit(repository: string, commit: string, path: string): 
 export function readTextAtCommit(repository: string, commit: string, path: string): string | null {
   const result = execaSync("git", ["-C", repository, "cat-file", "--batch=%(objecttype)", "--follow-symlinks"], {
     input: `${commit}:${path}\n`,
+    env,
     maxBuffer: LIMITS.configBytes,
     reject: false,
   });

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { answerImageQuestion } from "./charts.ts";
+import { readChart } from "./chart-reader.ts";
 import { ApiError } from "./http.ts";
 import { countTokens, inputSize } from "./model.ts";
 import { chatRequest, parseBody } from "./requests.ts";
@@ -21,7 +21,7 @@ export async function chatCompletion({ settings, signal }: ServerState, body: Bu
     throw new ApiError(403, "Forbidden", "The simulator fetches no URLs");
   const image = url && Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
   const content = image
-    ? answerImageQuestion({ image, prompt, ...inputSize(settings, request), model, seed: request.seed ?? 1 })
+    ? readChart(image, prompt, { ...inputSize(settings, request), pruningRate: settings.pruningRate })
     : "I am a simulator, and only answer questions about videos and charts.";
   await sleep(settings.chunkMs / 2, undefined, { signal });
   const [input, output] = [countTokens(prompt), countTokens(content)];

@@ -1,0 +1,48 @@
+import type { Target } from "../../capture/target.ts";
+import type { Simulator } from "../../simulator/simulator.ts";
+import { isDemoRepository } from "./repository.ts";
+
+/** Long enough for a difference in time to show through the noise, and short enough not to wait for. */
+const DEMO_CHUNK_MS = 15;
+
+/** Runs each server as a simulator in this process. */
+function simulatorTarget(): Target {
+  let running: Simulator | null = null;
+  let unread = "";
+  return {
+    async start({ role, env: given }) {
+      const { startSimulator } = await import("../../simulator/simulator.ts");
+      const env = Object.fromEntries(
+        Object.entries(given).flatMap(([name, value]) => (value === null ? [] : [[name, value]])),
+      );
+      const onLog = (text: string): void => {
+        unread += text;
+      };
+      unread = "";
+      const simulator = await startSimulator(
+        { SIM_CHUNK_MS: role === "gt" ? "0" : String(DEMO_CHUNK_MS), ...env },
+        { onLog },
+      );
+      running = simulator;
+      return {
+        url: async () => simulator.url,
+        ending: async () => (simulator.exitCode() === null ? null : `exited with code ${simulator.exitCode()}`),
+        environment: async () => env,
+      };
+    },
+    async log() {
+      const news = unread;
+      unread = "";
+      return news;
+    },
+    async stop() {
+      await running?.stop();
+      running = null;
+    },
+  };
+}
+
+/** The simulator for a repository that `demo` made; null for any other. */
+export function demoTarget(repository: string | null): Target | null {
+  return repository && isDemoRepository(repository) ? simulatorTarget() : null;
+}
