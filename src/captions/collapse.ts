@@ -48,12 +48,12 @@ function isCutOff({ form, text, sections, unreadable }: Caption, truth: Caption 
   if (sections.includes("uncertain")) return false;
   const lastLine = text.slice(text.lastIndexOf("\n") + 1);
   const endsCleanly = SENTENCE_END.test(lastLine.slice(-20));
-  if (form === "prose") {
+  if (form === "prose" && !(truth?.form === "structured" && text.startsWith("#") && !endsCleanly)) {
     // Short answers, lists and text that never uses full stops end without one by choice.
     return !endsCleanly && text.length > 200 && /[.!?] /.test(text) && !/^\s*(?:[-*•#|]|\d+\.)/.test(lastLine);
   }
   if (truth?.sections.includes("critical_events") && !sections.includes("critical_events")) return true;
-  if (endsCleanly || /none\W*$/i.test(lastLine.slice(-20))) return false;
+  if ((endsCleanly && /description/i.test(lastLine)) || /none\W*$/i.test(lastLine.slice(-20))) return false;
   return Boolean(truth?.sections.includes("uncertain")) || unreadable.some(({ line }) => lastLine.endsWith(line));
 }
 

@@ -1,9 +1,11 @@
 import type { CaptionChunk, Span } from "./types.ts";
 
-// A BOM inside a file is left by joining files that each had one.
-const LOG_HEADER =
-  /^[^\n[]{0,80}(?:\[\d\dm[^\n[]{0,20}\[0m )?\[VLMCaption\] +(chunk_id=\d+[^\n]{0,20000}?)\bcaption=/gim;
-const PLAIN_HEADER = /^[\uFEFF \t]{0,8}(chunk_id ?= ?\d+(?:[ \t,;]+(?:start|end) ?= ?[^\s;]+)*)[ \t]*$/gim;
+const LOG_HEADER = /\[VLMCaption\] +(chunk_id=\d+[^\n]{0,20000}?)\bcaption=/gi;
+const PLAIN_HEADER = /(chunk_id ?= ?\d+(?:[ \t,;]+(?:start|end) ?= ?[^\s;]+){0,2})[ \t]*$/gim;
+/** What may stand before each on its line: a time and a level; a BOM left by joining files. */
+const LOG_LEAD = /^[\uFEFF\s]*(?:\[?\d|info\b|$)/i;
+const PLAIN_LEAD = /^[\uFEFF\s#]*$/;
+const LONGEST_LEAD = 80;
 const ID = /chunk_id ?= ?(\d+)/i;
 const START = /\b(?:chunk_start_pts|start) ?= ?(\d+(?:[.,]\d+)?)/i;
 const END = /\b(?:chunk_end_pts|end) ?= ?(\d+(?:[.,]\d+)?)/i;
@@ -14,13 +16,24 @@ function readWindow(header: string): Span | null {
   return start && end ? { start: Number(start.replace(",", ".")), end: Number(end.replace(",", ".")) } : null;
 }
 
-function splitAt(text: string, pattern: RegExp): CaptionChunk[] {
-  const headers = [...text.matchAll(pattern)];
-  return headers.map(({ 0: line, 1: header = "", index }, place) => {
+function findHeaders(text: string, pattern: RegExp, lead: RegExp): { fields: string; start: number; end: number }[] {
+  const headers = [];
+  for (const { 0: found, 1: fields = "", index } of text.matchAll(pattern)) {
+    const before = text.slice(Math.max(0, index - LONGEST_LEAD), index);
+    const onLine = before.slice(before.lastIndexOf("\n") + 1);
+    if (onLine.length < LONGEST_LEAD && lead.test(onLine))
+      headers.push({ fields, start: index - onLine.length, end: index + found.length });
+  }
+  return headers;
+}
+
+function splitAt(text: string, pattern: RegExp, lead: RegExp): CaptionChunk[] {
+  const headers = findHeaders(text, pattern, lead);
+  return headers.map(({ fields: header, end }, place) => {
     const chunk: CaptionChunk = {
       id: Number(ID.exec(header)?.[1]),
       window: readWindow(header),
-      text: unescapeHeaders(text.slice(index + line.length, headers[place + 1]?.index).trim()),
+      text: unescapeHeaders(text.slice(end, headers[place + 1]?.start).trim()),
     };
     const frameTimes = FRAME_TIMES.exec(header)?.[1]?.match(/\d+(?:\.\d+)?/g);
     if (frameTimes) chunk.frameTimes = frameTimes.map(Number);
@@ -30,8 +43,8 @@ function splitAt(text: string, pattern: RegExp): CaptionChunk[] {
 
 /** The reference's two formats: a log-style header with `caption=`, or a plain `chunk_id=N start=S end=E` line. */
 export function readHeaderFormat(text: string): CaptionChunk[] {
-  const logStyle = /\[VLMCaption\]/i.test(text) ? splitAt(text, LOG_HEADER) : [];
-  return logStyle.length > 0 ? logStyle : splitAt(text, PLAIN_HEADER);
+  const logStyle = splitAt(text, LOG_HEADER, LOG_LEAD);
+  return logStyle.length > 0 ? logStyle : splitAt(text, PLAIN_HEADER, PLAIN_LEAD);
 }
 
 // A caption is untrusted and could quote a header. A word joiner, which shows as nothing, keeps that from opening a chunk.

@@ -7,18 +7,20 @@ type Unreadable = (line: string) => void;
 
 /** The schema's spelling of a term: `Fire or smoke.` is `fire_or_smoke`. */
 function term(written: string): string {
-  return /^[a-z_]*$/.test(written) ? written : (written.toLowerCase().match(/[\p{L}\d]+/gu) ?? []).join("_");
+  return (written.toLowerCase().match(/[\p{L}\d]+/gu) ?? []).join("_");
 }
 
-function list(text: string | undefined): string[] {
+export function splitList(text: string | undefined): string[] {
   if (!text || saysNothing(text)) return [];
+  if (!/[,;]/.test(text)) return [text.trim()].filter(Boolean);
   return text
     .split(/[,;]/)
     .map((part) => part.trim())
     .filter(Boolean);
 }
 
-const SCENE = recordShape(["setting", "location_type", "camera_view", "lighting", "weather", "environment_notes"]);
+export const SCENE_KEYS = ["setting", "location_type", "camera_view", "lighting", "weather", "environment_notes"];
+const SCENE = recordShape(SCENE_KEYS);
 
 export function readScene(lines: string[]): Record<string, string> {
   // A scene described in free text loses nothing that is scored.
@@ -29,7 +31,7 @@ const ENTITY = recordShape(["id", "category", "subtype", "attributes", "first_se
   if (/^entity ?#?\d*:?$/i.test(text)) return [];
   const bare = /^(?:entity )?(E\d+)\b(.*)$/i.exec(text);
   if (!bare?.[1]) return null;
-  const [category, subtype, ...attributes] = list(bare[2]?.replace(/[:()|/]| [-–—] /g, ","));
+  const [category, subtype, ...attributes] = splitList(bare[2]?.replace(/[:()|/]| [-–—] /g, ","));
   const fields = Object.entries({ id: bare[1], category, subtype, attributes: attributes.join(", ") });
   return fields.filter((field): field is [string, string] => Boolean(field[1]));
 });
@@ -43,7 +45,7 @@ export function readEntities(lines: string[], unreadable: Unreadable): Entity[] 
       id: /^\d+$/.test(id) ? `E${id}` : id,
       category: term(fields.category ?? ""),
       subtype: fields.subtype ?? "",
-      attributes: list(fields.attributes),
+      attributes: splitList(fields.attributes),
     });
   }
   return entities;
@@ -53,8 +55,6 @@ const LEADING_TIME =
   /^(?:[[(]([^\])]{0,80})[\])]|((?:at |from )?\d[\d:.,\s\p{Pd}−~→]{0,40}(?:(?:s|secs?|seconds|to)\b[\d:.,\s\p{Pd}−~→]{0,40}){0,3}))[\s:,\p{Pd}]*/iu;
 
 function splitTime(line: string): { time: Span | null; rest: string } {
-  const close = line.startsWith("[") ? line.indexOf("] E") : -1;
-  if (close > 0) return { time: readSpan(line.slice(1, close)), rest: line.slice(close + 2) };
   const text = line.startsWith("|") ? line.replaceAll("|", " ").trim() : line;
   const leading = LEADING_TIME.exec(text);
   if (leading) return { time: readSpan(leading[1] ?? leading[2] ?? ""), rest: text.slice(leading[0].length) };
@@ -70,21 +70,25 @@ export function idPattern(entities: Entity[]): RegExp {
 }
 const STANDARD_ID = /\b(E\d+)\b/i;
 
-const IDLE = /^(?:\S+ )?(?:no[_ -]significant[_ -]action|remain(?:s|ed|ing)?[_ -]stationary)/i;
+const IDLE = /^(?:no[_ -]significant[_ -]action|remain(?:s|ed|ing)?[_ -]stationary)/i;
 const PARTICLE =
   /^(?:(pick|put|collide|interact|hand|look|speak|change|start) (up|down|with|to|at|direction|moving)\b|([\p{L}_-]+))[\s:,.]*/iu;
 const TABLE_HEADER = /^\|[^\d]*$/;
+
+export function isIdle(action: string): boolean {
+  return IDLE.test(action);
+}
 
 export function readTimeline(lines: string[], ids: RegExp, unreadable: Unreadable): TimelineEvent[] {
   const events: TimelineEvent[] = [];
   for (const line of lines) {
     const { time, rest } = splitTime(line);
-    if (IDLE.test(rest) || saysNothing(rest) || TABLE_HEADER.test(line)) continue;
+    if (isIdle(rest) || saysNothing(rest) || TABLE_HEADER.test(line)) continue;
     const id = ids.exec(rest);
     const actor = id?.index === 0 ? id[0] : null;
     const action = actor ? rest.slice(actor.length).replace(/^(?: ?\([^)]*\))?[\s:]*/, "") : rest;
     if (action === "" || (!time && !id)) unreadable(line);
-    else if (!IDLE.test(action)) events.push(timelineEvent(time, actor, action));
+    else if (!isIdle(action)) events.push(timelineEvent(time, actor, action));
   }
   return events;
 }
@@ -95,7 +99,7 @@ function timelineEvent(time: Span | null, actor: string | null, action: string):
   const companions = /^(?:(?:,|and|&)\s*E\d+\s*)+/i.exec(action)?.[0] ?? "";
   const words = PARTICLE.exec(action.slice(companions.length));
   const verb = term(words?.[3] ?? (words ? `${words[1]}_${words[2]}` : ""));
-  const target = action.slice(companions.length + (words?.[0].length ?? 0));
+  const target = action.slice(companions.length + (words?.[0].length ?? 0)).replace(/\be(?=\d+\b)/g, "E");
   return { time, actor: actor.toUpperCase(), verb, target: companions ? `${target} ${companions}`.trim() : target };
 }
 

@@ -1,6 +1,7 @@
 import { LIMITS } from "../platform/limits.ts";
 import { idPattern, readCriticalEvents, readEntities, readInteractions, readScene, readTimeline } from "./items.ts";
 import { answerText, type Sections, splitSections } from "./sections.ts";
+import { readStandardForm } from "./standard-form.ts";
 import { moveToVideoTime } from "./times.ts";
 import type { Caption, SectionName, Span } from "./types.ts";
 
@@ -19,9 +20,8 @@ function prose(text: string): Caption {
   return { form: "prose", text, scene: {}, ...items, sections: [], unreadable: [] };
 }
 
-/** Reads one chunk's caption. `window` lets times counted from the chunk's start become video times. */
-export function parseCaption(raw: string, window: Span | null = null): Caption {
-  const text = answerText(raw);
+/** Reads a caption however its model styled it. */
+export function readAnyForm(text: string): Caption {
   const sections = splitSections(text);
   if (sections.size === 0) return prose(text);
 
@@ -49,6 +49,13 @@ export function parseCaption(raw: string, window: Span | null = null): Caption {
   if (!followsSchema(sections, caption)) return prose(text);
   // Judged as prose, what it does say still counts; as a structure it would claim that nothing happened.
   if (unreadable.length > 0 && countItems(caption) === 0) return { ...caption, form: "prose" };
+  return caption;
+}
+
+/** Reads one chunk's caption. `window` lets times counted from the chunk's start become video times. */
+export function parseCaption(raw: string, window: Span | null = null): Caption {
+  const standard = readStandardForm(raw);
+  const caption = standard && countItems(standard) <= LIMITS.itemsPerSection ? standard : readAnyForm(answerText(raw));
   if (window) moveToVideoTime([...caption.events, ...caption.interactions, ...caption.criticalEvents], window);
   return caption;
 }

@@ -5,14 +5,13 @@ type Field = [key: string, value: string];
 
 /** The fields of one kind of record, and how to read an entry that is written without keys. */
 export interface RecordShape {
-  keys: ReadonlySet<string>;
   anyKey: RegExp;
   readBare(text: string): Field[] | null;
 }
 
 export function recordShape(keys: string[], readBare: RecordShape["readBare"] = () => null): RecordShape {
   const names = keys.map((key) => key.replace("_", "[_ -]")).join("|");
-  return { keys: new Set(keys), anyKey: new RegExp(`(?:^|[,;|({] ?| )"?(${names})"? ?[:=：]`, "i"), readBare };
+  return { anyKey: new RegExp(`(?:^|[,;|({] ?| )"?(${names})"? ?[:=：]`, "i"), readBare };
 }
 
 function keyName(written: string): string {
@@ -31,6 +30,9 @@ function readFields(line: string, shape: RecordShape): Field[] | null {
   }
   return fields;
 }
+
+/** A field that nobody asked for, such as `severity: high`. A sentence after a capital may be a lost entry. */
+const EXTRA_FIELD = /^(?:[a-z_]+: |\w+(?: \w+)?: \S+(?: \S+)?$)/;
 
 function cells(row: string): string[] {
   return row.replace(/^\||\|$/g, "").split("|");
@@ -51,19 +53,15 @@ export function readRecords(lines: string[], shape: RecordShape, unreadable: (li
     lastKey = key;
   };
   for (const line of lines) {
-    const colon = line.indexOf(": ");
-    const key = colon > 0 ? line.slice(0, colon) : "";
-    if (shape.keys.has(key) && !line.includes(":", colon + 2)) {
-      add(key, line.slice(colon + 2).trim());
-    } else if (line.startsWith("|")) {
+    if (line.startsWith("|")) {
       if (columns) for (const [index, cell] of cells(line).entries()) add(columns[index] ?? `${index}`, cell.trim());
       else columns = cells(line).map(keyName);
     } else if (!saysNothing(line)) {
       const fields = readFields(line, shape);
       if (fields) for (const [name, value] of fields) mergeOrAdd(name, value);
-      else if (record && (lastKey === "attributes" || lastKey === "description") && colon < 0) {
+      else if (record && (lastKey === "attributes" || lastKey === "description") && !line.includes(": ")) {
         record[lastKey] += `${lastKey === "attributes" ? "," : ""} ${line}`;
-      } else if (!(record && /^\w{1,30}(?: \w{1,30})?$/.test(key))) unreadable(line);
+      } else if (!(record && EXTRA_FIELD.test(line))) unreadable(line);
     }
   }
   return records;

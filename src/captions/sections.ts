@@ -3,16 +3,9 @@ import type { SectionName } from "./types.ts";
 export type Sections = Map<SectionName, string[]>;
 
 const HEADING =
-  /^(#{1,6} ?)?(?:\d[.)] ?)?\[?(scene|entities|timeline|interactions|critical\\?[_ -]?events|uncertain(?:ty|ties)?)\]?(?: ?\([^)]{0,80}\))?(?: ?#+| ?[:：](.*))?$/i;
-const STANDARD_HEADINGS = new Map<string, SectionName>(
-  (["scene", "entities", "timeline", "interactions", "critical_events", "uncertain"] as const).map((name) => [
-    `## ${name.toUpperCase()}`,
-    name,
-  ]),
-);
+  /^(?:section )?(?:\d[.):]? ?)?[^\p{L}\d]{0,3}(scene|entities|timeline|interactions|critical[_ -]?events?|uncertain(?:ty|ties)?)\]?(?: ?\([^)]{0,80}\))?(?: ?#+| ?[:：](.*))?$/iu;
 const BULLET = /^(?:(?:[-*+•–—]|\d{1,3}[.)])\s+|[-•](?=\D)|> ?)+/;
-const EMPHASIS = /\*+|`|(?<![a-z\d])_+|_+(?![a-z\d])|\\(?=[_[\]])/gi;
-const HAS_STYLING = /[*`\\]|(?:^|[\s:])_/m;
+const EMPHASIS = /\*+|`|(?<![a-z\d])_+|_+(?![a-z\d])/gi;
 const RULE = /^[-=_|: ]*$/;
 
 /** The answer itself, without reasoning, answer tags and code fences. */
@@ -34,39 +27,29 @@ function sectionName(written: string): SectionName {
   return name.startsWith("uncertain") ? "uncertain" : (name as SectionName);
 }
 
-function withoutBullet(line: string): string {
-  // Nearly every line is a plain bullet, and this spares it the pattern.
-  const first = line.charCodeAt(2);
-  return line.startsWith("- ") && first > 64 && first < 123 ? line.slice(2) : line.replace(BULLET, "");
+function unstyled(line: string): string {
+  return line
+    .replace(BULLET, "")
+    .replace(/\\(?=[_[\]])/g, "")
+    .replace(EMPHASIS, "")
+    .trim()
+    .replace(BULLET, "");
 }
 
 /** The lines under each known heading, without bullets and emphasis. */
 export function splitSections(text: string): Sections {
   const sections: Sections = new Map();
-  const styled = HAS_STYLING.test(text);
   let body: string[] | undefined;
-  const open = (name: SectionName): string[] => {
-    const lines = sections.get(name) ?? [];
-    sections.set(name, lines);
-    return lines;
-  };
   for (const written of text.split("\n")) {
-    const trimmed = written.trim();
-    if (trimmed === "") continue;
-    const isBullet = trimmed.startsWith("- ");
-    const standard = isBullet ? undefined : STANDARD_HEADINGS.get(trimmed);
-    if (standard) {
-      body = open(standard);
-      continue;
-    }
-    const line = styled ? withoutBullet(trimmed).replace(EMPHASIS, "").trim() : withoutBullet(trimmed);
+    const line = unstyled(written.trim()).replace(/^#+\s*/, "");
     // A bullet is a heading only in capitals, since `- scene: …` may be a field.
-    const heading = isBullet && !/^[A-Z]{5}/.test(line) ? null : HEADING.exec(line);
-    if (heading?.[2]) {
-      body = open(sectionName(heading[2]));
-      if (heading[3]?.trim()) body.push(withoutBullet(heading[3].trim()));
-    } else if (line.charCodeAt(0) > 96 && line.charCodeAt(0) < 123) body?.push(line);
-    else if (!RULE.test(line)) body?.push(line.replace(/^#+ ?/, ""));
+    const heading = /^\s*[-*+] /.test(written) && !/^[A-Z]{5}/.test(line) ? null : HEADING.exec(line);
+    if (heading?.[1]) {
+      const name = sectionName(heading[1]);
+      body = sections.get(name) ?? [];
+      sections.set(name, body);
+      if (heading[2]?.trim()) body.push(unstyled(heading[2].trim()));
+    } else if (!RULE.test(line)) body?.push(line);
   }
   return sections;
 }
@@ -76,5 +59,5 @@ const NOTHING =
 
 /** Whether a line only says that its section is empty. */
 export function saysNothing(line: string): boolean {
-  return line === "none" || NOTHING.test(line);
+  return NOTHING.test(line);
 }

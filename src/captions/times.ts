@@ -1,8 +1,7 @@
 import type { Span } from "./types.ts";
 
-const PLAIN_SPAN = /^(\d{1,6}(?:\.\d+)?)(?:[–-](\d{1,6}(?:\.\d+)?))?(?: s)?$/;
 /** `75.5`, `01:15`, `0:01:15.5`, `1m15s`, `500 ms`; never the digits of an id such as `E1`. */
-const TIME = /(?<![\p{L}\d.:])(?:(\d+) ?m(?:in(?:utes?)?)?(?![a-z]) ?)?(\d+(?::\d\d?){0,2}(?:\.\d+)?)?( ?ms\b)?/giu;
+const TIME = /(?<![\p{L}\d.]|\d:)(?:(\d+) ?m(?:in(?:utes?)?)?(?![a-z]) ?)?(\d+(?::\d\d?){0,2}(?:\.\d+)?)?( ?ms\b)?/giu;
 /** Anything later is a calendar time, which says nothing about the place in the video. */
 const LATEST_VIDEO_SECOND = 10_000_000;
 const LONGEST_TIME_FIELD = 200;
@@ -13,12 +12,10 @@ function clockSeconds(clock: string): number {
 
 /** Reads a time or a range as models write them. Null when the text holds no video time. */
 export function readSpan(text: string): Span | null {
-  const plain = PLAIN_SPAN.exec(text);
-  if (plain) {
-    const [first, last] = [Number(plain[1]), Number(plain[2] ?? plain[1])];
-    return { start: Math.min(first, last), end: Math.max(first, last) };
-  }
-  const field = text.slice(0, LONGEST_TIME_FIELD);
+  const field = text
+    .slice(0, LONGEST_TIME_FIELD)
+    .replace(/\.{2,}/g, "-")
+    .replace(/(?<![\p{L}\d])\.(?=\d)/gu, "0.");
   if (/\d{4}-\d\d-\d\d/.test(field)) return null;
   const dotted = field.includes(".") ? field : field.replace(/(?<=\d),(?=\d)/g, ".");
   const times = [...dotted.matchAll(TIME)]

@@ -1,11 +1,9 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type * as z from "zod";
 import { describeError, UserError } from "./errors.ts";
 import { LIMITS, megabytes } from "./limits.ts";
-
-const utf8 = new TextDecoder();
 
 /** Drops a BOM and replaces invalid bytes. */
 export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
@@ -14,7 +12,12 @@ export function readText(path: string, maxBytes: number = LIMITS.fileBytes): str
   if (stats.size > maxBytes) {
     throw new UserError(`${path} is larger than the limit of ${megabytes(maxBytes)}.`, "Split it into smaller files.");
   }
-  return utf8.decode(readFileSync(path));
+  return new TextDecoder().decode(readFileSync(path));
+}
+
+/** `readText` without its checks, which double the cost of reading thousands of small files. */
+export function readSmallText(path: string): string {
+  return readFileSync(path, "utf8").replace(/^\uFEFF/, "");
 }
 
 /** Checks outside data against its schema; `source` names it in the message. */
@@ -42,6 +45,11 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T {
 export function writeText(path: string, content: string | Buffer, options: { fsync?: boolean } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileAtomic.sync(path, content, options);
+}
+
+/** For a file that is made again on every pass: one that would not change is left alone. */
+export function writeDerived(path: string, content: string): void {
+  if (!existsSync(path) || readFileSync(path, "utf8") !== content) writeText(path, content, { fsync: false });
 }
 
 export function writeJson(path: string, value: unknown, options: { fsync?: boolean } = {}): void {

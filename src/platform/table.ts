@@ -2,12 +2,9 @@ import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { describeError, UserError } from "./errors.ts";
 
-export type Cell = string | number | null;
-
-/** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-export function writeCsv(rows: Cell[][]): string {
-  const cast = { string: (text: string): string => (/^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) ? `'${text}` : text) };
-  return stringify(rows, { record_delimiter: "windows", quoted_match: /[\r\n]/, cast });
+/** Text as one cell. What a spreadsheet would run as a formula gets a leading apostrophe. */
+export function csvCell(text: string): string {
+  return stringify([[text]], { eof: false, escape_formulas: true, quoted_match: /[\r\n;\t]/ });
 }
 
 export interface CsvRow {

@@ -5,7 +5,7 @@ import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import { missingSources, readSceneCaptions } from "../results/scene-captions.ts";
 import { hasScoreTables } from "../results/score-tables.ts";
 import type { ReviewerNote } from "../results/types.ts";
-import { type SceneChunks, sceneChunks } from "../score/totals.ts";
+import { judgedOnly, type SceneChunks, sceneChunks } from "../score/totals.ts";
 import type { Axes } from "../score/types.ts";
 import type { SceneMaterial } from "./chunk-review.ts";
 import { type RepeatResult, scoreRepeat } from "./repeat-result.ts";
@@ -53,7 +53,7 @@ async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Repe
   const evidence = { ref: await read("ref"), hyp: await read("hyp") };
   scoring.keep?.(material, evidence);
   const result = scoreRepeat(material, evidence);
-  const judged = result.chunks.filter((chunk) => chunk.judged);
+  const judged = judgedOnly(result.chunks);
   if (result.fromReferenceFiles && result.notes.length === 0) {
     for (const message of differencesFromStored(scene, judge, judged)) result.problems.push({ message });
   }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import * as z from "zod";
 import { entityLabel } from "../captions/labels.ts";
 import type { PairedChunk, Source } from "../captions/pairing.ts";
@@ -116,7 +116,7 @@ export class SceneJudgements {
     const file = referenceFileName(chunk.id);
     if (!this.files.has(file)) return { judgement: null, why: null };
     try {
-      const { judgement, captionsHash: judged } = readReferenceFile(join(this.folder, file));
+      const { judgement, captionsHash: judged } = readReferenceFile(this.folder + sep + file);
       if (judged && judged !== captionsHash(chunk))
         return { judgement: null, why: `${file} is stale: the captions changed after it was judged.` };
       return checkedAgainst(captions(), judgement, file);

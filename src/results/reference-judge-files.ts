@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import * as z from "zod";
 import type { Pair } from "../captions/matching.ts";
 import type { CandidateJudgement, Item, Judgement, Matching } from "../judge/judgement.ts";
-import { readJson, writeJson, writeText } from "../platform/files.ts";
+import { parseJson, readSmallText, validate, writeJson, writeText } from "../platform/files.ts";
 import { countsOf, f1 } from "../score/chunk.ts";
 
 const labels = z.array(z.unknown()).nullish();
@@ -45,7 +45,7 @@ function toCandidate({
 
 /** `captionsHash` is set only in files that we wrote. Throws on a file that is not a valid judgement. */
 export function readReferenceFile(path: string): { judgement: Judgement; captionsHash: string | undefined } {
-  const file = readJson(path, judgeFile);
+  const file = validate(judgeFile, parseJson(readSmallText(path), path), path);
   return {
     judgement: { ref: toCandidate(file.ref_vs_gt), hyp: toCandidate(file.hyp_vs_gt) },
     captionsHash: file._captions_hash,

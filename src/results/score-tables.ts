@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
-import { readText, writeText } from "../platform/files.ts";
-import { type CsvRow, readCsv, writeCsv } from "../platform/table.ts";
+import { readText, writeDerived } from "../platform/files.ts";
+import { type CsvRow, csvCell, readCsv } from "../platform/table.ts";
 import { type ArmScore, combine, NO_COUNTS, type ScoredChunk } from "../score/chunk.ts";
 import { perMeasure, sceneAxes } from "../score/totals.ts";
 import { AXES, type Axes, type Measure } from "../score/types.ts";
@@ -26,39 +26,35 @@ const SCENE_COLUMNS: Record<Measure, string> = {
   combined: "combined_score_macro_0_1",
 };
 
-function scoreCells(axes: Axes, compositePlaces: number): (string | null)[] {
-  return COLUMN_ORDER.map((measure) => {
-    const rounded = axes[measure]?.toFixed(measure === "composite" ? compositePlaces : 4);
-    // The reference's style: the shortest form, but with a point.
-    return rounded?.replace(/(?<=\.\d+?)0+$/, "") ?? null;
-  });
+/** The reference's style: the shortest form, but with a point. */
+function scoreCell(value: number | null, scale = 1e4): string {
+  if (value === null) return "";
+  const rounded = Math.round(value * scale) / scale;
+  return Number.isInteger(rounded) ? `${rounded}.0` : `${rounded}`;
 }
 
-/** Writes `scores.csv` and `summary.csv`, with rows for each judge. */
+function scoreCells(axes: Axes, compositeScale: number): string {
+  const others = [axes.entityF1, axes.eventF1, axes.criticalEventF1, axes.interactionF1, axes.combined];
+  return `${scoreCell(axes.composite, compositeScale)},${others.map((value) => scoreCell(value)).join()}`;
+}
+
+/** Writes `scores.csv` and `summary.csv`, with rows for each judge. Only the judge's name can need quoting. */
 export function writeScoreTables(scene: SceneFolder, judges: { name: string; chunks: ScoredChunk[] }[]): void {
-  const names = (columns: Record<Measure, string>): string[] => COLUMN_ORDER.map((measure) => columns[measure]);
-  const chunkRows = judges.flatMap(({ name, chunks }) =>
-    chunks.flatMap((chunk) =>
-      ARMS.map((arm) => [
-        name,
-        chunk.id,
-        arm.toUpperCase(),
-        ...scoreCells(chunk[arm], 6),
-        chunk.gtCritical,
-        chunk.gtInteractions,
-      ]),
-    ),
-  );
-  const sceneRows = judges
-    .filter(({ chunks }) => chunks.length > 0)
-    .flatMap(({ name, chunks }) =>
-      ARMS.map((arm) => [name, arm.toUpperCase(), ...scoreCells(sceneAxes(chunks, arm), 3)]),
-    );
-  const chunkHeader = ["judge", "chunk_id", "candidate", ...names(CHUNK_COLUMNS), "gt_ce", "gt_int"];
-  writeText(scene.scoresCsv, writeCsv([chunkHeader, ...chunkRows]), { fsync: false });
-  writeText(scene.summaryCsv, writeCsv([["judge", "candidate", ...names(SCENE_COLUMNS)], ...sceneRows]), {
-    fsync: false,
-  });
+  const names = (columns: Record<Measure, string>): string => COLUMN_ORDER.map((measure) => columns[measure]).join();
+  const chunkLines = [`judge,chunk_id,candidate,${names(CHUNK_COLUMNS)},gt_ce,gt_int`];
+  const sceneLines = [`judge,candidate,${names(SCENE_COLUMNS)}`];
+  for (const { name, chunks } of judges.filter((judge) => judge.chunks.length > 0)) {
+    const judge = csvCell(name);
+    for (const { id, ref, hyp, gtCritical, gtInteractions } of chunks) {
+      chunkLines.push(
+        `${judge},${id},REF,${scoreCells(ref, 1e6)},${gtCritical},${gtInteractions}`,
+        `${judge},${id},HYP,${scoreCells(hyp, 1e6)},${gtCritical},${gtInteractions}`,
+      );
+    }
+    for (const arm of ARMS) sceneLines.push(`${judge},${arm.toUpperCase()},${scoreCells(sceneAxes(chunks, arm), 1e3)}`);
+  }
+  writeDerived(scene.scoresCsv, `${chunkLines.join("\r\n")}\r\n`);
+  writeDerived(scene.summaryCsv, `${sceneLines.join("\r\n")}\r\n`);
 }
 
 interface ArmRow extends CsvRow {

@@ -1,4 +1,4 @@
-import { writeText } from "../platform/files.ts";
+import { writeDerived } from "../platform/files.ts";
 import type { Assessment } from "../report/assess-run.ts";
 import { summaryMarkdown } from "../report/markdown/documents.ts";
 import { assessWithAllJudges, type OpenOptions } from "../report/open-run.ts";
@@ -7,6 +7,7 @@ import type { RunFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
 import { storedVerdict } from "../results/records.ts";
 import { writeScoreTables } from "../results/score-tables.ts";
+import { judgedOnly } from "../score/totals.ts";
 
 function writeCsvFiles(run: RunFolder, assessments: [Assessment, ...Assessment[]]): void {
   for (const { name, results, fromTables } of assessments[0].scenes) {
@@ -15,7 +16,7 @@ function writeCsvFiles(run: RunFolder, assessments: [Assessment, ...Assessment[]
     for (const { repeat } of results) {
       const judges = assessments.map(({ report, scenes }) => {
         const result = scenes.find((scene) => scene.name === name)?.results.find((other) => other.repeat === repeat);
-        return { name: report.judge.name, chunks: result?.chunks.filter(({ judged }) => judged) ?? [] };
+        return { name: report.judge.name, chunks: judgedOnly(result?.chunks ?? []) };
       });
       // Nor are they replaced by empty ones when the judge files are gone.
       if (judges.some(({ chunks }) => chunks.length > 0)) writeScoreTables(run.scene(name, repeat), judges);
@@ -28,7 +29,7 @@ export async function writeTables(run: RunFolder, options: OpenOptions = {}): Pr
   const assessments = await assessWithAllJudges(run, options);
   const [{ report, decision }] = assessments;
   writeCsvFiles(run, assessments);
-  writeText(run.file("summary.md"), summaryMarkdown(report), { fsync: false });
+  writeDerived(run.file("summary.md"), summaryMarkdown(report));
   if (options.baseline && readManifest(run)) updateManifest(run, { baseline: options.baseline });
   if (!options.scenes?.length) {
     const { verdict, headline, total } = report;

@@ -25,42 +25,41 @@ export function matchCriticalEvents(truth: Caption, candidate: Caption): Pair[] 
   );
 }
 
+function plain(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/[\s_.-]+/g, " ")
+    .trim();
+}
+
+function sameKind(a: Entity, b: Entity): boolean {
+  return a.category === b.category && (a.subtype === b.subtype || plain(a.subtype) === plain(b.subtype));
+}
+
 /** An entity apart from its id. Entities that share a signature cannot be told apart, so each stands for the other. */
-interface Identity {
-  kind: string;
-  attributes: string[];
-  signature: string;
+function signature({ category, subtype, attributes }: Entity): string {
+  return [category, plain(subtype), ...attributes.map(plain).sort()].join("\n");
 }
 
-function identify({ category, subtype, attributes }: Entity): Identity {
-  const plain = (text: string): string =>
-    text
-      .toLowerCase()
-      .replace(/[\s_.-]+/g, " ")
-      .trim();
-  const kind = `${category}\n${plain(subtype)}`;
-  const sorted = attributes.map(plain).sort();
-  return { kind, attributes: sorted, signature: [kind, ...sorted].join("\n") };
+function attributeFit(a: Entity, b: Entity): number {
+  const theirs = b.attributes.map(plain);
+  const shared = a.attributes.filter((attribute) => theirs.includes(plain(attribute))).length;
+  return (1 + shared) / (2 + a.attributes.length + b.attributes.length - shared);
 }
 
-function identities(caption: Caption): Map<string, Identity> {
-  return new Map(caption.entities.map((entity) => [entity.id, identify(entity)]));
+type EntityPair = [truth: Entity | undefined, candidate: Entity | undefined];
+
+/** Pairs the entities of one kind; attributes only break ties. */
+function pairsOfKind(kind: Entity, truth: Caption, candidate: Caption): EntityPair[] {
+  const [left, right] = [truth, candidate].map(({ entities }) =>
+    // Sorted, so that the written order cannot settle a tie.
+    entities.filter((entity) => sameKind(entity, kind)).sort((a, b) => (signature(a) < signature(b) ? -1 : 1)),
+  ) as [Entity[], Entity[]];
+  return bestPairs(left, right, attributeFit).map(([a, b]) => [left[a], right[b]]);
 }
 
-function link(truth: Identity | undefined, candidate: Identity | undefined): string {
-  return `${truth?.signature}\0${candidate?.signature}`;
-}
-
-function linksByKind(truth: Iterable<Identity>, candidate: Iterable<Identity>): string[] {
-  // Sorted, so that the written order cannot settle a tie.
-  const sorted = (all: Iterable<Identity>): Identity[] => [...all].sort((a, b) => (a.signature < b.signature ? -1 : 1));
-  const [left, right] = [sorted(truth), sorted(candidate)];
-  const pairs = bestPairs(left, right, (a, b) => {
-    if (a.kind !== b.kind) return 0;
-    const shared = a.attributes.filter((attribute) => b.attributes.includes(attribute)).length;
-    return (1 + shared) / (1 + a.attributes.length + b.attributes.length - shared + 1);
-  });
-  return pairs.map(([a, b]) => link(left[a], right[b]));
+function byId({ entities }: Caption, id: string | undefined): Entity | undefined {
+  return entities.find((entity) => entity.id === id);
 }
 
 /**
@@ -69,22 +68,28 @@ function linksByKind(truth: Iterable<Identity>, candidate: Iterable<Identity>): 
  */
 export function matchInteractions(truth: Caption, candidate: Caption, judged: Matching | null): Pair[] {
   if (truth.interactions.length === 0 || candidate.interactions.length === 0) return [];
-  const [truthIds, candidateIds] = [identities(truth), identities(candidate)];
-  const links = new Set(
-    judged
-      ? judged.pairs.map(([a, b]) =>
-          link(truthIds.get(judged.truth[a]?.entityId ?? ""), candidateIds.get(judged.candidate[b]?.entityId ?? "")),
-        )
-      : linksByKind(truthIds.values(), candidateIds.values()),
+  const judgedPairs = judged?.pairs.map(
+    ([a, b]): EntityPair => [byId(truth, judged.truth[a]?.entityId), byId(candidate, judged.candidate[b]?.entityId)],
   );
+  const isSame = (left: Entity | undefined, right: Entity | undefined): boolean => {
+    if (!left || !right || !(judgedPairs || sameKind(left, right))) return false;
+    if (!judgedPairs && left.attributes.join() === right.attributes.join()) return true;
+    const pairs = judgedPairs ?? pairsOfKind(left, truth, candidate);
+    if (pairs.some(([a, b]) => a === left && b === right)) return true;
+    return pairs.some(([a, b]) => a && b && signature(a) === signature(left) && signature(b) === signature(right));
+  };
+  const known = new Map<string, number>();
   const sameEntity = (a: string, b: string): number => {
-    const [left, right] = [truthIds.get(a), candidateIds.get(b)];
+    const [left, right] = [byId(truth, a), byId(candidate, b)];
     // An id that neither caption describes has only its name to go by.
-    return Number(left || right ? links.has(link(left, right)) : a === b);
+    const same = known.get(`${a} ${b}`) ?? Number(left || right ? isSame(left, right) : a === b);
+    known.set(`${a} ${b}`, same);
+    return same;
   };
   const sameParticipants = (a: Interaction, b: Interaction): boolean =>
     a.participants.length === b.participants.length &&
-    bestPairs(a.participants, b.participants, sameEntity).length === a.participants.length;
+    (a.participants.every((id, index) => sameEntity(id, b.participants[index] ?? "")) ||
+      bestPairs(a.participants, b.participants, sameEntity).length === a.participants.length);
 
   return bestPairs(truth.interactions, candidate.interactions, (a, b) => {
     const fit = a.relation === b.relation ? timeFit(a.time?.start ?? null, b.time?.start ?? null) : 0;

@@ -2,7 +2,7 @@ import type { Pair } from "../captions/matching.ts";
 import type { Caption, Collapse, Span } from "../captions/types.ts";
 import type { CandidateJudgement, Matching } from "../judge/judgement.ts";
 import { mean } from "./interval.ts";
-import { AXES, type Axes, type Axis, type Counts } from "./types.ts";
+import type { Axes, Axis, Counts } from "./types.ts";
 
 /** One arm's caption of one chunk, set against GT. */
 export interface Comparison {
@@ -56,7 +56,7 @@ export function meanOfDefined(values: (number | null)[]): number | null {
 }
 
 export function combine(axes: Record<Axis, number | null>): number | null {
-  return meanOfDefined(AXES.map((axis) => axes[axis]));
+  return meanOfDefined([axes.composite, axes.entityF1, axes.eventF1, axes.criticalEventF1, axes.interactionF1]);
 }
 
 export function scoreArm(

@@ -25,19 +25,26 @@ export function cosineTerms(count: number): number {
   return Math.max(2, Math.floor(0.4 * count ** (2 / 3) + 1e-9));
 }
 
-/** Σ values[i] · cos(angle · (i + 0.5)), by the Chebyshev recurrence instead of a cosine for each value. */
-function cosineSum(values: Float64Array, angle: number): number {
-  const step = 2 * Math.cos(angle);
-  let current = Math.cos(angle / 2);
-  let previous = current;
-  let total = 0;
-  for (let index = 0; index < values.length; index++) {
-    total += (values[index] as number) * current;
-    const next = step * current - previous;
-    previous = current;
-    current = next;
+/**
+ * The squares of Σ values[i] · cos(angle · (i + 0.5)) for two angles. Goertzel's recurrence needs no cosine
+ * for each value, and two of them at once cost the time of one.
+ */
+function cosinePower(values: Float64Array, firstAngle: number, secondAngle: number): [number, number] {
+  const [firstStep, secondStep] = [2 * Math.cos(firstAngle), 2 * Math.cos(secondAngle)];
+  let [first, firstBefore, second, secondBefore] = [0, 0, 0, 0];
+  for (let index = values.length - 1; index >= 0; index--) {
+    const value = values[index] as number;
+    const nextFirst = value - firstBefore + firstStep * first;
+    const nextSecond = value - secondBefore + secondStep * second;
+    firstBefore = first;
+    secondBefore = second;
+    first = nextFirst;
+    second = nextSecond;
   }
-  return total;
+  return [
+    ((first - firstBefore) * Math.cos(firstAngle / 2)) ** 2,
+    ((second - secondBefore) * Math.cos(secondAngle / 2)) ** 2,
+  ];
 }
 
 /**
@@ -49,18 +56,26 @@ export function estimateMean(differences: readonly number[], repeatMeans: readon
   const terms = cosineTerms(count);
   if (count <= terms) return null;
   const centre = mean(differences);
-  const centred = Float64Array.from(differences).map((value) => value - centre);
+  const centred = new Float64Array(differences).map((value) => value - centre);
   let power = 0;
   if (centred.some((value) => value !== 0)) {
-    for (let term = 1; term <= terms; term++) power += (2 / count) * cosineSum(centred, (Math.PI * term) / count) ** 2;
+    for (let term = 1; term <= terms; term += 2) {
+      const [odd, even] = cosinePower(centred, (Math.PI * term) / count, (Math.PI * (term + 1)) / count);
+      power += (2 / count) * (odd + (term < terms ? even : 0));
+    }
   }
   const betweenRepeats = repeatMeans.length > 1 ? variance(repeatMeans) / repeatMeans.length : 0;
   return { mean: centre, standardError: Math.sqrt(power / terms / count + betweenRepeats), degreesOfFreedom: terms };
 }
 
+const quantiles = new Map<string, number>();
+
 /** How far from the mean the truth may lie, on one side, with this chance of error. */
 export function halfWidth({ standardError, degreesOfFreedom }: Omit<Estimate, "mean">, errorRate = 0.025): number {
-  return standardError * tQuantile(1 - errorRate, degreesOfFreedom);
+  const key = `${errorRate} ${degreesOfFreedom}`;
+  const quantile = quantiles.get(key) ?? tQuantile(1 - errorRate, degreesOfFreedom);
+  quantiles.set(key, quantile);
+  return standardError * quantile;
 }
 
 export function interval95(estimate: Estimate): Interval {

@@ -1,5 +1,5 @@
 import type { ArmName } from "../captions/types.ts";
-import { type ArmScore, combine, FAULTS, type Fault, meanOfDefined, type ScoredChunk } from "./chunk.ts";
+import { type ArmScore, FAULTS, type Fault, meanOfDefined, type ScoredChunk } from "./chunk.ts";
 import { type Estimate, estimateMean, mean } from "./interval.ts";
 import { AXES, type Axes, type Axis, type Counts, MEASURES, type Measure } from "./types.ts";
 
@@ -34,7 +34,7 @@ function averageArm(scores: ArmScore[]): ArmScore {
 }
 
 function averageRepeats(repeats: ScoredChunk[][]): ScoredChunk[] {
-  if (repeats.length === 1) return repeats.flat();
+  if (repeats.length === 1) return repeats[0] ?? [];
   const byId = new Map<number, [ScoredChunk, ...ScoredChunk[]]>();
   for (const chunk of repeats.flat()) byId.set(chunk.id, [chunk, ...(byId.get(chunk.id) ?? [])]);
   return [...byId.values()]
@@ -46,18 +46,70 @@ function averageRepeats(repeats: ScoredChunk[][]): ScoredChunk[] {
     .sort((a, b) => (a.window?.start ?? 0) - (b.window?.start ?? 0) || a.id - b.id);
 }
 
-function judgedOnly(chunks: ScoredChunk[]): ScoredChunk[] {
-  return chunks.filter(({ judged }) => judged);
+export function judgedOnly(chunks: ScoredChunk[]): ScoredChunk[] {
+  return chunks.every(({ judged }) => judged) ? chunks : chunks.filter(({ judged }) => judged);
 }
 
 export function sceneChunks(repeats: ScoredChunk[][]): SceneChunks {
   return { repeats, scored: averageRepeats(repeats.map(judgedOnly)), observed: averageRepeats(repeats) };
 }
 
+/** One axis over a list of chunks. */
+interface Column {
+  defined: number;
+  means: Record<ArmName, number | null>;
+  /** HYP minus REF, 0 where undefined, scaled so that the mean over all chunks is the axis's delta. */
+  differences: number[];
+}
+
+const READERS: Record<Axis, (score: Axes) => number | null> = {
+  composite: (score) => score.composite,
+  entityF1: (score) => score.entityF1,
+  eventF1: (score) => score.eventF1,
+  criticalEventF1: (score) => score.criticalEventF1,
+  interactionF1: (score) => score.interactionF1,
+};
+
+function column(chunks: ScoredChunk[], read: (score: Axes) => number | null): Column {
+  let [defined, refTotal, hypTotal] = [0, 0, 0];
+  const raw = chunks.map((chunk) => {
+    const ref = read(chunk.ref);
+    const hyp = read(chunk.hyp);
+    if (ref === null || hyp === null) return 0;
+    defined++;
+    refTotal += ref;
+    hypTotal += hyp;
+    return hyp - ref;
+  });
+  if (defined === 0) return { defined, means: { ref: null, hyp: null }, differences: [] };
+  const differences = defined === chunks.length ? raw : raw.map((value) => (value * chunks.length) / defined);
+  return { defined, means: { ref: refTotal / defined, hyp: hypTotal / defined }, differences };
+}
+
+const columnsOf = new WeakMap<ScoredChunk[], Record<Measure, Column>>();
+
 /** Combined is the mean of the defined axis means, not of the chunks' own combined scores. */
+function columns(chunks: ScoredChunk[]): Record<Measure, Column> {
+  const known = columnsOf.get(chunks);
+  if (known) return known;
+  const axes = AXES.map((axis) => column(chunks, READERS[axis]));
+  const defined = axes.filter((axis) => axis.defined > 0);
+  const meanOf = (arm: ArmName): number | null => meanOfDefined(axes.map(({ means }) => means[arm]));
+  const combined: Column = {
+    defined: defined.length > 0 ? chunks.length : 0,
+    means: { ref: meanOf("ref"), hyp: meanOf("hyp") },
+    differences:
+      defined[0]?.differences.map(
+        (_, index) => defined.reduce((total, axis) => total + (axis.differences[index] ?? 0), 0) / defined.length,
+      ) ?? [],
+  };
+  const all = perMeasure((measure) => axes[AXES.indexOf(measure as Axis)] ?? combined);
+  columnsOf.set(chunks, all);
+  return all;
+}
+
 export function sceneAxes(chunks: ScoredChunk[], arm: ArmName): Axes {
-  const axes = perMeasure((measure) => meanOfDefined(chunks.map((chunk) => chunk[arm][measure])));
-  return { ...axes, combined: combine(axes) };
+  return perMeasure((measure) => columns(chunks)[measure].means[arm]);
 }
 
 export function weightedAxes(scenes: { weight: number; axes: Axes }[]): Axes {
@@ -72,21 +124,12 @@ export function weightedAxes(scenes: { weight: number; axes: Axes }[]): Axes {
 }
 
 export function sampleCount(chunks: ScoredChunk[], measure: Measure): number {
-  return chunks.reduce((count, chunk) => count + Number(chunk.ref[measure] !== null), 0);
+  return columns(chunks)[measure].defined;
 }
 
-/** One difference a chunk, scaled so that their mean is the scene's delta. Empty where no chunk defines the measure. */
+/** One difference a chunk, whose mean is the scene's delta. Empty where no chunk defines the measure. */
 export function differences(chunks: ScoredChunk[], measure: Measure): number[] {
-  const candidates: readonly Axis[] = measure === "combined" ? AXES : [measure];
-  const axes = candidates
-    .map((axis) => ({ axis, defined: sampleCount(chunks, axis) }))
-    .filter(({ defined }) => defined > 0);
-  if (axes.length === 0) return [];
-  return chunks.map(({ ref, hyp }) => {
-    let total = 0;
-    for (const { axis, defined } of axes) total += (chunks.length / defined) * ((hyp[axis] ?? 0) - (ref[axis] ?? 0));
-    return total / axes.length;
-  });
+  return columns(chunks)[measure].differences;
 }
 
 function estimateOver(
@@ -101,10 +144,8 @@ function estimateOver(
     ),
   );
   const repeatMeans = eachRepeat.filter((values) => values.length > 0).map(mean);
-  return estimateMean(
-    scenes.flatMap((scene) => series(scene[averaged])),
-    repeatMeans,
-  );
+  // `concat` copies whole arrays, where `flatMap` goes number by number.
+  return estimateMean(([] as number[]).concat(...scenes.map((scene) => series(scene[averaged]))), repeatMeans);
 }
 
 /** HYP minus REF over these scenes, joined in the order given. */

@@ -23,7 +23,10 @@ async function* commandsAt(scenes: number, chunks: number): AsyncGenerator<Row> 
   const target = { text: "3 times, under 300 MB", met: table.ms <= 3 * floor.value && table.peakMb < 300 };
   yield { ...row(`table, ${size}`, table, floor), ...(scenes * chunks === 10_000 && { target }) };
   const out = join(scratchFolder(), "report.html");
-  for (const [name, ...args] of [["frames"], ["show", "scene-00"], ["export"], ["export", "--out", out]] as [string, ...string[]][]) {
+  for (const [name, ...args] of [["frames"], ["show", "scene-00"], ["export"], ["export", "--out", out]] as [
+    string,
+    ...string[],
+  ][]) {
     const title = args.includes(out) ? "export to HTML" : name;
     yield row(`${title}, ${size}`, await measureNode(command(run, name, ...args), {}, 3), floor);
   }
@@ -35,7 +38,9 @@ async function hugeLog(): Promise<Row> {
   const lines = [
     "0:00:20.0 812 0x7f3c INFO nvdsframeselector <fselect0> EOS OF-only -> 1 frame(s)",
     "0:00:20.0 812 0x7f3c INFO nvdsframeselector <fselect0> OUT [eos_cached] frame=3 PTS=0:00:12.000000000",
-    ...Array(18).fill("2026-09-01 09:58:10,000 INFO Status for query 37299e17-b49c-445d is processing, percent complete is 50.00"),
+    ...Array(18).fill(
+      "2026-09-01 09:58:10,000 INFO Status for query 37299e17-b49c-445d is processing, percent complete is 50.00",
+    ),
   ];
   const block = Buffer.from(`${lines.join("\n")}\n`.repeat(500));
   const file = openSync(run.scene("scene-00").log("hyp"), "a");
@@ -53,8 +58,15 @@ async function loopingCaption(): Promise<Row> {
   const compare = async (repeats: number) => {
     const folder = scratchFolder();
     const plain = write(join(folder, "gt.txt"), captionFileOf(["A worker in a vest lifts a box onto the rack."]));
-    const looping = write(join(folder, "hyp.txt"), captionFileOf(["A worker lifts a box and then puts it down again. ".repeat(repeats)]));
-    return measureNode([cliPath, "compare", "--gt", plain, "--ref", plain, "--hyp", looping, "--judge", "offline"], {}, 3);
+    const looping = write(
+      join(folder, "hyp.txt"),
+      captionFileOf(["A worker lifts a box and then puts it down again. ".repeat(repeats)]),
+    );
+    return measureNode(
+      [cliPath, "compare", "--gt", plain, "--ref", plain, "--hyp", looping, "--judge", "offline"],
+      {},
+      3,
+    );
   };
   const [tenth, whole] = [await compare(2_000), await compare(20_000)];
   const target = { text: "at most 10 times", met: whole.ms <= 10 * tenth.ms };
@@ -64,7 +76,10 @@ async function loopingCaption(): Promise<Row> {
 export default async function* (): AsyncGenerator<Row> {
   const bare = await measureNode([write(join(scratchFolder(), "empty.cjs"), "")], {}, 21);
   const help = await measureNode([cliPath, "--help"], {}, 21);
-  yield { ...row("--help", help, { name: "a bare Node start", value: bare.ms }), target: { text: "2 times", met: help.ms <= 2 * bare.ms } };
+  yield {
+    ...row("--help", help, { name: "a bare Node start", value: bare.ms }),
+    target: { text: "2 times", met: help.ms <= 2 * bare.ms },
+  };
   yield* commandsAt(6, 60);
   yield* commandsAt(6, 600);
   yield* commandsAt(20, 500);

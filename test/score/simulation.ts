@@ -16,9 +16,31 @@ export interface Setting {
   sceneLength?: number;
 }
 
-export function armWith(composite: number, entityF1: number, eventF1: number, faults: Partial<ArmScore> = {}): ArmScore {
-  const axes = { composite, entityF1, eventF1, criticalEventF1: null, interactionF1: null, combined: (composite + entityF1 + eventF1) / 3 };
-  return { ...axes, entities: NO_COUNTS, events: NO_COUNTS, missedCritical: 0, falseAlarms: 0, collapsed: 0, unreadable: 0, collapse: null, ...faults };
+export function armWith(
+  composite: number,
+  entityF1: number,
+  eventF1: number,
+  faults: Partial<ArmScore> = {},
+): ArmScore {
+  const axes = {
+    composite,
+    entityF1,
+    eventF1,
+    criticalEventF1: null,
+    interactionF1: null,
+    combined: (composite + entityF1 + eventF1) / 3,
+  };
+  return {
+    ...axes,
+    entities: NO_COUNTS,
+    events: NO_COUNTS,
+    missedCritical: 0,
+    falseAlarms: 0,
+    collapsed: 0,
+    unreadable: 0,
+    collapse: null,
+    ...faults,
+  };
 }
 
 export function chunkWith(id: number, ref: ArmScore, hyp: ArmScore): ScoredChunk {
@@ -27,7 +49,14 @@ export function chunkWith(id: number, ref: ArmScore, hyp: ArmScore): ScoredChunk
 
 export function verdictOn(scenes: ScoredChunk[][], evidence = {}) {
   const named = scenes.map((chunks, index) => ({ name: `scene-${index}`, ...sceneChunks([chunks]) }));
-  return decide({ scenes: named, unscored: 0, identical: false, obstacles: [], thresholds: DEFAULT_THRESHOLDS, ...evidence });
+  return decide({
+    scenes: named,
+    unscored: 0,
+    identical: false,
+    obstacles: [],
+    thresholds: DEFAULT_THRESHOLDS,
+    ...evidence,
+  });
 }
 
 /** A stationary first-order autoregression with deviation 1. */
@@ -49,7 +78,9 @@ export function simulateScenes(setting: Setting, random: () => number) {
   const scenes: ScoredChunk[][] = [];
   for (let id = 0; id < chunks; id++) {
     const together = Math.sqrt(shared) * common!();
-    const [a, b, c] = own.map((noise, axis) => 0.5 + shift[axis]! + scale * (together + Math.sqrt(1 - shared) * noise()));
+    const [a, b, c] = own.map(
+      (noise, axis) => 0.5 + shift[axis]! + scale * (together + Math.sqrt(1 - shared) * noise()),
+    );
     if (id % sceneLength === 0) scenes.push([]);
     scenes.at(-1)!.push(chunkWith(id, REF, armWith(a!, b!, c!)));
   }
