@@ -1,5 +1,40 @@
+import type { ExportFormat, Moment, PlacedMoment } from "../../src/search/export/types.ts";
+import type { SearchResult, SearchSource } from "../../src/search/types.ts";
+import type { BoundaryAudit } from "../../src/video/audit.ts";
+
+export type SearchArm = Extract<SearchSource, { kind: "run" }>["arm"];
+
 export interface SearchTarget {
   view: "search";
+  source: SearchSource;
 }
 
-export type SearchCalls = Record<never, never>;
+export interface SourceSummary {
+  name: string;
+  /** The arms that have captions, the usual one first. Empty for anything but a run. */
+  arms: SearchArm[];
+  scenes: number;
+  captions: number;
+  /** The user has chosen a model judge, which can plan and verify a search. */
+  hasJudge: boolean;
+}
+
+export interface Question {
+  query: string;
+  arm?: SearchArm;
+}
+
+export interface SearchCalls {
+  /** Builds the index, so that the first query does not wait for it. */
+  openSource(input: { arm?: SearchArm }): SourceSummary;
+  changeSource(input: Record<string, never>): void;
+  findMoments(input: Question): SearchResult;
+  /** Null when cancelled. */
+  findWithJudge(input: Question): SearchResult | null;
+  placeMoment(input: Moment): PlacedMoment;
+  auditScene(input: { arm?: SearchArm; scene: string; video: string }): BoundaryAudit | null;
+  /** The path that the user chose. */
+  locateVideo(input: { scene: string }): string | null;
+  /** The path that was written. */
+  exportMoments(input: { moments: Moment[]; format: ExportFormat; title: string }): string | null;
+}

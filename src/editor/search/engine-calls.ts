@@ -1,1 +1,47 @@
-export const searchCalls = {};
+import type { SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
+import type { ExportFormat, Moment, PlacedMoment } from "../../search/export/types.ts";
+import type { SearchResult, SearchSource } from "../../search/types.ts";
+import type { BoundaryAudit } from "../../video/audit.ts";
+import type { FrameRate } from "../../video/time-base.ts";
+
+const indexes = (): Promise<typeof import("./indexes.ts")> => import("./indexes.ts");
+
+export const searchCalls = {
+  async searchableRuns(choice: { resultsRoot?: string }): Promise<{ folder: string; name: string }[]> {
+    const { listRuns, resultsRoot } = await import("../../results/run-folder.ts");
+    return listRuns(resultsRoot(choice)).map(({ path, name }) => ({ folder: path, name }));
+  },
+
+  async searchableArms({ folder }: { folder: string }): Promise<SearchArm[]> {
+    return (await indexes()).armsOf(folder);
+  },
+
+  /** `afresh` also picks up files that lie beside the source, such as new subtitles. */
+  async openSource(input: { source: SearchSource; afresh?: boolean }): Promise<Omit<SourceSummary, "hasJudge">> {
+    const { forgetIndexes, summarize } = await indexes();
+    if (input.afresh) forgetIndexes();
+    return summarize(input.source);
+  },
+
+  async findMoments(input: { source: SearchSource; query: string; top: number }): Promise<SearchResult> {
+    const { search } = await import("../../search/search.ts");
+    return search((await indexes()).openIndex(input.source).index, input.query, { top: input.top });
+  },
+
+  async placeMoments(input: { moments: Moment[]; rate?: FrameRate }): Promise<PlacedMoment[]> {
+    return (await import("../../search/export/place.ts")).placeMoments(input.moments, { rate: input.rate });
+  },
+
+  async auditScene(input: { source: SearchSource; scene: string; video: string }): Promise<BoundaryAudit> {
+    const { auditBoundaries } = await import("../../video/audit.ts");
+    const { durationMs } = await (await import("../../video/probe.ts")).probeVideo(input.video);
+    const scene = (await indexes()).openIndex(input.source).footage.find(({ name }) => name === input.scene);
+    return auditBoundaries(scene?.segments ?? [], durationMs);
+  },
+
+  async writeExport(input: { moments: PlacedMoment[]; format: ExportFormat; title: string; path: string }): Promise<void> {
+    const { exportMoments } = await import("../../search/export/export-moments.ts");
+    const { writeText } = await import("../../platform/files.ts");
+    writeText(input.path, exportMoments(input.moments, input.format, input.title));
+  },
+};

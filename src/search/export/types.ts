@@ -2,6 +2,7 @@ import type { FrameRange, MsRange, TimeBase } from "../../video/time-base.ts";
 
 export const EXPORT_FORMATS = ["json", "srt", "xml", "edl"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+export const EXPORT_NAMES: Record<ExportFormat, string> = { json: "JSON", srt: "SRT", xml: "FCP7 XML", edl: "CMX 3600 EDL" };
 
 /** A stretch of one video: a search hit or a regressed chunk. */
 export interface Moment extends MsRange {
@@ -25,6 +26,7 @@ export interface Media extends TimeBase {
 export interface PlacedFrames extends FrameRange {
   keyFrame: number;
   inTimecode: string;
+  keyTimecode: string;
   /** Of the first frame that is not shown. */
   outTimecode: string;
   /** The frames that the captions' own times touch. */

@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { basename, format, parse } from "node:path";
+import * as vscode from "vscode";
+import type { SearchSource } from "../../search/types.ts";
+import { VIDEO_EXTENSIONS } from "../../video/extensions.ts";
+import type { Editor } from "../editor.ts";
+import { captureArgs, resultsRootArgs, setting } from "../settings.ts";
+
+interface Choice extends vscode.QuickPickItem {
+  choose?(): Promise<SearchSource | undefined>;
+}
+
+async function chooseFile(title: string, filters?: Record<string, string[]>): Promise<string | undefined> {
+  const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
+  return (await vscode.window.showOpenDialog({ title, filters, defaultUri }))?.[0]?.fsPath;
+}
+
+export function chooseVideo(title: string): Promise<string | undefined> {
+  return chooseFile(title, { Videos: VIDEO_EXTENSIONS, "All files": ["*"] });
+}
+
+/** HYP, or the first arm that the run has so far. */
+export async function runSource(editor: Editor, folder: string): Promise<SearchSource> {
+  const [arm = "hyp"] = await editor.engine.call("searchableArms", { folder });
+  return { kind: "run", folder, arm };
+}
+
+async function captionSource(): Promise<SearchSource | undefined> {
+  const file = await chooseFile("Search a Caption File");
+  if (!file) return;
+  const { dir, name } = parse(file);
+  const video = VIDEO_EXTENSIONS.map((ext) => format({ dir, name, ext })).find((path) => existsSync(path));
+  return { kind: "captions", file, video };
+}
+
+async function scenesSource(): Promise<SearchSource | undefined> {
+  const file = await chooseFile("Search a Scenes File", { "JSON Lines": ["jsonl", "json"], "All files": ["*"] });
+  return file ? { kind: "scenes", file } : undefined;
+}
+
+/** Captions the video, unless that has been done. Undefined when cancelled; running it again resumes. */
+export async function videoSource(editor: Editor): Promise<SearchSource | undefined> {
+  const video = await chooseVideo("Search a Video");
+  if (!video) return;
+  const args = ["index", ...captureArgs(), ...resultsRootArgs()];
+  const finished = await editor.jobs.finish({ title: `Captioning ${basename(video)}`, args, operands: [video] });
+  return finished ? { kind: "video", video, resultsRoot: setting("resultsRoot") } : undefined;
+}
+
+async function choices(editor: Editor): Promise<Choice[]> {
+  const runs = await editor.engine.call("searchableRuns", { resultsRoot: setting("resultsRoot") });
+  const item = (icon: string, label: string, description: string, choose: Choice["choose"]): Choice => ({
+    iconPath: new vscode.ThemeIcon(icon),
+    label,
+    description,
+    choose,
+  });
+  const [latest, ...earlier] = runs.map(({ folder, name }, at) =>
+    item("beaker", name, at === 0 ? "the latest run" : "", () => runSource(editor, folder)),
+  );
+  return [
+    ...(latest ? [latest] : []),
+    item("device-camera-video", "A video...", "RT-VLM captions it first", () => videoSource(editor)),
+    item("file-text", "A caption file...", "from RT-VLM, or subtitles", captionSource),
+    item("json", "A scenes file...", "JSON Lines, one scene a line", scenesSource),
+    { label: "earlier runs", kind: vscode.QuickPickItemKind.Separator },
+    ...earlier,
+  ];
+}
+
+export async function chooseSource(editor: Editor): Promise<SearchSource | undefined> {
+  const options = { title: "Find Moment", placeHolder: "Which captions do you want to search?" };
+  return (await vscode.window.showQuickPick(choices(editor), options))?.choose?.();
+}

@@ -1,0 +1,62 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import type { SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
+import { contentKey } from "../../platform/hash.ts";
+import { captionFile } from "../../results/captures.ts";
+import { RunFolder } from "../../results/layout.ts";
+import { buildIndex, type SearchIndex } from "../../search/search-index.ts";
+import { readFootage } from "../../search/sources.ts";
+import type { Footage, SearchSource } from "../../search/types.ts";
+
+interface Opened {
+  stamp: string;
+  footage: Footage[];
+  index: SearchIndex;
+}
+
+const ARMS: SearchArm[] = ["hyp", "ref", "gt"];
+/** The last used comes last. One for each arm is kept, so that switching between them is instant. */
+const opened = new Map<string, Opened>();
+
+function captionFiles(folder: string, arm: SearchArm): string[] {
+  const run = new RunFolder(folder);
+  return run.sceneNames().flatMap((name) => captionFile(run.scene(name), arm) ?? []);
+}
+
+export function armsOf(folder: string): SearchArm[] {
+  return ARMS.filter((arm) => captionFiles(folder, arm).length > 0);
+}
+
+/** Changes when a file is edited or a running capture adds a scene. */
+function stampOf(source: SearchSource): string {
+  const files =
+    source.kind === "run" ? captionFiles(source.folder, source.arm) : ["file" in source ? source.file : source.video];
+  return contentKey(files.map((file) => [file, statSync(file).mtimeMs]));
+}
+
+export function openIndex(source: SearchSource): Opened {
+  const [key, stamp] = [contentKey(source), stampOf(source)];
+  let entry = opened.get(key);
+  if (entry?.stamp !== stamp) {
+    const footage = readFootage(source);
+    entry = { stamp, footage, index: buildIndex(footage) };
+  }
+  opened.delete(key);
+  opened.set(key, entry);
+  for (const old of [...opened.keys()].slice(0, -ARMS.length)) opened.delete(old);
+  return entry;
+}
+
+export function forgetIndexes(): void {
+  opened.clear();
+}
+
+export function summarize(source: SearchSource): Omit<SourceSummary, "hasJudge"> {
+  const { footage, index } = openIndex(source);
+  return {
+    name: basename(source.kind === "run" ? source.folder : "file" in source ? source.file : source.video),
+    arms: source.kind === "run" ? armsOf(source.folder) : [],
+    scenes: footage.length,
+    captions: index.passages.length,
+  };
+}
