@@ -32,7 +32,7 @@ export async function numberedVideo({ rate, frames, cuts = [], name = "numbered.
 
 /** The number on each frame of a clip or still. */
 export async function frameNumbers(path: string) {
-  const output = ["-fps_mode", "passthrough", "-f", "rawvideo", "-pix_fmt", "gray", "-"];
+  const output = ["-fps_mode", "passthrough", "-s", `${SIDE}x${SIDE}`, "-f", "rawvideo", "-pix_fmt", "gray", "-"];
   const { stdout } = await execa("ffmpeg", ["-v", "error", "-i", `file:${path}`, ...output], {
     encoding: "buffer",
     stripFinalNewline: false,

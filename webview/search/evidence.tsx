@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { counted } from "../../src/score/wording.ts";
 import type { PlacedFrames, PlacedMoment } from "../../src/search/export/types.ts";
 import type { Hit } from "../../src/search/types.ts";
 import type { BoundaryAudit } from "../../src/video/audit.ts";
@@ -6,7 +7,7 @@ import { describeRate } from "../../src/video/time-base.ts";
 import { useCall } from "../common/hooks.ts";
 import { type Fact, Facts } from "./facts.tsx";
 import type { SearchArm } from "./messages.ts";
-import { counted, exactRange, shortRange } from "./wording.ts";
+import { exactRange, shortRange } from "./wording.ts";
 
 const GAPS_NAMED = 3;
 

@@ -29,7 +29,9 @@ export function ExportBar({ hits, shown, title }: { hits: Hit[]; shown: Hit; tit
   return (
     <>
       <div class="toolbar">
-        {options.length > 1 && <Dropdown label="What to export" value={scope} options={options} onChange={setWanted} />}
+        {options.length > 1 && (
+          <Dropdown<Scope> label="What to export" value={scope} options={options} onChange={setWanted} />
+        )}
         {EXPORT_FORMATS.map((format) => (
           <Button key={format} onClick={() => save(format)}>
             {EXPORT_NAMES[format]}

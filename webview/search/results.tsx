@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { counted } from "../../src/score/wording.ts";
 import { momentOfHit } from "../../src/search/export/hits.ts";
 import type { Hit, SearchResult } from "../../src/search/types.ts";
 import { useCall, useSavedState } from "../common/hooks.ts";
@@ -11,7 +12,7 @@ import { HitList } from "./hit-list.tsx";
 import type { SearchArm } from "./messages.ts";
 import { ShownHit } from "./shown-hit.tsx";
 import { TraceDetail } from "./trace.tsx";
-import { counted, shortRange } from "./wording.ts";
+import { shortRange } from "./wording.ts";
 
 export function Results({ result, arm }: { result: SearchResult; arm?: SearchArm }): VNode {
   const [located, setLocated] = useSavedState<[scene: string, video: string][]>("located videos", []);

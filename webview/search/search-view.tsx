@@ -1,6 +1,7 @@
 import "./search.css";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../src/score/wording.ts";
 import type { SearchResult } from "../../src/search/types.ts";
 import { Button, Dropdown, Link, TextField } from "../common/controls.tsx";
 import { useCall, useSavedState } from "../common/hooks.ts";
@@ -8,7 +9,6 @@ import { call } from "../common/host.ts";
 import { Notice, Pending } from "../common/layout.tsx";
 import type { Question, SearchArm, SearchTarget } from "./messages.ts";
 import { Results } from "./results.tsx";
-import { counted } from "./wording.ts";
 
 const ARM_NAMES: Record<SearchArm, string> = { hyp: "HYP", ref: "REF", gt: "Ground truth" };
 
@@ -84,7 +84,10 @@ export function SearchView({ target }: { target: SearchTarget }): VNode {
         )}
         <Link onClick={() => call("changeSource", {})}>Change source</Link>
         {summary?.hasJudge && question && !judge.result && (
-          <Link title="Sends the query and the best captions to your model judge" onClick={() => judge.busy || judge.ask()}>
+          <Link
+            title="Sends the query and the best captions to your model judge"
+            onClick={() => judge.busy || judge.ask()}
+          >
             {judge.busy ? "Asking the judge" : "Ask the judge"}
           </Link>
         )}

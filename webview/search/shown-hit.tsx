@@ -54,14 +54,17 @@ export function ShownHit(props: { hit: Hit; placed: Loaded<PlacedMoment>; onLoca
   const [cue, setCue] = useState<{ within: PlacedMoment; time: number }>();
   const moment = placed.loading ? undefined : placed.value;
   const marks = moment && marksOf(moment);
+  const current = cue?.within === moment ? cue : undefined;
+  // Where the player needs a clip, the clip holds only the start of a long span.
+  const earliest = (current?.time ?? 0) - 60;
   return (
     <section class={hit.video ? "shown-hit with-video" : "shown-hit"} aria-label="Shown hit">
       {hit.video &&
         (marks ? (
           <Player
             video={hit.video}
-            span={{ start: marks[0].time, end: marks[2].time }}
-            cue={cue?.within === moment ? cue : undefined}
+            span={{ start: Math.max(marks[0].time, earliest), end: marks[2].time }}
+            cue={current}
           />
         ) : (
           <div class="player">

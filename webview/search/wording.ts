@@ -1,12 +1,10 @@
 import { clockTime, type MsRange } from "../../src/video/time-base.ts";
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** `1:05` or `2:01:05`, as a player shows it. */
 export function shortTime(ms: number): string {
-  return clockTime(ms).slice(0, -4).replace(/^(00:)?0?/, "");
+  return clockTime(ms)
+    .slice(0, -4)
+    .replace(/^(00:)?0?/, "");
 }
 
 export function shortRange({ startMs, endMs }: MsRange): string {

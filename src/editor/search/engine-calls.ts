@@ -39,7 +39,12 @@ export const searchCalls = {
     return auditBoundaries(scene?.segments ?? [], durationMs);
   },
 
-  async writeExport(input: { moments: PlacedMoment[]; format: ExportFormat; title: string; path: string }): Promise<void> {
+  async writeExport(input: {
+    moments: PlacedMoment[];
+    format: ExportFormat;
+    title: string;
+    path: string;
+  }): Promise<void> {
     const { exportMoments } = await import("../../search/export/export-moments.ts");
     const { writeText } = await import("../../platform/files.ts");
     writeText(input.path, exportMoments(input.moments, input.format, input.title));

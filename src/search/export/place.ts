@@ -27,7 +27,11 @@ function onFrames(moment: PlacedMoment, media: Media, raw: FrameRange, cuts: num
   const snapped = snapToCuts(raw, cuts, rate);
   const keyFrame = Math.max(snapped.startFrame, Math.min(frameAt(moment.keyMs, rate), snapped.endFrame - 1));
   const clock = clockOf(media);
-  const labels = { inTimecode: timecode(snapped.startFrame, clock), keyTimecode: timecode(keyFrame, clock), outTimecode: timecode(snapped.endFrame, clock) };
+  const labels = {
+    inTimecode: timecode(snapped.startFrame, clock),
+    keyTimecode: timecode(keyFrame, clock),
+    outTimecode: timecode(snapped.endFrame, clock),
+  };
   const frames = { ...snapped, keyFrame, ...labels, raw, media };
   return { ...moment, ...toMs(snapped, rate), keyMs: frameToMs(keyFrame, rate), frames };
 }

@@ -2,7 +2,12 @@ import type { FrameRange, MsRange, TimeBase } from "../../video/time-base.ts";
 
 export const EXPORT_FORMATS = ["json", "srt", "xml", "edl"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
-export const EXPORT_NAMES: Record<ExportFormat, string> = { json: "JSON", srt: "SRT", xml: "FCP7 XML", edl: "CMX 3600 EDL" };
+export const EXPORT_NAMES: Record<ExportFormat, string> = {
+  json: "JSON",
+  srt: "SRT",
+  xml: "FCP7 XML",
+  edl: "CMX 3600 EDL",
+};
 
 /** A stretch of one video: a search hit or a regressed chunk. */
 export interface Moment extends MsRange {

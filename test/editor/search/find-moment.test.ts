@@ -1,0 +1,147 @@
+import assert from "node:assert/strict";
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Frame } from "playwright-core";
+import { writeText } from "../../../src/platform/files.ts";
+import { frameOfLabel, readEdl } from "../../search/export/read-back.ts";
+import { describeTier, scratchFolder } from "../../support/harness.ts";
+import { frameNumbers, numberedVideo } from "../../video/numbered-video.ts";
+import { assertAccessible, eventually } from "../support/browser.ts";
+import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
+import type { Workbench } from "../support/workbench.ts";
+
+// The MP4 files play as they are; the AVI file plays as a clip.
+const VIDEOS = [
+  { name: "film.mp4", rate: "24000/1001", fps: 23.976, thing: "llama", frames: [1414, 1490] },
+  { name: "pal.avi", rate: "25", fps: 25, thing: "tractor", frames: [1475, 1540] },
+  { name: "док ntsc.mp4", rate: "30000/1001", fps: 29.97, thing: "forklift", frames: [1768, 1870] },
+];
+
+const scene = (id: string, video: string, start: number, end: number, visual: string) =>
+  JSON.stringify({ id, video, start_ms: start * 1000, end_ms: end * 1000, visual });
+
+async function search(view: Frame, query: string) {
+  await view.getByRole("textbox").fill(query);
+  await view.getByRole("textbox").press("Enter");
+}
+
+/** The number on the frame that the player shows. */
+async function frameOnScreen(view: Frame) {
+  const picture = join(scratchFolder(), "screen.png");
+  const video = view.locator("video");
+  await video.evaluate((element) => {
+    element.style.cssText = "width: 128px; height: 128px";
+    element.removeAttribute("controls");
+  });
+  await video.screenshot({ path: picture });
+  return (await frameNumbers(picture))[0];
+}
+
+describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], function () {
+  this.timeout(180_000);
+  let editor: RealEditor;
+  let window: Workbench;
+  let view: Frame;
+  const folder = scratchFolder();
+
+  before(async () => {
+    const making = VIDEOS.map(async ({ name, rate, frames }) => {
+      const options = name.endsWith(".avi") ? ["-q:v", "2"] : [];
+      copyFileSync(await numberedVideo({ rate, frames: 1950, cuts: [frames[1]!], name, options }), join(folder, name));
+    });
+    const scenes = VIDEOS.flatMap(({ name, thing }) => [
+      scene(`${thing}-1`, name, 10, 20, `A ${thing} stands by a <b>wall</b>.`),
+      scene(`${thing}-2`, name, 59, 62, `A ${thing} crosses the yard.`),
+    ]);
+    writeText(join(folder, "scenes.jsonl"), [...scenes, scene("lost", "lost", 4, 8, "A heron lands.")].join("\n"));
+    editor = await startEditor();
+    await Promise.all(making);
+    window = await editor.open(folder);
+    await window.command("Caption Review: Find Moment");
+    await window.pick("A scenes file");
+    await window.answer("Search a Scenes File", join(folder, "scenes.jsonl"));
+    view = await window.view("main.search");
+  });
+
+  after(() => editor?.stop());
+
+  it("works from the keyboard alone, and opens with only the best hit", async () => {
+    const { keyboard } = window.page;
+    await view.getByText("scenes.jsonl: 7 captions of 4 videos").waitFor();
+    await view.locator("vscode-text-field:focus-within").waitFor();
+    await keyboard.type("a llama crosses the yard\n");
+    await view.locator('[data-mark="In"]').waitFor();
+    assert.match(await view.locator(".shown-hit").innerText(), /film.mp4.*Full match.*A llama crosses the yard/s);
+    assert.equal(await view.locator('[aria-expanded="true"]').count(), 0);
+
+    await eventually(async () => {
+      await keyboard.press("Tab");
+      assert.match((await view.evaluate("document.activeElement.textContent")) as string, /^Near matches/);
+    });
+    await keyboard.press("Enter");
+    await view.locator(".hit-list").waitFor();
+    await keyboard.press("Tab");
+    await keyboard.press("Enter");
+    await view
+      .locator(".shown-hit")
+      .getByText(/Near match, missing: \w+/)
+      .waitFor();
+  });
+
+  it("shows evidence and the trace accessibly, with captions as text", async () => {
+    await search(view, "a tractor by a wall");
+    await view.locator(".shown-hit").getByText("A tractor stands by a <b>wall</b>.").waitFor();
+    for (const title of ["Evidence", "Trace", "Export"]) await view.getByRole("button", { name: title }).click();
+    await view.getByText("250 to 500 at 25 fps, key frame 375").waitFor();
+    await view.getByText(/Captions cover 16% of the video, with 3 gaps/).waitFor();
+    await view.getByRole("cell", { name: "Retrieve" }).waitFor();
+    await assertAccessible(view);
+  });
+
+  for (const { thing, fps, frames } of VIDEOS) {
+    it(`shows the frames that the EDL names at ${fps} fps`, async () => {
+      await search(view, `a ${thing} crosses the yard`);
+      await view.getByText(`${frames[0]} to ${frames[1]} at ${fps} fps`).waitFor();
+      await eventually(async () => assert.equal(await frameOnScreen(view), frames[0]));
+      await view.locator('[data-mark="Out"] .link').click();
+      await eventually(async () => assert.equal(await frameOnScreen(view), frames[1]! - 1));
+
+      const file = join(folder, `${thing}.edl`);
+      await view.getByRole("button", { name: "CMX 3600 EDL" }).click();
+      await window.answer("Export CMX 3600 EDL", file);
+      await view.getByText(`Saved ${file}`).waitFor();
+      const labels = readEdl(readFileSync(file, "utf8"))[0]!.source;
+      assert.deepEqual(
+        labels.map((label) => frameOfLabel(label, fps)),
+        frames,
+      );
+      assert.deepEqual(await view.locator('[data-mark="In"] code, [data-mark="Out"] code').allInnerTexts(), labels);
+    });
+  }
+
+  it("asks for a frame rate, or for the video, when a hit has none", async () => {
+    await search(view, "a heron lands");
+    await view.locator('[data-mark="In"]').getByText("00:00:04.000").waitFor();
+    const file = join(folder, "heron.edl");
+    await view.getByRole("button", { name: "CMX 3600 EDL" }).click();
+    await window.answer("Frame Rate of lost", "29.97");
+    await window.answer("Export CMX 3600 EDL", file);
+    await view.getByText(`Saved ${file}`).waitFor();
+    assert.deepEqual(readEdl(readFileSync(file, "utf8"))[0]!.source, ["00:00:03;29", "00:00:08;00"]);
+
+    await view.getByRole("button", { name: "Choose the video" }).click();
+    await window.answer("Video of lost", join(folder, "pal.avi"));
+    await view.locator('[data-mark="In"]').getByText("00:00:04:00").waitFor();
+  });
+
+  it("says so when it cannot read the query, and follows a file that changes", async () => {
+    await search(view, "叉车穿过院子");
+    await view
+      .getByRole("alert")
+      .getByText(/English/)
+      .waitFor();
+    writeText(join(folder, "scenes.jsonl"), scene("new", "film.mp4", 0, 5, "An otter swims."));
+    await search(view, "an otter");
+    await view.locator(".shown-hit").getByText("An otter swims.").waitFor();
+  });
+});
