@@ -17,9 +17,18 @@ function readAnyFormat(text: string, source: string): CaptionChunk[] {
   );
 }
 
+/** So that a caption is the same text whichever editor saved it. */
+function withPlainLineEnds(text: string): string {
+  if (!text.includes("\r") && !text.includes(" \n")) return text;
+  return text
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd())
+    .join("\n");
+}
+
 /** Chunks in written order, duplicates included; none for an empty file. `source` names the text in messages. */
 export function parseCaptionFile(text: string, source: string): CaptionChunk[] {
-  const chunks = readAnyFormat(text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text, source);
+  const chunks = readAnyFormat(withPlainLineEnds(text), source);
   if (chunks.length > LIMITS.chunksPerScene) {
     throw new UserError(`${source} has more than ${LIMITS.chunksPerScene} chunks.`, "Split it into several scenes.");
   }

@@ -12,6 +12,7 @@ export function readSubtitleFormat(text: string, source: string): CaptionChunk[]
   // The parser takes only what it expects, so headers, titles, comments and named cue ids are left out first.
   const cues = text
     .slice(text.search(CUE_TIMES))
+    .replace(/\n{3,}/g, "\n\n")
     .replace(/\n\n(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*/g, "")
     .replace(/(?:\n\n.+|\n[ \t]*\d+[ \t]*)(?=\n.{0,30}-->)/g, "\n")
     .replace(/^[ \t]*([\d:.,]+)[ \t]*-->[ \t]*/gm, "$1 --> ");

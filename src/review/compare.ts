@@ -11,12 +11,14 @@ import { createRun, type RunChoice, withRunLock } from "../results/run-folder.ts
 import { refuseEmptyFiles } from "../results/scene-captions.ts";
 import { judgeScene, recordJudge } from "./judge-run.ts";
 import type { JobContext } from "./progress.ts";
+import { storeSearchCheck } from "./search-check.ts";
 import { writeTables } from "./table.ts";
 
 export interface CompareOptions extends Record<Source, string>, RunChoice {
   scene?: string | undefined;
   context?: string | undefined;
   video?: string | undefined;
+  queries?: string | undefined;
   margin?: number | undefined;
 }
 
@@ -50,6 +52,7 @@ export async function compareFiles(
     savePair(scene, { ref: importedCapture(files.ref), hyp: importedCapture(files.hyp) });
     await judgeScene(scene, chosen.judge, job);
     recordJudge(run, chosen);
+    await storeSearchCheck(run, options.queries ?? [], job);
     return writeTables(run);
   });
 }

@@ -33,6 +33,7 @@ const FORMS: Record<string, string> = {
   "a list of events": `[${records.join()}]`,
   "an event on each line": `${records.join("\n\n")}\n`,
   SRT,
+  "SRT with trailing spaces": SRT.replaceAll("\n", "  \n"),
   "SRT with CRLF and spare blank lines": `\n${SRT.replace("\n\n2", "\n\n\n2")}\n\n`.replaceAll("\n", "\r\n"),
   WebVTT: `WEBVTT - dock\n\nSTYLE\n::cue { color: red }\n\nintro\n00:00.000 --> 00:10.000 line:0\n${FIRST}\n\nNOTE checked\nby eye\n\nthe fall\n00:10.000 --> 00:19.500\n<v Guard>A worker falls.\n`,
 };

@@ -60,6 +60,7 @@ export function addResultCommands(program: Command): void {
     .option("--scene <name>", "the scene's name (default: the GT file's folder)")
     .option("--context <text>", "what the camera watches, for a model judge")
     .option("--video <file>", "the footage, for the scene view")
+    .option("--queries <file>", "your own queries for the search check, as JSON lines")
     .option("--margin <loss>", "the loss in combined that a pass rules out (default: 0.03)", margin);
   withAction(
     withGateOption(withJudgeOptions(withRunOptions(compare))),
