@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { basename, format, parse } from "node:path";
+import { format, parse } from "node:path";
 import * as vscode from "vscode";
 import type { SearchSource } from "../../search/types.ts";
 import { VIDEO_EXTENSIONS } from "../../video/extensions.ts";
 import type { Editor } from "../editor.ts";
-import { captureArgs, resultsRootArgs, setting } from "../settings.ts";
+import { setting } from "../settings.ts";
+import { indexVideo } from "./index-video.ts";
 
 interface Choice extends vscode.QuickPickItem {
   choose?(): Promise<SearchSource | undefined>;
@@ -38,13 +39,9 @@ async function scenesSource(): Promise<SearchSource | undefined> {
   return file ? { kind: "scenes", file } : undefined;
 }
 
-/** Captions the video, unless that has been done. Undefined when cancelled; running it again resumes. */
 export async function videoSource(editor: Editor): Promise<SearchSource | undefined> {
   const video = await chooseVideo("Search a Video");
-  if (!video) return;
-  const args = ["index", ...captureArgs(), ...resultsRootArgs()];
-  const finished = await editor.jobs.finish({ title: `Captioning ${basename(video)}`, args, operands: [video] });
-  return finished ? { kind: "video", video, resultsRoot: setting("resultsRoot") } : undefined;
+  if (video && (await indexVideo(editor, video))) return { kind: "video", video, resultsRoot: setting("resultsRoot") };
 }
 
 async function choices(editor: Editor): Promise<Choice[]> {

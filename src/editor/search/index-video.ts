@@ -1,0 +1,36 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { describeError } from "../../platform/errors.ts";
+import type { Editor } from "../editor.ts";
+import { withoutLinks } from "../plain-text.ts";
+import { flags, resultsRootArgs, serverArgs, setting } from "../settings.ts";
+
+const CONSENT_NEEDED = /^This needs your consent: (.*) If that is what you want, add --allow-unsafe\.$/;
+
+/** Returns at once for a video that has been indexed, and resumes one that was stopped. False when cancelled. */
+export async function indexVideo(editor: Editor, video: string): Promise<boolean> {
+  // One server is enough, and it runs the working tree's settings, as HYP does.
+  const server = [
+    ...serverArgs().filter((arg) => !/^--(ref|hyp)-url=/.test(arg)),
+    ...flags({ url: setting("servers.hyp") }),
+  ];
+  const title = `Captioning ${basename(video)}`;
+  const run = (...more: string[]): Promise<boolean> =>
+    editor.jobs.finish({
+      title: withoutLinks(title),
+      args: ["index", ...server, ...resultsRootArgs(), ...more],
+      operands: [video],
+    });
+  try {
+    return await run();
+  } catch (error) {
+    const detail = CONSENT_NEEDED.exec(describeError(error))?.[1];
+    if (!detail) throw error;
+    const agreed = await vscode.window.showWarningMessage(
+      `${title} needs your consent.`,
+      { modal: true, detail },
+      "Allow",
+    );
+    return agreed ? run("--allow-unsafe") : false;
+  }
+}
