@@ -22,6 +22,17 @@ export interface ChangeOptions extends OverrideOptions {
   config?: string;
 }
 
+export function emptyChange(): Change {
+  return {
+    summary: { repository: null, baseCommit: null, profile: null, settings: [], files: [], notReviewed: [], notes: [] },
+    arms: { ref: { env: {}, request: {} }, hyp: { env: {}, request: {} } },
+    unsafe: [],
+    config: parseConfig("", CONFIG_FILE, "."),
+    compose: { problem: "This folder is not in a git repository." },
+    serverFiles: [],
+  };
+}
+
 /** With no history there is no change to distrust, so the folder's own caption-review.yaml is used. */
 function withoutHistory(folder: string, sets: Override[], options: ChangeOptions): RepositoryChange {
   if (options.base || options.profile) {
@@ -33,16 +44,7 @@ function withoutHistory(folder: string, sets: Override[], options: ChangeOptions
   const own = resolve(folder, CONFIG_FILE);
   const config =
     options.config || existsSync(own) ? readConfig(options.config ?? own) : parseConfig("", CONFIG_FILE, folder);
-  return {
-    summary: { repository: null, baseCommit: null, profile: null, files: [], notReviewed: [], notes: [] },
-    arms: { ref: { env: {}, request: {} }, hyp: { env: {}, request: {} } },
-    config,
-    compose: { problem: `${folder} is not in a git repository.` },
-    serverFiles: [],
-    differences: [],
-    configOverrides: configuredRequest(config),
-    directSets: sets,
-  };
+  return { ...emptyChange(), config, differences: [], configOverrides: configuredRequest(config), directSets: sets };
 }
 
 function toSetting({ name, kind, serverName, ref, hyp, source, obstacle }: Difference): ChangedSetting {

@@ -2,7 +2,7 @@
 export class UserError extends Error {
   constructor(
     readonly reason: string,
-    nextStep: string,
+    readonly nextStep: string,
     options?: ErrorOptions,
   ) {
     super(`${reason} ${nextStep}`, options);

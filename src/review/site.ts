@@ -6,6 +6,7 @@ import { findCompose } from "../change/compose-program.ts";
 import { readAtCommit } from "../change/git.ts";
 import type { Change } from "../change/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { demoTarget } from "./demo/target.ts";
 import type { ArmOptions } from "./options.ts";
 
 export function containerName(options: ArmOptions): string {
@@ -64,5 +65,6 @@ export async function chooseSite(options: ArmOptions, change: Change): Promise<S
     const site = runningServers({ ref: options.refUrl, hyp: options.hypUrl });
     return { ...site, obstacles: sourceObstacles(change.serverFiles) };
   }
-  return engineSite(options, change);
+  const demo = options.target ? null : demoTarget(change.summary.repository);
+  return demo ? givenSite(demo, change) : engineSite(options, change);
 }

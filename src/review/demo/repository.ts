@@ -52,8 +52,8 @@ const GIT_SETTINGS = [
   "core.hooksPath=.git/no-hooks",
 ].flatMap((setting) => ["-c", setting]);
 
-export function isDemoRepository(repository: string): boolean {
-  return existsSync(join(repository, MARKER));
+export function isDemoRepository(repository: string | null): boolean {
+  return repository !== null && existsSync(join(repository, MARKER));
 }
 
 /** A new repository with both PRs as branches, and `branch` checked out. */

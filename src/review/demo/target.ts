@@ -1,28 +1,27 @@
-import type { Target } from "../../capture/target.ts";
+import type { Role, Target } from "../../capture/target.ts";
 import type { Simulator } from "../../simulator/simulator.ts";
 import { isDemoRepository } from "./repository.ts";
 
 /** Long enough for a difference in time to show through the noise, and short enough not to wait for. */
-const DEMO_CHUNK_MS = 15;
+const DEMO_CHUNK_MS = "15";
 
-/** Runs each server as a simulator in this process. */
-function simulatorTarget(): Target {
+/** Runs each server as a simulator in this process, with `ownEnv` as the container's own environment. */
+export function simulatorTarget(ownEnv: (role: Role) => Record<string, string> = () => ({})): Target {
   let running: Simulator | null = null;
   let unread = "";
   return {
     async start({ role, env: given }) {
       const { startSimulator } = await import("../../simulator/simulator.ts");
       const env = Object.fromEntries(
-        Object.entries(given).flatMap(([name, value]) => (value === null ? [] : [[name, value]])),
+        Object.entries({ ...ownEnv(role), ...given }).flatMap(([name, value]) =>
+          value === null ? [] : [[name, value]],
+        ),
       );
       const onLog = (text: string): void => {
         unread += text;
       };
       unread = "";
-      const simulator = await startSimulator(
-        { SIM_CHUNK_MS: role === "gt" ? "0" : String(DEMO_CHUNK_MS), ...env },
-        { onLog },
-      );
+      const simulator = await startSimulator(env, { onLog });
       running = simulator;
       return {
         url: async () => simulator.url,
@@ -44,5 +43,7 @@ function simulatorTarget(): Target {
 
 /** The simulator for a repository that `demo` made; null for any other. */
 export function demoTarget(repository: string | null): Target | null {
-  return repository && isDemoRepository(repository) ? simulatorTarget() : null;
+  return isDemoRepository(repository)
+    ? simulatorTarget((role) => ({ SIM_CHUNK_MS: role === "gt" ? "0" : DEMO_CHUNK_MS }))
+    : null;
 }

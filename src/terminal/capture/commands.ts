@@ -17,7 +17,7 @@ function withSceneOptions(command: Command): Command {
     .option("-y, --yes", "start without asking");
 }
 
-function withTruthOptions(command: Command): Command {
+export function withTruthOptions(command: Command): Command {
   return command
     .optionsGroup("Ground truth:")
     .option("--gt-url <url>", "a running server that makes ground truth")
