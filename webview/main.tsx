@@ -2,8 +2,9 @@ import "./common/theme.css";
 import "./common/base.css";
 import { render, type VNode } from "preact";
 import { ChartView } from "./charxiv/chart-view.tsx";
-import { inEditor, onMessage, savedState, saveState } from "./common/host.ts";
+import { onMessage, savedState, saveState } from "./common/host.ts";
 import type { Target } from "./protocol.ts";
+import { serveEmbeddedRun } from "./review/embedded.ts";
 import { ReviewView } from "./review/review-view.tsx";
 import { SearchView } from "./search/search-view.tsx";
 
@@ -33,7 +34,12 @@ function start(root: HTMLElement): void {
     saveState({ target, values });
     render(<View key={++shown} target={target} />, root);
   };
-  if (!inEditor) followSystemColours();
+  const embedded = document.getElementById("embedded-run");
+  if (embedded) {
+    followSystemColours();
+    show(serveEmbeddedRun(embedded.textContent), {});
+    return;
+  }
   onMessage((message) => message.type === "target" && show(message.target, {}));
   const saved = savedState();
   show(saved?.target ?? JSON.parse(decodeURIComponent(root.dataset.target ?? "")), saved?.values ?? {});

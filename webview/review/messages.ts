@@ -1,6 +1,95 @@
+import type { ArmName, Span } from "../../src/captions/types.ts";
+import type { ChunkDetail } from "../../src/report/detail-types.ts";
+import type { FindingList } from "../../src/report/sentences.ts";
+import type { Report, Scene } from "../../src/report/types.ts";
+
+/** A scene and, within it, a chunk; by default the worst. */
+export interface Place {
+  scene: string;
+  chunk?: number;
+  repeat?: number;
+}
+
 export interface ReviewTarget {
   view: "report";
   folder: string;
+  /** Whose stored judgements to show; by default the last judge's. */
+  judge?: string;
+  baseline?: string;
+  place?: Place;
 }
 
-export type ReviewCalls = Record<never, never>;
+export type SceneOutline = Omit<Scene, "perChunk">;
+
+/** A report without its chunks, which come on request. */
+export interface Outline extends Omit<Report, "scenes"> {
+  scenes: SceneOutline[];
+  lists: FindingList[];
+}
+
+export interface Overview {
+  /** Null while a run has nothing to score yet. */
+  outline: Outline | null;
+  running: boolean;
+  /** Config files that have changed since the run. */
+  staleFiles: string[];
+  /** Whether this machine can capture more for the run. */
+  resumable: boolean;
+}
+
+export type ChunkFlag = "critical" | "falseAlarm" | "collapse" | "lostEvent" | "frames" | "blocking";
+
+/** The little that the scene view needs of every chunk. */
+export interface ChunkMark {
+  id: number;
+  window: Span | null;
+  ref: number | null;
+  hyp: number | null;
+  flags: ChunkFlag[];
+}
+
+export interface ChunkAddress {
+  scene: string;
+  id: number;
+  repeat: number;
+}
+
+export const OVERRULABLE = ["criticalEvents", "events", "entities"] as const;
+
+/** An item to match or unmatch. It lacks `candidate` when missed, and `truth` when invented. */
+export interface ItemAddress {
+  arm: ArmName;
+  section: (typeof OVERRULABLE)[number];
+  truth?: number;
+  candidate?: number;
+}
+
+/** The commands that a report may run on its own run. */
+export const RUN_COMMANDS = [
+  "copyComment",
+  "exportHtml",
+  "exportRegressions",
+  "findMoment",
+  "resume",
+  "extend",
+  "cancel",
+  "showLog",
+] as const;
+
+export interface ReviewCalls {
+  overview(input: object): Overview;
+  /** What the job that this window started on the run is doing. */
+  jobStep(input: object): string | null;
+  chunkMarks(input: { scene: string }): ChunkMark[];
+  /** Leaves out chunks whose captions are not at hand. */
+  chunkDetails(input: { scene: string; ids: number[]; repeat: number }): ChunkDetail[];
+  runCommand(input: { command: (typeof RUN_COMMANDS)[number] }): void;
+  reviewAgain(input: object): void;
+  showJudge(input: { judge: string }): void;
+  openSetting(input: { index: number }): void;
+  openChartCheck(input: object): void;
+  openTextDiff(input: ChunkAddress): void;
+  openLogLine(input: ChunkAddress & { arm: ArmName; line: number }): void;
+  acceptChunk(input: ChunkAddress): void;
+  overrule(input: ChunkAddress & ItemAddress): void;
+}

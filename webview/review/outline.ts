@@ -1,0 +1,43 @@
+// Used by the editor's reader process and by an exported page alike.
+import { findingLists } from "../../src/report/sentences.ts";
+import type { Report } from "../../src/report/types.ts";
+import type { ChunkFlag, ChunkMark, Outline } from "./messages.ts";
+
+/** The view draws these from the report's own fields, with links. */
+const DRAWN_BY_THE_VIEW = new Set([
+  "Changed settings",
+  "Changed, but not reviewed",
+  "Critical events that only one arm caught",
+  "False alarms",
+  "Chunks that block a pass",
+  "Problems",
+]);
+
+export function outlineOf(report: Report): Outline {
+  return {
+    ...report,
+    scenes: report.scenes.map(({ perChunk: _, ...scene }) => scene),
+    lists: findingLists(report).filter(({ title }) => !DRAWN_BY_THE_VIEW.has(title)),
+  };
+}
+
+export function chunkMarksOf(report: Report, name: string): ChunkMark[] {
+  const scene = report.scenes.find((other) => other.name === name);
+  const idsOf = (items: { scene: string; chunk: number }[]): Set<number> =>
+    new Set(items.filter((item) => item.scene === name).map((item) => item.chunk));
+  const critical = idsOf(report.oneArmCriticalEvents.filter(({ arm }) => arm === "ref"));
+  const blocking = idsOf(report.blockingChunks.filter(({ accepted }) => !accepted));
+  const otherFrames = new Set(scene?.frameComparison.differingChunks);
+  return (scene?.perChunk ?? []).map(({ id, window, ref, hyp }) => {
+    const applies: Record<ChunkFlag, boolean> = {
+      critical: critical.has(id),
+      falseAlarm: hyp.falseAlarms + ref.falseAlarms > 0,
+      collapse: Boolean(hyp.collapse ?? ref.collapse),
+      lostEvent: hyp.events.tp < ref.events.tp,
+      frames: otherFrames.has(id),
+      blocking: blocking.has(id),
+    };
+    const flags = (Object.keys(applies) as ChunkFlag[]).filter((flag) => applies[flag]);
+    return { id, window, ref: ref.combined, hyp: hyp.combined, flags };
+  });
+}

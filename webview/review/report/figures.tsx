@@ -1,0 +1,148 @@
+import type { ChartConfiguration } from "chart.js";
+import type { VNode } from "preact";
+import { ARMS, type ArmName } from "../../../src/captions/types.ts";
+import { BASELINE_CAUTION } from "../../../src/report/baseline.ts";
+import { describeTime } from "../../../src/report/headline.ts";
+import { AXES } from "../../../src/score/types.ts";
+import { capitalised, fixed, formatInterval, MEASURE_NAMES, signed } from "../../../src/score/wording.ts";
+import { Chart, type Palette } from "../../common/chart.tsx";
+import { Section, Table } from "../../common/layout.tsx";
+import type { Outline, SceneOutline } from "../messages.ts";
+import { Bullets, Delta, fromTo } from "../parts.tsx";
+
+type Props = { outline: Outline };
+
+export const FRAMES_LIST = "Frames";
+
+interface ArmBarsProps {
+  label: string;
+  outline: Outline;
+  groups: [name: string, value: (arm: ArmName) => number | null | undefined][];
+}
+
+function ArmBars({ label, outline, groups }: ArmBarsProps): VNode {
+  const configure = (palette: Palette): ChartConfiguration<"bar"> => ({
+    type: "bar",
+    data: {
+      labels: groups.map(([name]) => name),
+      datasets: ARMS.map((arm) => ({
+        label: arm.toUpperCase(),
+        data: groups.map(([, value]) => value(arm) ?? null),
+        backgroundColor: palette[arm],
+        maxBarThickness: 28,
+        categoryPercentage: 0.5,
+      })),
+    },
+    options: {
+      plugins: { legend: { align: "end" } },
+      scales: { x: { grid: { display: false } }, y: { ticks: { maxTicksLimit: 6 } } },
+    },
+  });
+  return <Chart label={label} height={190} data={outline} configure={configure} />;
+}
+
+function tradeOff(scenes: SceneOutline[], palette: Palette): ChartConfiguration<"scatter"> {
+  const axis = (text: string): object => ({
+    beginAtZero: true,
+    grace: "10%",
+    title: { display: true, text },
+    ticks: { maxTicksLimit: 7 },
+    grid: { color: ({ tick }: { tick?: { value: number } }) => (tick?.value === 0 ? palette.muted : palette.rule) },
+  });
+  const datasets = scenes.map(({ name, timeSaved, delta }) => ({
+    label: name,
+    data: timeSaved === null || delta.combined === null ? [] : [{ x: timeSaved * 100, y: delta.combined }],
+    backgroundColor: palette.hyp,
+    pointRadius: 5,
+  }));
+  const scales = { x: axis("Time saved (%)"), y: axis("Change in combined") };
+  return { type: "scatter", data: { datasets }, options: { plugins: { legend: { display: false } }, scales } };
+}
+
+export function AccuracyAgainstTime({ outline }: Props): VNode | null {
+  const { scenes, total, thresholds } = outline;
+  if (total.timeSaved === null) return null;
+  const title = "Accuracy against time";
+  const rows = [...scenes, { ...total, name: "Total" }].map(({ name, chunks, ref, hyp, timeSaved, delta }) => [
+    name,
+    chunks,
+    fixed(ref.seconds, 2),
+    fixed(hyp.seconds, 2),
+    timeSaved === null ? "n/a" : `${fixed(timeSaved * 100, 1)}%`,
+    <Delta key="delta" value={delta.combined} floor={thresholds.noiseFloor} />,
+  ]);
+  return (
+    <Section title={title} hint={`${signed(total.delta.combined, 3)} for ${describeTime(total.timeSaved)}`}>
+      <Chart label={`${title}, by scene`} height={220} data={outline} configure={(palette) => tradeOff(scenes, palette)} />
+      <Table label={title} head={["Scene", "Chunks", "REF s", "HYP s", "Saved", "Delta"]} rows={rows} />
+    </Section>
+  );
+}
+
+export function Breakdown({ outline }: Props): VNode {
+  const { total, thresholds } = outline;
+  const hint = `entities ${signed(total.delta.entityF1, 3)}, events ${signed(total.delta.eventF1, 3)}`;
+  const rows = AXES.map((axis) => [
+    capitalised(MEASURE_NAMES[axis]),
+    total.samples[axis],
+    fixed(total.ref[axis], 4),
+    fixed(total.hyp[axis], 4),
+    <Delta key="delta" value={total.delta[axis]} floor={thresholds.noiseFloor} />,
+    formatInterval(total.interval[axis]),
+  ]);
+  return (
+    <Section title="F1 breakdown" hint={hint}>
+      <ArmBars
+        label="REF and HYP on each axis"
+        outline={outline}
+        groups={AXES.map((axis) => [MEASURE_NAMES[axis], (arm) => total[arm][axis]])}
+      />
+      <Table label="F1 breakdown" head={["Axis", "Chunks", "REF", "HYP", "Delta", "95% interval"]} rows={rows} />
+      <p class="footnote">
+        Collapsed captions: REF {total.ref.collapsed}, HYP {total.hyp.collapsed}.
+      </p>
+    </Section>
+  );
+}
+
+export function FrameCounts({ outline }: Props): VNode | null {
+  const { scenes, total, lists } = outline;
+  const known = ARMS.filter((arm) => total[arm].frames);
+  if (known.length === 0) return null;
+  const hint = `${known.map((arm) => `${arm.toUpperCase()} ${fixed(total[arm].frames?.mean, 1)}`).join(", ")} a chunk`;
+  const rows = scenes.map(({ name, ref, hyp }) => [
+    name,
+    fixed(ref.frames?.mean, 1),
+    fixed(hyp.frames?.mean, 1),
+    fixed(hyp.frames?.imageMode, 0),
+  ]);
+  return (
+    <Section title="Frames" hint={hint}>
+      <ArmBars
+        label="Mean frames a chunk, by scene"
+        outline={outline}
+        groups={scenes.map((scene) => [scene.name, (arm) => scene[arm].frames?.mean])}
+      />
+      <Table label="Frames" head={["Scene", "REF frames", "HYP frames", "HYP one-frame chunks"]} rows={rows} />
+      <Bullets items={lists.find(({ title }) => title === FRAMES_LIST)?.items ?? []} />
+      <p class="footnote">Where the selector ran, these are its EOS OF-only counts.</p>
+    </Section>
+  );
+}
+
+export function Baseline({ outline: { baseline, thresholds } }: Props): VNode | null {
+  if (!baseline) return null;
+  const rows = baseline.rows.map(({ scene, combined: { base, current }, seconds, imageMode }) => [
+    scene,
+    fromTo(base, current, 4),
+    <Delta key="delta" value={base === null || current === null ? null : current - base} floor={thresholds.noiseFloor} />,
+    fromTo(seconds.base, seconds.current, 2),
+    fromTo(imageMode.base, imageMode.current, 0),
+  ]);
+  return (
+    <Section title="Baseline" hint={`HYP of ${baseline.name} → HYP of this run`} open>
+      <Table label="Baseline" head={["Scene", "Combined", "Delta", "Seconds", "One-frame chunks"]} rows={rows} />
+      <p class="footnote">{BASELINE_CAUTION}</p>
+    </Section>
+  );
+}

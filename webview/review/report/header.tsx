@@ -1,0 +1,100 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { capitalised, counted } from "../../../src/score/wording.ts";
+import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
+import { call, inEditor } from "../../common/host.ts";
+import { Notice, VerdictLabel } from "../../common/layout.tsx";
+import type { Outline, Overview, RUN_COMMANDS } from "../messages.ts";
+import { Bullets } from "../parts.tsx";
+
+const STEP_INTERVAL_MS = 700;
+
+function run(command: (typeof RUN_COMMANDS)[number]): () => void {
+  return () => call("runCommand", { command });
+}
+
+/** No verdict is shown while a run goes on: the scenes still to come can turn it. */
+function Running({ outline }: { outline: Outline | null }): VNode {
+  const [step, setStep] = useState<string | null>(null);
+  useEffect(() => {
+    const timer = setInterval(() => call("jobStep", {}).then(setStep), STEP_INTERVAL_MS);
+    return () => clearInterval(timer);
+  }, []);
+  const scored = outline?.scenes.filter(({ chunks }) => chunks > 0).length ?? 0;
+  const planned = outline ? outline.scenes.length + outline.pendingScenes.length : 0;
+  return (
+    <header>
+      <h1 class="toolbar">
+        <Spinner label="Running" /> Reviewing
+      </h1>
+      <p class="headline" role="status">
+        {planned > 0 ? `${scored} of ${counted(planned, "scene")} scored.` : "Starting."}
+      </p>
+      {step !== null && (
+        <p class="toolbar muted">
+          <span>{step}</span>
+          <Link onClick={run("cancel")}>Cancel</Link>
+          <Link onClick={run("showLog")}>Show log</Link>
+        </p>
+      )}
+    </header>
+  );
+}
+
+function Actions({ outline, resumable }: { outline: Outline; resumable: boolean }): VNode {
+  const { judge, otherJudges, pendingScenes, verdict } = outline;
+  const unfinished = resumable && pendingScenes.length > 0;
+  const judges = [{ name: judge.name, verdict }, ...otherJudges].sort((a, b) => a.name.localeCompare(b.name));
+  return (
+    <div class="toolbar actions">
+      {unfinished && (
+        <Button appearance="primary" onClick={run("resume")}>
+          Resume
+        </Button>
+      )}
+      <Button appearance={unfinished ? "secondary" : "primary"} onClick={run("copyComment")}>
+        Copy PR Comment
+      </Button>
+      <Button onClick={run("exportHtml")}>Export HTML</Button>
+      {resumable && !unfinished && verdict === "inconclusive" && <Button onClick={run("extend")}>Extend Run</Button>}
+      {otherJudges.length > 0 && (
+        <Dropdown
+          label="Judge"
+          value={judge.name}
+          options={judges.map((other) => [other.name, `Judge: ${other.name} (${other.verdict})`])}
+          onChange={(name) => call("showJudge", { judge: name })}
+        />
+      )}
+    </div>
+  );
+}
+
+export function Header({ overview }: { overview: Overview }): VNode {
+  const { outline, running, staleFiles, resumable } = overview;
+  if (running || !outline) return <Running outline={outline} />;
+  const { verdict, headline, reasons, name, total } = outline;
+  return (
+    <header>
+      <div class="title">
+        <h1>
+          <VerdictLabel verdict={verdict} />
+        </h1>
+        <span class="hint">
+          {name} · {counted(total.chunks, "chunk")}
+          {outline.repeats > 1 && ` · ${outline.repeats} repeats`}
+        </span>
+      </div>
+      <p class="headline">{capitalised(headline.replace(/^\w+: /, ""))}</p>
+      {staleFiles.length > 0 && (
+        <Notice kind="warning">
+          This verdict is stale: {staleFiles.join(", ")} changed after the run.{" "}
+          <Link onClick={() => call("reviewAgain", {})}>Review again</Link>
+        </Notice>
+      )}
+      <div class="muted">
+        <Bullets items={reasons} first={verdict === "worse" ? 2 : 4} />
+      </div>
+      {inEditor && <Actions outline={outline} resumable={resumable} />}
+    </header>
+  );
+}

@@ -1,0 +1,115 @@
+import type { ChartConfiguration } from "chart.js";
+import type { VNode } from "preact";
+import { describeTime } from "../../../src/report/headline.ts";
+import type { Summary } from "../../../src/report/types.ts";
+import type { Interval } from "../../../src/score/types.ts";
+import { fixed, formatInterval, signed } from "../../../src/score/wording.ts";
+import { Chart, type Palette } from "../../common/chart.tsx";
+import { Section } from "../../common/layout.tsx";
+import type { Outline } from "../messages.ts";
+import { Delta, PlaceLink, Shortened } from "../parts.tsx";
+
+/** As in review.css: the chart lies over one column of the table, a bar to a row. */
+const ROW_HEIGHT = 28;
+
+type Row = Summary & { name?: string; worse?: boolean };
+
+function forestPlot(rows: Row[], band: Interval, palette: Palette): ChartConfiguration<"bar" | "scatter", unknown[]> {
+  const ends = rows.flatMap(({ interval, delta }) => [...(interval.combined ?? []), delta.combined ?? 0]);
+  const reach = Math.max(...[...ends, ...band, 0.05].map(Math.abs)) * 1.08;
+  // Only an interval that leaves out zero is coloured.
+  const colours = rows.map(({ interval: { combined } }) =>
+    combined && combined[1] < 0 ? palette.bad : combined && combined[0] > 0 ? palette.good : palette.muted,
+  );
+  const bars = { grouped: false, categoryPercentage: 1, barPercentage: 1 };
+  const points = rows.map(({ delta }, y) => ({ x: delta.combined, y }));
+  return {
+    type: "bar",
+    data: {
+      labels: rows.map((_, index) => `row ${index}`),
+      datasets: [
+        { type: "scatter", data: points, backgroundColor: colours, borderWidth: 0, pointRadius: 4 },
+        { ...bars, data: rows.map(({ interval }) => interval.combined), backgroundColor: colours, barThickness: 2 },
+        { ...bars, data: rows.map(() => band), backgroundColor: palette.band, minBarLength: 2 },
+      ],
+    },
+    options: {
+      indexAxis: "y",
+      events: [],
+      layout: { autoPadding: false },
+      plugins: { legend: { display: false } },
+      scales: { x: { display: false, min: -reach, max: reach }, y: { type: "category", display: false, offset: true } },
+    },
+  };
+}
+
+function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor: number }): VNode {
+  const label = "Each scene's change in the combined score, with its 95% interval";
+  return (
+    <table class="deltas" aria-label="Scenes">
+      <thead>
+        <tr>
+          <th scope="col">Scene</th>
+          <th scope="col" class="plot">
+            worse · better
+          </th>
+          {["Delta", "95% interval", "REF", "HYP", "Time"].map((name, index) => (
+            <th key={name} scope="col" class={`number column-${index}`}>
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(({ name, worse, delta, interval, ref, hyp, timeSaved }, index) => (
+          <tr key={name} class={name === undefined ? "total" : undefined}>
+            <td class="scene-name" title={name}>
+              {name === undefined ? "Total" : <PlaceLink place={{ scene: name }}>{name}</PlaceLink>}
+              {worse && <span class="bad"> worse</span>}
+            </td>
+            {index === 0 && (
+              <td class="plot" rowSpan={rows.length}>
+                <Chart
+                  label={label}
+                  height={rows.length * ROW_HEIGHT}
+                  data={JSON.stringify([band, rows.map((row) => [row.delta.combined, row.interval.combined])])}
+                  configure={(palette) => forestPlot(rows, band, palette)}
+                />
+              </td>
+            )}
+            <td class="number" title={`95% interval ${formatInterval(interval.combined)}`}>
+              <Delta value={delta.combined} floor={floor} />
+            </td>
+            <td class="number column-1 muted">{formatInterval(interval.combined)}</td>
+            <td class="number">{fixed(ref.combined, 4)}</td>
+            <td class="number">{fixed(hyp.combined, 4)}</td>
+            <td class="number column-4">{timeSaved === null ? "n/a" : describeTime(timeSaved).replace(" time", "")}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function SceneDeltas({ outline, running }: { outline: Outline; running: boolean }): VNode {
+  const { total, noise, thresholds, pendingScenes } = outline;
+  const floor = thresholds.noiseFloor;
+  const band: Interval = noise?.interval ?? [-floor, floor];
+  const bandIs = noise?.interval ? `REF against REF in ${noise.name}` : `the noise floor, ${signed(floor, 2).replace("+", "±")}`;
+  const scenes = outline.scenes.toSorted((a, b) => (a.delta.combined ?? 1) - (b.delta.combined ?? 1));
+  return (
+    <Section title="Scenes" hint="combined score, worst first" open>
+      {scenes.length > 0 && (
+        <Shortened items={scenes} first={12}>
+          {(shown) => <DeltaTable rows={scenes.length > 1 ? [...shown, total] : shown} band={band} floor={floor} />}
+        </Shortened>
+      )}
+      {pendingScenes.length > 0 && (
+        <p class="muted">
+          {running ? "Still to come" : "Not scored"}: {pendingScenes.join(", ")}
+        </p>
+      )}
+      {total.chunks > 0 && <p class="footnote">Lines are 95% intervals. The band is {bandIs}.</p>}
+    </Section>
+  );
+}

@@ -1,0 +1,153 @@
+import type { VNode } from "preact";
+import { useContext, useLayoutEffect, useMemo } from "preact/hooks";
+import { formatSpan } from "../../../src/captions/times.ts";
+import { counted, fixed, formatInterval } from "../../../src/score/wording.ts";
+import { Button, Dropdown, Link } from "../../common/controls.tsx";
+import { useCall, useSavedState } from "../../common/hooks.ts";
+import { inEditor } from "../../common/host.ts";
+import { Icon } from "../../common/icon.tsx";
+import { Notice, Pending, Section, Table } from "../../common/layout.tsx";
+import type { ChunkMark, Outline, Place, SceneOutline } from "../messages.ts";
+import { Delta, Navigation, PlaceLink, Shortened } from "../parts.tsx";
+import { arranged, deltaOf, FILTER_NAMES, type Filter, type Order, passes } from "./chunk-order.ts";
+import { ChunkPage } from "./chunk-page.tsx";
+import { Strip } from "./strip.tsx";
+
+const NO_MARKS: ChunkMark[] = [];
+const STEPS: Record<string, number> = { ArrowLeft: -1, k: -1, ArrowRight: 1, j: 1, Home: -Infinity, End: Infinity };
+/** These chunks around the selected one are fetched with it, so that a step waits for nothing. */
+const NEIGHBOURS = [1, -1, 2, -2];
+
+function useKeys(step: (by: number) => void, back: () => void): void {
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      const hasOwnKeys = event.target instanceof Element && event.target.closest("select, video");
+      if (hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      const by = STEPS[event.key];
+      if (by) step(by);
+      else if (event.key === "Escape") back();
+      else return;
+      event.preventDefault();
+    };
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  });
+}
+
+function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline }): VNode {
+  const go = useContext(Navigation);
+  const { traced, betweenFrames } = scene.lostEvents;
+  return (
+    <header>
+      <nav class="toolbar" aria-label="Run">
+        <Link title="Back to the report (Escape)" onClick={() => go()}>
+          {outline.name}
+        </Link>
+        <Icon name="right" />
+        <h1>{scene.name}</h1>
+      </nav>
+      <p class="muted">
+        Combined <Delta value={scene.delta.combined} floor={outline.thresholds.noiseFloor} />
+        {scene.interval.combined && ` (95% interval ${formatInterval(scene.interval.combined)})`}.
+        {traced > 0 && ` ${betweenFrames} of ${counted(traced, "lost event")} fell between frames.`}
+      </p>
+    </header>
+  );
+}
+
+function ChunkTable({ scene, marks, floor }: { scene: string; marks: ChunkMark[]; floor: number }): VNode {
+  const row = (mark: ChunkMark): (string | VNode)[] => [
+    <PlaceLink key="chunk" place={{ scene, chunk: mark.id }}>
+      {mark.window ? formatSpan(mark.window) : `Chunk ${mark.id}`}
+    </PlaceLink>,
+    mark.flags.flatMap((flag) => (flag === "frames" ? [] : FILTER_NAMES[flag])).join(", "),
+    fixed(mark.ref, 3),
+    fixed(mark.hyp, 3),
+    <Delta key="delta" value={deltaOf(mark)} floor={floor} />,
+  ];
+  const head = ["Chunk", "Findings", "REF", "HYP", "Delta"];
+  return (
+    <Section title="Chunks" hint={String(marks.length)}>
+      <Shortened items={marks} first={60}>
+        {(shown) => <Table label="Chunks" textColumns={2} head={head} rows={shown.map(row)} />}
+      </Shortened>
+    </Section>
+  );
+}
+
+export function ScenePage({ outline, scene, place }: { outline: Outline; scene: SceneOutline; place: Place }): VNode {
+  const go = useContext(Navigation);
+  const loaded = useCall("chunkMarks", { scene: scene.name });
+  const marks = loaded.value ?? NO_MARKS;
+  const [order, setOrder] = useSavedState<Order>("order", "worst");
+  const [wanted, setFilter] = useSavedState<Filter>(`filter ${scene.name}`, "all");
+  const filters = useMemo(() => {
+    const all = Object.keys(FILTER_NAMES) as Filter[];
+    const counts = all.map((name) => [name, marks.filter((mark) => passes(mark, name)).length] as const);
+    return counts.flatMap(([name, count]) => (count > 0 ? [[name, `${FILTER_NAMES[name]} (${count})`] as const] : []));
+  }, [marks]);
+  const filter = filters.some(([name]) => name === wanted) ? wanted : "all";
+  const shown = useMemo(() => arranged(marks, order, filter), [marks, order, filter]);
+
+  const id = place.chunk ?? shown[0]?.id;
+  const repeat = place.repeat ?? 1;
+  const position = shown.findIndex((mark) => mark.id === id);
+  const select = (chunk?: number): void => go({ ...place, chunk });
+  const step = (by: number): void => select(shown[Math.max(0, Math.min(shown.length - 1, position + by))]?.id ?? id);
+  useKeys(step, go);
+  // Once shown, a chunk stays selected when an overrule moves it in the order.
+  useLayoutEffect(() => {
+    if (place.chunk !== id) select(id);
+  });
+
+  const ids = id === undefined ? null : [id, ...NEIGHBOURS.flatMap((by) => shown[position + by]?.id ?? [])];
+  const details = useCall("chunkDetails", ids && { scene: scene.name, ids, repeat });
+  const detail = details.value?.find((chunk) => chunk.id === id && chunk.repeat === repeat);
+  const repeats = Array.from({ length: outline.repeats }, (_, index) => [`${index + 1}`, `Repeat ${index + 1}`] as const);
+  const rearrange = <Value,>(set: (value: Value) => void) => (value: Value): void => {
+    set(value);
+    select(undefined);
+  };
+
+  return (
+    <div class="scene">
+      <SceneHeader outline={outline} scene={scene} />
+      {marks.length > 0 && (
+        <>
+          <Strip marks={marks} shown={shown} selected={id} position={position} onSelect={select} />
+          <div class="toolbar stepper">
+            <Button appearance="icon" label="Previous chunk (←)" onClick={() => step(-1)}>
+              <Icon name="left" />
+            </Button>
+            <span class="position">{position < 0 ? "–" : position + 1} of {shown.length}</span>
+            <Button appearance="icon" label="Next chunk (→)" onClick={() => step(1)}>
+              <Icon name="right" />
+            </Button>
+            <Dropdown<Order>
+              label="Order"
+              value={order}
+              options={[["worst", "Worst first"], ["time", "In time order"]]}
+              onChange={rearrange(setOrder)}
+            />
+            <Dropdown label="Filter" value={filter} options={filters} onChange={rearrange(setFilter)} />
+            {repeats.length > 1 && inEditor && (
+              <Dropdown label="Repeat" value={`${repeat}`} options={repeats} onChange={(k) => go({ ...place, repeat: Number(k) })} />
+            )}
+          </div>
+        </>
+      )}
+      {detail ? (
+        <ChunkPage outline={outline} video={scene.video} detail={detail} mark={marks.find((mark) => mark.id === id)} />
+      ) : !loaded.value || details.loading || details.error ? (
+        <Pending of={loaded.value ? details : loaded} />
+      ) : (
+        <Notice>
+          {id === undefined
+            ? "This scene has no scored chunks to show."
+            : `The captions of chunk ${id} are not in this ${inEditor ? "results folder" : "file"}.`}
+        </Notice>
+      )}
+      {marks.length > 0 && <ChunkTable scene={scene.name} marks={shown} floor={outline.thresholds.noiseFloor} />}
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { formatSpan } from "../../../src/captions/times.ts";
+import type { Span } from "../../../src/captions/types.ts";
+import { signed } from "../../../src/score/wording.ts";
+import type { ChunkMark } from "../messages.ts";
+import { deltaOf } from "./chunk-order.ts";
+
+const WIDTH = 1000;
+const HALF_HEIGHT = 22;
+/** With more chunks than this, those that share a column are drawn as its largest gain and loss. */
+const MOST_COLUMNS = 500;
+
+interface StripProps {
+  /** In time order. */
+  marks: ChunkMark[];
+  /** Those that pass the filter. */
+  shown: ChunkMark[];
+  selected: number | undefined;
+  position: number;
+  onSelect(id: number): void;
+}
+
+function layOut(marks: ChunkMark[]): { places: Map<number, Span>; whole: Span | null; reach: number } {
+  const timed = marks.every(({ window }) => window && window.end > window.start);
+  const spans = marks.map(({ window }, index) => (timed && window ? window : { start: index, end: index + 1 }));
+  const whole = { start: spans[0]?.start ?? 0, end: spans.at(-1)?.end ?? 1 };
+  const x = (time: number): number => ((time - whole.start) / (whole.end - whole.start)) * WIDTH;
+  return {
+    places: new Map(spans.map(({ start, end }, index) => [marks[index]?.id ?? index, { start: x(start), end: x(end) }])),
+    whole: timed ? whole : null,
+    reach: marks.reduce((most, mark) => Math.max(most, Math.abs(deltaOf(mark))), 0.1),
+  };
+}
+
+function drawBars(marks: ChunkMark[], places: Map<number, Span>, reach: number): Record<"loss" | "gain" | "flag", string> {
+  const columns = new Map<number, { place: Span; loss: number; gain: number; flagged: boolean }>();
+  for (const mark of marks) {
+    const place = places.get(mark.id) ?? { start: 0, end: 0 };
+    const key = places.size > MOST_COLUMNS ? Math.floor((place.start / WIDTH) * MOST_COLUMNS) : mark.id;
+    const column = columns.get(key) ?? { place, loss: 0, gain: 0, flagged: false };
+    columns.set(key, {
+      place: { start: column.place.start, end: place.end },
+      loss: Math.min(column.loss, deltaOf(mark)),
+      gain: Math.max(column.gain, deltaOf(mark)),
+      flagged: column.flagged || mark.flags.includes("critical"),
+    });
+  }
+  const paths = { loss: "", gain: "", flag: "" };
+  for (const { place, flagged, ...deltas } of columns.values()) {
+    const gap = Math.min(2, (place.end - place.start) * 0.1);
+    for (const side of ["loss", "gain"] as const) {
+      if (deltas[side]) paths[side] += `M${place.start + gap} 0v${(-deltas[side] / reach) * HALF_HEIGHT}H${place.end - gap}V0z`;
+    }
+    if (flagged) paths.flag += `M${(place.start + place.end) / 2} ${HALF_HEIGHT + 6}h0`;
+  }
+  return paths;
+}
+
+/** Each chunk's delta along the video's time. It is plain SVG, which stays quick at 10,000 chunks. */
+export function Strip({ marks, shown, selected, position, onSelect }: StripProps): VNode {
+  const element = useRef<HTMLDivElement>(null);
+  const { places, whole, reach } = useMemo(() => layOut(marks), [marks]);
+  const paths = useMemo(() => drawBars(shown, places, reach), [shown, places]);
+  useLayoutEffect(() => element.current?.focus({ preventScroll: true }), []);
+
+  const pick = ({ clientX, currentTarget }: { clientX: number; currentTarget: Element }): void => {
+    const box = currentTarget.getBoundingClientRect();
+    const at = ((clientX - box.left) / box.width) * WIDTH;
+    const distance = ({ id }: ChunkMark): number => {
+      const place = places.get(id);
+      return place ? Math.max(place.start - at, at - place.end) : Infinity;
+    };
+    onSelect(shown.reduce((best, mark) => (distance(mark) < distance(best) ? mark : best)).id);
+  };
+  const cursor = places.get(selected ?? -1);
+  const current = shown[position];
+  return (
+    <div class="strip">
+      <div
+        ref={element}
+        role="slider"
+        tabIndex={0}
+        aria-label="Chunks along the video's time"
+        aria-valuemin={1}
+        aria-valuemax={shown.length}
+        aria-valuenow={Math.max(1, position + 1)}
+        aria-valuetext={current && `Chunk ${current.id}, ${signed(deltaOf(current), 3)}`}
+        onPointerDown={pick}
+      >
+        <svg viewBox={`0 ${-HALF_HEIGHT - 3} ${WIDTH} ${2 * HALF_HEIGHT + 15}`} preserveAspectRatio="none" aria-hidden="true">
+          {cursor && <rect class="cursor" x={cursor.start} width={Math.max(2, cursor.end - cursor.start)} y={-HALF_HEIGHT - 2} height={2 * HALF_HEIGHT + 13} />}
+          <path class="zero" d={`M0 0H${WIDTH}`} />
+          <path class="loss" d={paths.loss} />
+          <path class="gain" d={paths.gain} />
+          <path class="flag" d={paths.flag} />
+        </svg>
+      </div>
+      <p class="footnote">
+        <span>{whole && formatSpan({ start: whole.start, end: whole.start })}</span>
+        <span>HYP minus REF{paths.flag && <>, <span class="bad">●</span> lost critical event</>}</span>
+        <span>{whole && formatSpan({ start: whole.end, end: whole.end })}</span>
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,170 @@
+import type { VNode } from "preact";
+import { eventLabel } from "../../../src/captions/labels.ts";
+import { formatSpan } from "../../../src/captions/times.ts";
+import { ARMS, type ArmName, type Span } from "../../../src/captions/types.ts";
+import type { ChunkFrames } from "../../../src/frames/types.ts";
+import type { ChunkDetail } from "../../../src/report/detail-types.ts";
+import { counted } from "../../../src/score/wording.ts";
+import { Link } from "../../common/controls.tsx";
+import { useCall } from "../../common/hooks.ts";
+import { call, inEditor } from "../../common/host.ts";
+import { Section } from "../../common/layout.tsx";
+
+const MOST_LANES = 6;
+const TIME_SOURCES = { log: "times from the log", "caption file": "times from the caption file", inferred: "times inferred" };
+
+interface Lane {
+  label: string;
+  time: Span;
+  lost: boolean;
+}
+
+/** GT's events, the lost ones first. */
+function lanesOf({ lostEvents, gt }: ChunkDetail): Lane[] {
+  const lost = lostEvents.flatMap(({ label, time }) => (time ? { label, time, lost: true } : []));
+  const others = gt.caption.events.flatMap((event) =>
+    event.time ? { label: eventLabel(event), time: event.time, lost: false } : [],
+  );
+  const isLost = ({ time }: Lane): boolean => lost.some((lane) => formatSpan(lane.time) === formatSpan(time));
+  return [...lost, ...others.filter((lane) => !isLost(lane))];
+}
+
+export function hasFrameTimes(detail: ChunkDetail): boolean {
+  return ARMS.some((arm) => detail[arm].frames.times);
+}
+
+interface TracebackProps {
+  detail: ChunkDetail;
+  window: Span;
+  /** Where the video is. */
+  now: number | null;
+  onCue(time: number): void;
+}
+
+/** Each arm's frames drawn over GT's events. The Frames section lists the same times. */
+export function Traceback({ detail, window, now, onCue }: TracebackProps): VNode {
+  const length = window.end - window.start || 1;
+  const share = (time: number): number => Math.max(0, Math.min(100, ((time - window.start) / length) * 100));
+  const extent = ({ start, end }: Span): Record<string, string> => ({
+    left: `${share(start)}%`,
+    width: `${share(end) - share(start)}%`,
+  });
+  const lanes = lanesOf(detail);
+  const cue = ({ clientX, currentTarget }: { clientX: number; currentTarget: Element }): void => {
+    const box = currentTarget.getBoundingClientRect();
+    onCue(window.start + ((clientX - box.left) / box.width) * length);
+  };
+  const shown = lanes.slice(0, MOST_LANES);
+  return (
+    <div class="traceback" role="img" aria-label="The frames that each arm saw, over the ground truth's events">
+      <div class="lane-names">
+        {shown.map(({ label, lost }, index) => (
+          <div key={index} class={lost ? "bad" : "muted"} title={label}>
+            {lost && "✕ "}
+            {label}
+          </div>
+        ))}
+        {ARMS.map((arm) => (
+          <div key={arm}>
+            <b>{arm.toUpperCase()}</b> {detail[arm].frames.count ?? "unknown"}
+            {detail[arm].frames.timesFrom === "inferred" ? " inferred" : " frames"}
+          </div>
+        ))}
+        <div class="muted">{lanes.length > shown.length && `${lanes.length - shown.length} more in GT`}</div>
+      </div>
+      <div class="lanes" onPointerDown={cue}>
+        {shown.map(({ time, lost }, index) => lost && <i key={index} class="lost-band" style={extent(time)} />)}
+        {shown.map(({ label, time, lost }, index) => (
+          <div key={index}>
+            <i class={lost ? "event lost" : "event"} style={extent(time)} title={`${label}, ${formatSpan(time)}`} />
+          </div>
+        ))}
+        {ARMS.map((arm) => (
+          <div key={arm} class="ticks">
+            {detail[arm].frames.times?.map((time, index) => (
+              <i key={index} class={`tick ${arm}`} style={{ left: `${share(time)}%` }} title={`${time.toFixed(2)} s`} />
+            ))}
+          </div>
+        ))}
+        <div class="scale muted">
+          <span>{formatSpan({ start: window.start, end: window.start })}</span>
+          <span>{formatSpan({ start: window.end, end: window.end })}</span>
+        </div>
+        {now !== null && <i class="playhead" style={{ left: `${share(now)}%` }} />}
+      </div>
+    </div>
+  );
+}
+
+export function LogLink(props: { detail: ChunkDetail; arm: ArmName; line?: number | null; children: string }): VNode | null {
+  const { detail, arm, line, children } = props;
+  if (!line || !detail[arm].logFile) return null;
+  const { scene, id, repeat } = detail;
+  return (
+    <Link title={`Open line ${line} of the server log`} onClick={() => call("openLogLine", { scene, id, repeat, arm, line })}>
+      {children}
+    </Link>
+  );
+}
+
+function describeFrames({ count, motionLevel, timesFrom }: ChunkFrames): string {
+  if (count === null) return "frames unknown";
+  const parts = [counted(count, "frame"), motionLevel && `motion ${motionLevel}`];
+  return [...parts, timesFrom ? TIME_SOURCES[timesFrom] : "times unknown"].filter(Boolean).join(", ");
+}
+
+type FramesProps = { detail: ChunkDetail; video: string | null; onCue(time: number): void };
+
+function ArmFrames({ detail, video, onCue, arm }: FramesProps & { arm: ArmName }): VNode {
+  const { frames } = detail[arm];
+  const times = frames.times ?? [];
+  const stills = useCall("stills", video && inEditor && times.length > 0 ? { video, times } : null).value;
+  const inLostEvent = (time: number): boolean =>
+    detail.lostEvents.some((event) => event.time && event.time.start <= time && time <= event.time.end);
+  return (
+    <>
+      <p>
+        <b>{arm.toUpperCase()}</b> {describeFrames(frames)}{" "}
+        <LogLink detail={detail} arm={arm} line={frames.countLine}>
+          EOS OF-only line
+        </LogLink>
+      </p>
+      <ol class="thumbnails" aria-label={`${arm.toUpperCase()}'s frames`}>
+        {times.map((time, index) => {
+          const still = stills?.find((other) => other.time === time);
+          const text = `${time.toFixed(2)} s`;
+          return (
+            <li key={index} class={inLostEvent(time) ? "inside" : undefined}>
+              {still && (
+                <button type="button" title="Show in the video" onClick={() => onCue(time)}>
+                  <img src={still.url} alt={`The frame at ${text}`} />
+                </button>
+              )}
+              {frames.timeLines && detail[arm].logFile ? (
+                <LogLink detail={detail} arm={arm} line={frames.timeLines[index]}>
+                  {text}
+                </LogLink>
+              ) : (
+                text
+              )}
+              {inLostEvent(time) && <span class="screen-reader-only"> inside a lost event</span>}
+            </li>
+          );
+        })}
+      </ol>
+    </>
+  );
+}
+
+export function Frames(props: FramesProps): VNode | null {
+  const known = ARMS.filter((arm) => props.detail[arm].frames.count !== null);
+  if (known.length === 0) return null;
+  const hint = known.map((arm) => `${arm.toUpperCase()} ${props.detail[arm].frames.count}`).join(", ");
+  return (
+    <Section title="Frames seen" hint={hint}>
+      {ARMS.map((arm) => (
+        <ArmFrames key={arm} arm={arm} {...props} />
+      ))}
+    </Section>
+  );
+}
