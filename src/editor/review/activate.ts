@@ -1,3 +1,20 @@
 import type { Editor } from "../editor.ts";
+import { markChanges } from "./change-marks.ts";
+import { addCaptureCommands } from "./commands/capture.ts";
+import { addResultCommands } from "./commands/results.ts";
+import { addShareCommands } from "./commands/share.ts";
+import { registerDocuments } from "./documents.ts";
+import { RunsTree } from "./runs-tree.ts";
+import { ReviewWorkspace } from "./workspace.ts";
 
-export function activateReview(_editor: Editor): void {}
+export function activateReview(editor: Editor): void {
+  const review = new ReviewWorkspace(editor);
+  new RunsTree(editor, review.runs);
+  registerDocuments(editor);
+  markChanges(editor, review.changes);
+  addCaptureCommands(review);
+  addResultCommands(review);
+  addShareCommands(review);
+  // The reader process starts after activation, not during it.
+  review.runs.poll(0);
+}

@@ -1,1 +1,103 @@
-export const reviewCalls = {};
+import type { ChunkAddress, ChunkMark, Overview } from "../../../webview/review/messages.ts";
+import { chunkMarksOf, outlineOf } from "../../../webview/review/outline.ts";
+import { staleFiles } from "../../change/stale.ts";
+import { UserError } from "../../platform/errors.ts";
+import { writeText } from "../../platform/files.ts";
+import type { ChunkDetail } from "../../report/detail-types.ts";
+import { describeFrameComparison } from "../../report/sentences.ts";
+import { RunFolder } from "../../results/layout.ts";
+import { resultsRoot } from "../../results/run-folder.ts";
+import type { ReviewerDecision } from "../../results/types.ts";
+import { capitalised } from "../../score/wording.ts";
+import { currentRun, type RunChoice, shownRun } from "./engine/opened-runs.ts";
+import { entryOf, listEntries, runsIn, takeOpenRequest } from "./engine/run-list.ts";
+import type { PendingChange, RunEntry } from "./run-entry.ts";
+
+export interface RunSurvey {
+  root: string;
+  runs: RunEntry[];
+  /** A run that the CLI wants opened in this window. */
+  requested: string | null;
+}
+
+export const reviewCalls = {
+  surveyRuns(input: { root?: string; folders: string[]; watched: string[]; workspaces: string[] }): RunSurvey {
+    const root = resultsRoot({ resultsRoot: input.root ?? process.env.RESULTS_ROOT });
+    const runs = listEntries([root, ...input.folders], input.watched);
+    return { root, runs, requested: takeOpenRequest(input.workspaces) };
+  },
+
+  runsInFolder({ folder }: { folder: string }): RunEntry[] {
+    return runsIn(folder).map((run) => entryOf(run));
+  },
+
+  async overview(choice: RunChoice): Promise<Overview> {
+    const run = new RunFolder(choice.folder);
+    if (!run.exists()) throw new UserError(`There is no run at ${run.path}.`, "It may have been moved or deleted.");
+    const { running, kind, change } = entryOf(run);
+    const opened = await currentRun(choice).catch((error) => (running ? null : Promise.reject(error)));
+    return {
+      outline: opened && outlineOf(opened.report),
+      running,
+      staleFiles: change && kind === "review" ? staleFiles(change) : [],
+      resumable: kind === "review" || kind === "noise-floor",
+    };
+  },
+
+  async chunkMarks(input: RunChoice & { scene: string }): Promise<ChunkMark[]> {
+    return chunkMarksOf((await shownRun(input)).report, input.scene);
+  },
+
+  async chunkDetails(input: RunChoice & { scene: string; ids: number[]; repeat: number }): Promise<ChunkDetail[]> {
+    const opened = await shownRun(input);
+    return input.ids.flatMap((id) => {
+      try {
+        return opened.chunkDetail(input.scene, id, input.repeat);
+      } catch (error) {
+        if (error instanceof UserError) return [];
+        throw error;
+      }
+    });
+  },
+
+  async chunkDetail(input: RunChoice & ChunkAddress): Promise<ChunkDetail> {
+    return (await shownRun(input)).chunkDetail(input.scene, input.id, input.repeat);
+  },
+
+  async recordDecision({ folder, judge, decision }: RunChoice & { decision: ReviewerDecision }): Promise<void> {
+    const { recordDecision } = await import("../../review/decisions.ts");
+    await recordDecision(new RunFolder(folder), decision, { judge });
+  },
+
+  async pullRequestComment(choice: RunChoice): Promise<string> {
+    const { pullRequestComment } = await import("../../report/markdown/documents.ts");
+    return pullRequestComment((await currentRun(choice)).report);
+  },
+
+  async exportHtml(input: RunChoice & { path: string }): Promise<void> {
+    const { reportHtml } = await import("../../report/html.ts");
+    writeText(input.path, reportHtml(await currentRun(input)));
+  },
+
+  /** REF against HYP or, with `against`, the two runs' HYP. */
+  async compareFrames({ folder, against }: { folder: string; against?: string }): Promise<{ result: string; lines: string[] }> {
+    const { compareArms } = await import("../../report/frame-neutrality.ts");
+    const other = { run: new RunFolder(against ?? folder), arm: against ? "hyp" : "ref" } as const;
+    const { result, scenes } = await compareArms({ run: new RunFolder(folder), arm: "hyp" }, other);
+    return {
+      result: result === "different" ? "Different frames" : capitalised(describeFrameComparison({ result, differingChunks: [] })),
+      lines: scenes.map((scene) => `${scene.name}: ${describeFrameComparison(scene)}`),
+    };
+  },
+
+  async pendingChange(input: { folder: string; base?: string; runs: string[] }): Promise<PendingChange | null> {
+    const { pendingChange } = await import("./engine/pending-change.ts");
+    return pendingChange(input.folder, input.base, input.runs);
+  },
+
+  /** Empty where the commit has no such file. */
+  async fileAtCommit(input: { repository: string; commit: string; file: string }): Promise<string> {
+    const { readAtCommit } = await import("../../change/git.ts");
+    return (await readAtCommit(input.repository, input.commit, input.file))?.toString() ?? "";
+  },
+};

@@ -1,0 +1,113 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { capitalised, signed } from "../../score/wording.ts";
+import type { Editor } from "../editor.ts";
+import type { Changes } from "./changes.ts";
+import { VERDICT_ICONS } from "./looks.ts";
+import type { ChangedLine, LineReview } from "./run-entry.ts";
+
+type Mark = ChangedLine & { uri: vscode.Uri; repository: string };
+
+function hasUnsavedEdits(marks: Mark[]): boolean {
+  return vscode.workspace.textDocuments.some(
+    ({ isDirty, uri }) => isDirty && marks.some((mark) => mark.uri.toString() === uri.toString()),
+  );
+}
+
+function marksOf(changes: Changes): Mark[] {
+  return changes.all.flatMap(({ repository, lines }) => {
+    const marks = lines.map((line) => ({ ...line, repository, uri: vscode.Uri.file(join(repository, line.file)) }));
+    if (!hasUnsavedEdits(marks)) return marks;
+    return marks.map((mark) => ({ ...mark, review: mark.review && { ...mark.review, stale: true } }));
+  });
+}
+
+function reportCommand({ folder, gist, stale }: LineReview): vscode.Command {
+  const open = { command: "captionReview.openReport", arguments: [{ folder }] };
+  if (!gist) return { ...open, title: "$(loading~spin) Reviewing", tooltip: "Open the report" };
+  const verdict = capitalised(gist.verdict);
+  if (stale) return { ...open, title: `$(history) Stale: was ${gist.verdict}`, tooltip: "The config has changed since this review" };
+  const delta = gist.delta === null ? "" : ` (${signed(gist.delta, 3)})`;
+  return { ...open, title: `$(${VERDICT_ICONS[gist.verdict][0]}) ${verdict}${delta}`, tooltip: gist.headline };
+}
+
+function commandsOf({ review, repository, profile }: Mark): [vscode.Command, ...vscode.Command[]] {
+  const start = {
+    title: "$(play) Review this change",
+    tooltip: "Find out whether this change makes captions worse",
+    command: "captionReview.review",
+    arguments: [{ repository, profile }],
+  };
+  if (!review) return [start];
+  return review.stale && review.gist ? [reportCommand(review), start] : [reportCommand(review)];
+}
+
+function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[] {
+  const here = marks.filter(({ uri }) => uri.toString() === document.uri.toString());
+  const continuesBlock = (mark: Mark): boolean =>
+    here.some((above) => above.line === mark.line - 1 && above.review?.folder === mark.review?.folder);
+  return here
+    .filter((mark) => !continuesBlock(mark))
+    .flatMap((mark) => {
+      const { range } = document.lineAt(Math.min(mark.line, document.lineCount) - 1);
+      return commandsOf(mark).map((command) => new vscode.CodeLens(range, command));
+    });
+}
+
+function problems(marks: Mark[]): [vscode.Uri, vscode.Diagnostic[]][] {
+  return marks.flatMap(({ uri, line, review }): [vscode.Uri, vscode.Diagnostic[]][] => {
+    if (review?.gist?.verdict !== "worse" || review.stale) return [];
+    const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
+    return [[uri, [{ ...new vscode.Diagnostic(range, review.gist.headline), range, source: "Caption Review" }]]];
+  });
+}
+
+/** The status bar speaks for the line that most needs attention. */
+function urgency({ review }: Mark): number {
+  if (!review || review.stale) return 2;
+  return review.gist ? { worse: 3, inconclusive: 1, unchanged: 0, improved: 0 }[review.gist.verdict] : 4;
+}
+
+function showStatus(item: vscode.StatusBarItem, marks: Mark[]): void {
+  const [mark] = marks.toSorted((a, b) => urgency(b) - urgency(a));
+  void vscode.commands.executeCommand("setContext", "captionReview.hasChange", Boolean(mark));
+  if (!mark) {
+    item.hide();
+    return;
+  }
+  const [command] = commandsOf(mark);
+  item.text = mark.review ? command.title.replace(") ", ") Captions: ") : "$(play) Review Captions";
+  item.tooltip = command.tooltip;
+  item.command = command;
+  item.show();
+}
+
+/** Shows each change's verdict where the change is: as a CodeLens, in Problems and in the status bar. */
+export function markChanges(editor: Editor, changes: Changes): void {
+  const onDidChange = new vscode.EventEmitter<void>();
+  const diagnostics = vscode.languages.createDiagnosticCollection("Caption Review");
+  const status = vscode.window.createStatusBarItem("captionReview.verdict", vscode.StatusBarAlignment.Left);
+  status.name = "Caption Review";
+  let marks: Mark[] = [];
+  const update = (): void => {
+    marks = marksOf(changes);
+    diagnostics.clear();
+    diagnostics.set(problems(marks));
+    showStatus(status, marks);
+    onDidChange.fire();
+  };
+  const provider: vscode.CodeLensProvider = {
+    onDidChangeCodeLenses: onDidChange.event,
+    provideCodeLenses: (document) => lenses(marks, document),
+  };
+  editor.own(
+    vscode.languages.registerCodeLensProvider({ scheme: "file" }, provider),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (marks.some(({ uri }) => uri.toString() === document.uri.toString())) update();
+    }),
+    changes.onDidChange(update),
+    onDidChange,
+    diagnostics,
+    status,
+  );
+}

@@ -1,0 +1,102 @@
+import { basename, dirname } from "node:path";
+import * as vscode from "vscode";
+import { UserError } from "../../../platform/errors.ts";
+import { requireTrust } from "../../jobs.ts";
+import { flags, judgeArgs, resultsRootArgs, setting } from "../../settings.ts";
+import { pickRun, runItem } from "../pick-run.ts";
+import type { RunArgument } from "../reports.ts";
+import { type ReviewWorkspace, runArgs } from "../workspace.ts";
+
+const CAPTION_FILES = { gt: "Ground truth", ref: "REF: captions without the change", hyp: "HYP: captions with the change" };
+const JUDGES = [
+  { label: "claude", description: "the claude CLI, with its own login" },
+  { label: "anthropic", description: "the Anthropic API" },
+  { label: "openai", description: "OpenAI, or the server in captionReview.judge.url" },
+  { label: "offline", description: "built in; nothing leaves this machine" },
+];
+
+async function openResults(review: ReviewWorkspace, given?: vscode.Uri): Promise<void> {
+  const dialog = { title: "Open Results Folder", canSelectFolders: true, canSelectFiles: false };
+  const folder = (given ?? (await vscode.window.showOpenDialog(dialog))?.[0])?.fsPath;
+  if (!folder) return;
+  const runs = await review.editor.engine.call("runsInFolder", { folder });
+  if (runs.length === 0) {
+    throw new UserError(`${folder} holds no run.`, "Choose a folder that has captions/ or judge/ inside, or a folder of those.");
+  }
+  await review.runs.add(runs.map((run) => run.folder));
+  const run = runs.length === 1 ? runs[0] : await pickRun(runs, "Open Report");
+  if (run) await review.reports.show({ folder: run.folder });
+}
+
+async function compareFiles(review: ReviewWorkspace): Promise<void> {
+  requireTrust();
+  const files: Record<string, string> = {};
+  let defaultUri: vscode.Uri | undefined;
+  for (const [index, [flag, role]] of Object.entries(CAPTION_FILES).entries()) {
+    const [file] = (await vscode.window.showOpenDialog({ title: `${role} (${index + 1} of 3)`, openLabel: `Use as ${flag.toUpperCase()}`, defaultUri })) ?? [];
+    if (!file) return;
+    files[flag] = file.fsPath;
+    defaultUri = vscode.Uri.file(dirname(file.fsPath));
+  }
+  await review.runAndShow({ title: "Comparing", args: ["compare", ...flags(files), ...judgeArgs(), ...resultsRootArgs()] });
+}
+
+async function judgeAgain(review: ReviewWorkspace, { folder }: RunArgument): Promise<void> {
+  requireTrust();
+  const usual = { label: "As in Settings", description: [setting("judge.kind"), setting("judge.model")].join(" ") };
+  const choice = await vscode.window.showQuickPick([usual, ...JUDGES], { title: `Judge ${basename(folder)}` });
+  if (!choice) return;
+  const kind = choice === usual ? undefined : choice.label;
+  await review.runAndShow({ title: "Judging", args: ["judge", ...runArgs(folder), ...judgeArgs(kind)] });
+}
+
+async function switchJudge({ editor, reports }: ReviewWorkspace, run: RunArgument): Promise<void> {
+  const { outline } = await editor.engine.call("overview", run);
+  if (!outline?.otherJudges.length) {
+    throw new UserError(`${basename(run.folder)} has only one judge.`, 'Add another with "Judge Run".');
+  }
+  const items = outline.otherJudges.map(({ name, verdict }) => ({ label: name, description: verdict }));
+  const choice = await vscode.window.showQuickPick(items, { title: `Show another judge than ${outline.judge.name}` });
+  if (choice) await reports.show({ ...run, judge: choice.label });
+}
+
+/** Another run, or `first` for none. */
+async function pickOther({ runs }: ReviewWorkspace, { folder }: RunArgument, title: string, first: string): Promise<{ folder?: string } | undefined> {
+  const others = runs.all.filter((run) => run.folder !== folder && run.kind !== "index").map(runItem);
+  const choice = await vscode.window.showQuickPick([{ label: first, run: undefined }, ...others], { title });
+  return choice && { folder: choice.run?.folder };
+}
+
+async function checkNeutral(review: ReviewWorkspace, run: RunArgument): Promise<void> {
+  const name = basename(run.folder);
+  const other = await pickOther(review, run, `Compare the frames of ${name}'s HYP with`, "Its own REF");
+  if (!other) return;
+  const { result, lines } = await review.editor.engine.call("compareFrames", { folder: run.folder, against: other.folder });
+  const sides = `HYP of ${name} against ${other.folder ? `HYP of ${basename(other.folder)}` : "its REF"}`;
+  await vscode.window.showInformationMessage(result, { modal: true, detail: [`${sides}\n`, ...lines].join("\n") });
+}
+
+export function addResultCommands(review: ReviewWorkspace): void {
+  const { editor, reports, runs } = review;
+  editor.command("openReport", async (given?: RunArgument) => {
+    if (!given?.folder) await runs.refresh();
+    const folder = given?.folder ?? (await pickRun(runs.all, "Open Report"))?.folder;
+    if (folder) await reports.show({ folder, place: given?.place });
+  });
+  editor.command("openResults", (folder?: unknown) => openResults(review, folder instanceof vscode.Uri ? folder : undefined));
+  editor.command("compareFiles", () => compareFiles(review));
+  editor.command("forgetRun", ({ folder }: RunArgument) => runs.remove(folder));
+  review.runCommand("judge", "Judge Run", (run) => judgeAgain(review, run));
+  review.runCommand("switchJudge", "Switch Judge", (run) => switchJudge(review, run));
+  review.runCommand("checkNeutral", "Was It Behaviour-Neutral?", (run) => checkNeutral(review, run));
+  review.runCommand("baseline", "Compare with a Baseline", async (run) => {
+    const other = await pickOther(review, run, `The baseline for ${basename(run.folder)}`, "None");
+    if (other) await reports.show({ ...run, baseline: other.folder });
+  });
+  review.runCommand("table", "Write Score Tables", async ({ folder, judge, baseline }) => {
+    const args = ["table", ...runArgs(folder), ...flags({ judge, baseline })];
+    if (await editor.jobs.finish({ title: "Scoring", args })) {
+      await vscode.commands.executeCommand("vscode.open", vscode.Uri.joinPath(vscode.Uri.file(folder), "summary.md"));
+    }
+  });
+}

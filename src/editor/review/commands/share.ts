@@ -1,0 +1,58 @@
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import * as vscode from "vscode";
+import { UserError } from "../../../platform/errors.ts";
+import type { ExportFormat } from "../../../search/export/types.ts";
+import { copyText } from "../../common-handlers.ts";
+import { requireTrust } from "../../jobs.ts";
+import { withoutLinks } from "../../plain-text.ts";
+import { flags, workspacePaths } from "../../settings.ts";
+import type { RunArgument } from "../reports.ts";
+import { type ReviewWorkspace, runArgs } from "../workspace.ts";
+
+const FORMATS: Record<ExportFormat, string> = { json: "JSON", srt: "SRT subtitles", xml: "Final Cut Pro 7 XML", edl: "CMX3600 EDL" };
+
+async function askWhere(title: string, name: string): Promise<string | undefined> {
+  const defaultUri = vscode.Uri.file(join(workspacePaths()[0] ?? homedir(), name));
+  return (await vscode.window.showSaveDialog({ title, defaultUri }))?.fsPath;
+}
+
+function saved(path: string): void {
+  void vscode.window.showInformationMessage(withoutLinks(`Saved ${path}`));
+}
+
+async function exportRegressions({ editor }: ReviewWorkspace, run: RunArgument): Promise<void> {
+  requireTrust();
+  const title = "Export Regressed Chunks";
+  const items = Object.entries(FORMATS).map(([format, label]) => ({ format, label }));
+  const format = (await vscode.window.showQuickPick(items, { title }))?.format;
+  if (!format) return;
+  const { outline } = await editor.engine.call("overview", run);
+  const needsRate = (format === "xml" || format === "edl") && outline?.scenes.some(({ video }) => !video);
+  const prompt = "This run has no video to take the frame rate from.";
+  const fps = needsRate ? await vscode.window.showInputBox({ title: "Frame rate", prompt, value: "25" }) : null;
+  const out = fps !== undefined && (await askWhere(title, `${basename(run.folder)}-regressions.${format}`));
+  if (!out) return;
+  const args = ["export", ...runArgs(run.folder), ...flags({ format, out, fps, judge: run.judge })];
+  if (await editor.jobs.finish({ title: "Exporting", args })) saved(out);
+}
+
+export function addShareCommands(review: ReviewWorkspace): void {
+  const { engine } = review.editor;
+  const share = (name: string, title: string, act: (run: RunArgument) => Promise<void>): void =>
+    review.runCommand(name, title, (run) => {
+      if (!review.runs.find(run.folder)?.running) return act(run);
+      throw new UserError("This run has not finished, so its verdict can still turn.", "Wait for it, or cancel it.");
+    });
+
+  share("copyComment", "Copy PR Comment", async (run) => {
+    await copyText(await engine.call("pullRequestComment", run), "PR comment copied");
+  });
+  share("exportHtml", "Export HTML", async (run) => {
+    const path = await askWhere("Export HTML", `${basename(run.folder)}.html`);
+    if (!path) return;
+    await engine.call("exportHtml", { ...run, path });
+    saved(path);
+  });
+  share("exportRegressions", "Export Regressed Chunks", (run) => exportRegressions(review, run));
+}

@@ -1,0 +1,71 @@
+import { existsSync, realpathSync, rmSync, statSync } from "node:fs";
+import { describeError } from "../../../platform/errors.ts";
+import { readText } from "../../../platform/files.ts";
+import { storePath } from "../../../platform/locations.ts";
+import { RunFolder } from "../../../results/layout.ts";
+import { readManifest } from "../../../results/manifest.ts";
+import { storedVerdict } from "../../../results/records.ts";
+import { isRunning, listRuns } from "../../../results/run-folder.ts";
+import type { Gist, RunEntry } from "../run-entry.ts";
+import { knownGist } from "./opened-runs.ts";
+import { fullStamp, quickStamp } from "./stamps.ts";
+
+const entries = new Map<string, RunEntry>();
+
+/** A run that was extended or judged again, and then stopped, still holds its earlier verdict. */
+function storedGist(run: RunFolder): Gist | null {
+  const [verdictAt = 0, manifestAt = 0] = (["verdict.json", "run.json"] as const).map(
+    (file) => statSync(run.file(file), { throwIfNoEntry: false })?.mtimeMs,
+  );
+  return verdictAt >= manifestAt ? storedVerdict.read(run) : null;
+}
+
+function readEntry(run: RunFolder, stamp: string): RunEntry {
+  const known = { folder: run.path, name: run.name, running: isRunning(run), stamp };
+  const bare = { ...known, kind: null, createdAt: statSync(run.path).mtime.toISOString(), gist: null, change: null };
+  try {
+    const { kind, createdAt, change } = readManifest(run) ?? bare;
+    return { ...known, kind, createdAt, change, gist: storedGist(run), problem: null };
+  } catch (error) {
+    return { ...bare, problem: describeError(error) };
+  }
+}
+
+export function entryOf(run: RunFolder, watched = false): RunEntry {
+  const stamp = quickStamp(run);
+  const known = entries.get(run.path);
+  const entry = known?.stamp === stamp ? known : readEntry(run, stamp);
+  entries.set(run.path, entry);
+  return { ...entry, gist: knownGist(run) ?? entry.gist, stamp: watched ? fullStamp(run) : stamp };
+}
+
+/** The folder itself if it is a run, else the runs in it or in its `results` folder. */
+export function runsIn(folder: string): RunFolder[] {
+  const run = new RunFolder(folder);
+  if (run.exists()) return [run];
+  const runs = listRuns(folder);
+  return runs.length > 0 ? runs : listRuns(`${folder}/results`);
+}
+
+/** Newest first. The files of `watched` runs are looked at closely, since a report shows them. */
+export function listEntries(folders: string[], watched: string[]): RunEntry[] {
+  const runs = new Map([...folders, ...watched].flatMap(runsIn).map((run) => [run.path, run]));
+  return [...runs.values()]
+    .map((run) => entryOf(run, watched.includes(run.path)))
+    .sort((a, b) => b.createdAt.localeCompare(a.createdAt) || a.name.localeCompare(b.name));
+}
+
+export function sameFolder(a: string, b: string): boolean {
+  return existsSync(a) && existsSync(b) && realpathSync.native(a) === realpathSync.native(b);
+}
+
+/** The run that the CLI asked to have opened, if this window has its repository. */
+export function takeOpenRequest(workspaces: string[]): string | null {
+  const file = storePath("open-request");
+  if (!existsSync(file)) return null;
+  const run = new RunFolder(readText(file).trim());
+  const repository = run.exists() && entryOf(run).change?.repository;
+  if (!repository || !workspaces.some((folder) => sameFolder(folder, repository))) return null;
+  rmSync(file, { force: true });
+  return run.path;
+}

@@ -1,0 +1,31 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import { ARMS } from "../../../captions/types.ts";
+import { contentKey } from "../../../platform/hash.ts";
+import type { RunFolder } from "../../../results/layout.ts";
+import { isRunning } from "../../../results/run-folder.ts";
+
+function stampOf(run: RunFolder, paths: string[]): string {
+  const changedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.ctimeMs;
+  return contentKey(isRunning(run), [run.path, run.file("run.json"), ...paths].map(changedAt));
+}
+
+/** Files are written by renaming, so the folder's own time covers all that lie directly in it. */
+export function quickStamp(run: RunFolder): string {
+  return stampOf(run, []);
+}
+
+/** Also covers each scene's captions, logs and judgements. */
+export function fullStamp(run: RunFolder): string {
+  const scenes = run.repeats().flatMap((repeat) => run.sceneNames().map((name) => run.scene(name, repeat)));
+  const paths = scenes.flatMap((scene) => [
+    dirname(scene.gt),
+    scene.gt,
+    scene.ref,
+    scene.summaryCsv,
+    ...scene.hypVersions().map(({ path }) => path),
+    ...ARMS.map((arm) => scene.log(arm)),
+    ...scene.judges().flatMap((judge) => [scene.judgements(judge), scene.referenceJudgeFolder(judge)]),
+  ]);
+  return stampOf(run, paths);
+}

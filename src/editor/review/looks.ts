@@ -1,0 +1,30 @@
+import * as vscode from "vscode";
+import type { Verdict } from "../../score/types.ts";
+import { signed } from "../../score/wording.ts";
+import type { RunEntry } from "./run-entry.ts";
+
+export const VERDICT_ICONS: Record<Verdict, [id: string, colour: string]> = {
+  worse: ["error", "testing.iconFailed"],
+  unchanged: ["pass", "testing.iconPassed"],
+  improved: ["arrow-circle-up", "testing.iconPassed"],
+  inconclusive: ["question", "list.warningForeground"],
+};
+
+export function verdictIcon(verdict: Verdict): vscode.ThemeIcon {
+  const [id, colour] = VERDICT_ICONS[verdict];
+  return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
+}
+
+export function runIcon({ running, problem, gist }: RunEntry): vscode.ThemeIcon {
+  if (running) return new vscode.ThemeIcon("loading~spin");
+  if (problem) return new vscode.ThemeIcon("warning");
+  return gist ? verdictIcon(gist.verdict) : new vscode.ThemeIcon("circle-large-outline");
+}
+
+export function runState({ running, problem, gist, kind }: RunEntry): string {
+  if (running) return "running";
+  if (problem) return "cannot be read";
+  if (!gist) return kind ? "not scored" : "";
+  const state = kind === "noise-floor" ? "noise floor" : gist.verdict;
+  return gist.delta === null ? state : `${state} ${signed(gist.delta, 3)}`;
+}

@@ -1,0 +1,157 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as vscode from "vscode";
+import * as z from "zod";
+import { OVERRULABLE, type ReviewCalls, type ReviewTarget, RUN_COMMANDS } from "../../../webview/review/messages.ts";
+import type { ChangeSummary, Source } from "../../change/types.ts";
+import { UserError } from "../../platform/errors.ts";
+import type { ReviewerDecision } from "../../results/types.ts";
+import type { Editor } from "../editor.ts";
+import type { Handlers } from "../handlers.ts";
+import { requireTrust } from "../jobs.ts";
+import { type Panel, Panels } from "../panel.ts";
+import { workspacePaths } from "../settings.ts";
+import { askToAccept, askToOverrule } from "./decisions.ts";
+import { isInside, showCaptionDiff, showConfigDiff, showLogLine } from "./documents.ts";
+import { pickRun } from "./pick-run.ts";
+import type { Runs } from "./runs.ts";
+
+/** What a command gets from the Runs tree, a CodeLens or a report. */
+export type RunArgument = Omit<ReviewTarget, "view">;
+
+const [text, whole, nothing] = [z.string(), z.int().nonnegative(), z.object({})];
+const chunk = z.object({ scene: text, id: whole, repeat: whole });
+const arm = z.enum(["ref", "hyp"]);
+const target = z.object({
+  view: z.literal("report"),
+  folder: text,
+  judge: text.optional(),
+  baseline: text.optional(),
+  place: z.object({ scene: text, chunk: whole.optional(), repeat: whole.optional() }).optional(),
+});
+
+/** The report panels, one for each run. */
+export class Reports {
+  private readonly panels: Panels<ReviewTarget, ReviewCalls>;
+
+  constructor(
+    private readonly editor: Editor,
+    private readonly runs: Runs,
+  ) {
+    this.panels = new Panels(editor, {
+      view: "report",
+      target,
+      title: ({ folder }) => `Review: ${basename(folder)}`,
+      key: ({ folder }) => folder,
+      handlers: (panel) => ({ ...this.readingHandlers(panel), ...this.actingHandlers(panel) }),
+    });
+    runs.watched = () => [...this.panels.open].map((panel) => panel.target.folder);
+    editor.own(runs.onDidChange((folders) => this.refresh((run) => folders.includes(run))));
+  }
+
+  refresh(wanted: (folder: string) => boolean = () => true): void {
+    for (const panel of this.panels.open) if (wanted(panel.target.folder)) panel.refresh();
+  }
+
+  /** Opens a run's report, beside its config diff where there is one. */
+  async show(run: RunArgument): Promise<void> {
+    const { folder, judge, baseline, place } = { ...this.shown(run.folder), place: undefined, ...run };
+    const isNew = !this.shown(folder);
+    if (!this.runs.find(folder)) await this.runs.refresh();
+    const change = this.runs.find(folder)?.change;
+    const source = change?.settings.find((setting) => setting.source)?.source;
+    const besideDiff = isNew && change && source && this.hasFile(folder, change, source);
+    if (besideDiff) await showConfigDiff(change, source, { viewColumn: vscode.ViewColumn.One });
+    this.panels.show({ view: "report", folder, judge, baseline, place }, besideDiff ? vscode.ViewColumn.Two : undefined);
+  }
+
+  /** The run that a command acts on, as its report shows it: the one given, else the active one, else the user's choice. */
+  async choose(title: string, given?: Partial<RunArgument>): Promise<RunArgument | undefined> {
+    const folder = given?.folder ?? this.panels.active?.target.folder;
+    if (!folder) await this.runs.refresh();
+    const chosen = folder ?? (await pickRun(this.runs.all, title))?.folder;
+    if (!chosen) return;
+    const { judge, baseline } = this.shown(chosen) ?? {};
+    return { folder: chosen, judge, baseline };
+  }
+
+  private shown(folder: string): ReviewTarget | undefined {
+    return [...this.panels.open].find((panel) => panel.target.folder === folder)?.target;
+  }
+
+  /** git runs only in a repository of this workspace or of the user's own runs: a results folder can name any. */
+  private mayUse(folder: string, { repository }: ChangeSummary): boolean {
+    if (!repository || !vscode.workspace.isTrusted || !existsSync(repository)) return false;
+    return this.runs.isOwn(folder) || workspacePaths().some((path) => isInside(path, repository));
+  }
+
+  private hasFile(folder: string, change: ChangeSummary, { file }: Source): boolean {
+    return this.mayUse(folder, change) && existsSync(join(change.repository ?? "", file));
+  }
+
+  private changeOf(folder: string): ChangeSummary {
+    requireTrust();
+    const change = this.runs.find(folder)?.change;
+    if (change && this.mayUse(folder, change)) return change;
+    throw new UserError(`This run was made in ${change?.repository}, which is not open here.`, "Open that folder first.");
+  }
+
+  private readingHandlers(panel: Panel<ReviewTarget>): Handlers<Pick<ReviewCalls, Reading>> {
+    const { engine, jobs } = this.editor;
+    return {
+      overview: { input: nothing, handle: () => engine.call("overview", panel.target) },
+      jobStep: { input: nothing, handle: () => jobs.on(panel.target.folder)?.step ?? null },
+      chunkMarks: {
+        input: z.object({ scene: text }),
+        handle: (input) => engine.call("chunkMarks", { ...panel.target, ...input }),
+      },
+      chunkDetails: {
+        input: z.object({ scene: text, ids: z.array(whole).max(16), repeat: whole }),
+        handle: (input) => engine.call("chunkDetails", { ...panel.target, ...input }),
+      },
+    };
+  }
+
+  private actingHandlers(panel: Panel<ReviewTarget>): Handlers<Omit<ReviewCalls, Reading>> {
+    const { engine } = this.editor;
+    const { folder } = panel.target;
+    /** The view does not wait for an action, so a failure is shown as a notification. */
+    const action = <Input>(input: z.ZodType<Input>, act: (input: Input) => unknown): { input: z.ZodType<Input>; handle(input: Input): Promise<void> } => ({
+      input,
+      handle: async (value) => void (await this.editor.guarded(() => act(value))),
+    });
+    const command = (name: string, argument: unknown): unknown => vscode.commands.executeCommand(`captionReview.${name}`, argument);
+    const beside = (): vscode.ViewColumn => (panel.tab.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One);
+    const record = async (decision: ReviewerDecision | undefined): Promise<void> => {
+      if (!decision) return;
+      await engine.call("recordDecision", { ...panel.target, decision });
+      await this.runs.refresh();
+    };
+    return {
+      runCommand: action(z.object({ command: z.enum(RUN_COMMANDS) }), (input) => command(input.command, { folder })),
+      reviewAgain: action(nothing, () => {
+        const { repository, profile } = this.changeOf(folder);
+        return command("review", { repository, profile });
+      }),
+      showJudge: action(z.object({ judge: text }), ({ judge }) => this.show({ folder, judge })),
+      openSetting: action(z.object({ index: whole }), ({ index }) => {
+        const change = this.changeOf(folder);
+        const source = change.settings[index]?.source;
+        return source && showConfigDiff(change, source, { viewColumn: beside() });
+      }),
+      openChartCheck: action(nothing, async () => command("openChartCheck", (await engine.call("overview", panel.target)).outline?.charts?.folder)),
+      openTextDiff: action(chunk, (input) => showCaptionDiff(folder, input, beside())),
+      openLogLine: action(chunk.extend({ arm, line: whole }), async (input) => {
+        const { logFile } = (await engine.call("chunkDetail", { ...panel.target, ...input }))[input.arm];
+        return logFile && showLogLine(logFile, input.line, beside());
+      }),
+      acceptChunk: action(chunk, async (input) => record(await askToAccept(input))),
+      overrule: action(
+        chunk.extend({ arm, section: z.enum(OVERRULABLE), truth: whole.optional(), candidate: whole.optional() }),
+        async (input) => record(await askToOverrule(await engine.call("chunkDetail", { ...panel.target, ...input }), input)),
+      ),
+    };
+  }
+}
+
+type Reading = "overview" | "jobStep" | "chunkMarks" | "chunkDetails";

@@ -1,0 +1,71 @@
+import * as vscode from "vscode";
+import type { SceneOutline } from "../../../webview/review/messages.ts";
+import { counted, formatInterval, signed } from "../../score/wording.ts";
+import type { Editor } from "../editor.ts";
+import { runIcon, runState, verdictIcon } from "./looks.ts";
+import type { RunEntry } from "./run-entry.ts";
+import type { Runs } from "./runs.ts";
+
+/** Each row names its run by `folder`, which is all that commands need. */
+type Row = { folder: string; run: RunEntry } | { folder: string; name: string; scene: SceneOutline | null };
+
+export class RunsTree implements vscode.TreeDataProvider<Row> {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  constructor(
+    private readonly editor: Editor,
+    private readonly runs: Runs,
+  ) {
+    const update = (): void => {
+      void vscode.commands.executeCommand("setContext", "captionReview.runsListed", true);
+      this.changed.fire();
+    };
+    editor.own(this.changed, runs.onDidChange(update), vscode.window.registerTreeDataProvider("captionReview.runs", this));
+  }
+
+  async getChildren(parent?: Row): Promise<Row[]> {
+    if (!parent) return this.runs.all.flatMap((run) => (run.kind === "index" ? [] : { folder: run.folder, run }));
+    const { folder } = parent;
+    // The run's report says why it cannot be read.
+    const outline = (await this.editor.engine.call("overview", { folder }).catch(() => null))?.outline;
+    return [
+      ...(outline?.scenes.map((scene) => ({ folder, name: scene.name, scene })) ?? []),
+      ...(outline?.pendingScenes.map((name) => ({ folder, name, scene: null })) ?? []),
+    ];
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    const { folder } = row;
+    const open = (place?: { scene: string }): vscode.Command => ({
+      title: "Open Report",
+      command: "captionReview.openReport",
+      arguments: [{ folder, place }],
+    });
+    if ("run" in row) {
+      const { run } = row;
+      const captured = run.kind === "review" || run.kind === "noise-floor";
+      const traits = [run.running ? "running" : "idle", captured && "captured", !this.runs.isOwn(folder) && "added"];
+      return {
+        id: folder,
+        label: run.name,
+        description: runState(run),
+        tooltip: [run.problem ?? (!run.running && run.gist?.headline), folder].filter(Boolean).join("\n"),
+        iconPath: runIcon(run),
+        contextValue: traits.filter(Boolean).join(" "),
+        collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+        command: open(),
+      };
+    }
+    const { name, scene } = row;
+    if (!scene) return { label: name, description: "not scored", iconPath: new vscode.ThemeIcon("history") };
+    return {
+      label: name,
+      description: `${scene.worse ? "worse " : ""}${signed(scene.delta.combined, 3)}`,
+      tooltip: `${counted(scene.chunks, "chunk")}, 95% interval ${formatInterval(scene.interval.combined)}`,
+      // A scene that is not worse has not passed on its own, so it gets no verdict's icon.
+      iconPath: scene.worse ? verdictIcon("worse") : new vscode.ThemeIcon("device-camera-video"),
+      command: open({ scene: name }),
+    };
+  }
+}

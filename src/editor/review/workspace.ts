@@ -1,0 +1,62 @@
+import { basename, dirname } from "node:path";
+import * as vscode from "vscode";
+import type { Editor } from "../editor.ts";
+import type { JobRequest } from "../jobs.ts";
+import { withoutLinks } from "../plain-text.ts";
+import { flags } from "../settings.ts";
+import { Changes } from "./changes.ts";
+import { type RunArgument, Reports } from "./reports.ts";
+import { Runs } from "./runs.ts";
+
+/** Names a stored run to the CLI. */
+export function runArgs(folder: string): string[] {
+  return flags({ "results-root": dirname(folder), desc: basename(folder) });
+}
+
+/** What the review's commands work on. */
+export class ReviewWorkspace {
+  readonly runs: Runs;
+  readonly reports: Reports;
+  readonly changes: Changes;
+
+  constructor(readonly editor: Editor) {
+    this.runs = new Runs(editor);
+    this.reports = new Reports(editor, this.runs);
+    this.changes = new Changes(editor, this.runs);
+    editor.own(this.changes.onDidChange(() => this.reports.refresh((folder) => Boolean(this.runs.find(folder)?.change))));
+  }
+
+  /** Registers a command on a run, which is asked for unless it is given or its report is active. */
+  runCommand(name: string, title: string, act: (run: RunArgument) => unknown): void {
+    this.editor.command(name, async (given?: Partial<RunArgument>) => {
+      const run = await this.reports.choose(title, given);
+      return run && act(run);
+    });
+  }
+
+  /** Runs a job, opening its report as soon as it has a run. False when cancelled. */
+  async runAndShow(request: JobRequest, knownWarnings: string[] = []): Promise<boolean> {
+    let opening: Promise<unknown> | undefined;
+    const warnings: string[] = [];
+    const onEvent: JobRequest["onEvent"] = (event) => {
+      if (event.type === "warning") warnings.push(event.message);
+      if (event.type !== "run") return;
+      const run = { folder: event.folder, judge: undefined };
+      opening = this.editor.guarded(() => this.runs.refresh().then(() => this.reports.show(run)));
+    };
+    try {
+      const finished = await this.editor.jobs.finish({ ...request, onEvent });
+      if (finished) void this.showWarnings(warnings.filter((warning) => !knownWarnings.includes(warning)));
+      return finished;
+    } finally {
+      await opening;
+      await this.runs.refresh();
+    }
+  }
+
+  private async showWarnings([first, ...others]: string[]): Promise<void> {
+    if (!first) return;
+    const message = others.length > 0 ? `${first} The log has ${others.length} more.` : first;
+    if (await vscode.window.showWarningMessage(withoutLinks(message), "Show Log")) this.editor.log.show();
+  }
+}
