@@ -23,16 +23,19 @@ export class Editor {
     this.context.subscriptions.push(...disposables);
   }
 
-  /** Registers `captionReview.<name>`. A failure is shown as one notification. */
+  /** Registers `captionReview.<name>`. */
   command<Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void {
-    const guarded = async (...args: Args): Promise<unknown> => {
-      try {
-        return await run(...args);
-      } catch (error) {
-        void this.showError(error);
-      }
-    };
-    this.own(vscode.commands.registerCommand(`captionReview.${name}`, guarded));
+    const id = `captionReview.${name}`;
+    this.own(vscode.commands.registerCommand(id, (...args: Args) => this.guarded(() => run(...args))));
+  }
+
+  /** Shows a failure as one notification. */
+  async guarded(work: () => unknown): Promise<unknown> {
+    try {
+      return await work();
+    } catch (error) {
+      void this.showError(error);
+    }
   }
 
   async showError(error: unknown): Promise<void> {

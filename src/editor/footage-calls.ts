@@ -5,6 +5,7 @@ import type { Span } from "../captions/types.ts";
 import { contentKey } from "../platform/hash.ts";
 import { makeClip, makeStill } from "../video/clips.ts";
 import { hasFfmpeg } from "../video/ffmpeg.ts";
+import { probeVideo } from "../video/probe.ts";
 import { secondsToRange } from "../video/time-base.ts";
 import { originalsFolder } from "./footage-folders.ts";
 
@@ -21,6 +22,13 @@ function linkedOriginal(video: string): string {
   // Windows allows a junction without privileges; elsewhere this is a plain link.
   if (!existsSync(link)) symlinkSync(folder, link, "junction");
   return join(link, basename(video));
+}
+
+async function playsAsItIs(video: string): Promise<boolean> {
+  if (statSync(video).size > LARGEST_ORIGINAL_BYTES) return false;
+  const { playable, leadSeconds } = await probeVideo(video);
+  // Where the picture starts late, the player's clock is not the video's.
+  return playable && leadSeconds === 0;
 }
 
 /** Leaves out times that the video has no picture for. */
@@ -50,7 +58,7 @@ export const footageCalls = {
     const { video, span, from, trusted } = input;
     if (!existsSync(video)) return { form: "none", reason: `The video is not at ${video}.` };
     const canConvert = trusted && hasFfmpeg();
-    if (from === "original" && (!canConvert || statSync(video).size <= LARGEST_ORIGINAL_BYTES)) {
+    if (from === "original" && (!canConvert || (await playsAsItIs(video)))) {
       return { form: "original", url: linkedOriginal(video), offset: 0 };
     }
     if (canConvert) return convert(video, span, from);

@@ -9,6 +9,7 @@ import type { ProgressEvent } from "../review/progress.ts";
 import { startScript } from "./child.ts";
 import type { Keys } from "./keys.ts";
 import { withoutLinks } from "./plain-text.ts";
+import { workspacePaths } from "./settings.ts";
 
 export interface JobRequest {
   /** Shown while it runs: "Judging". */
@@ -23,8 +24,7 @@ export interface JobRequest {
   onEvent?(event: ProgressEvent): void;
 }
 
-export interface RunningJob {
-  title: string;
+interface RunningJob {
   /** The run folder, once the job has one. */
   folder: string | null;
   step: string;
@@ -55,10 +55,7 @@ function describeStep(step: Extract<ProgressEvent, { type: "step" }>): string {
 
 /** Runs the bundled CLI, with progress, cancel and a log. */
 export class Jobs {
-  readonly running = new Set<RunningJob>();
-  private readonly changed = new vscode.EventEmitter<RunningJob>();
-  /** Fires when a job starts, takes a step or ends. */
-  readonly onDidChange = this.changed.event;
+  private readonly running = new Set<RunningJob>();
 
   constructor(
     private readonly cli: string,
@@ -77,16 +74,24 @@ export class Jobs {
     return (await this.output(request)) !== null;
   }
 
-  dispose(): void {
+  /** This window's job on a run. */
+  on(folder: string): RunningJob | undefined {
+    return [...this.running].find((job) => job.folder === folder);
+  }
+
+  cancelAll(): void {
     for (const job of this.running) job.cancel();
-    this.changed.dispose();
+  }
+
+  dispose(): void {
+    this.cancelAll();
   }
 
   private async output(request: JobRequest): Promise<string | null> {
     requireTrust();
     const operands = request.operands?.length ? ["--", ...request.operands] : [];
     const child = startScript(this.cli, [...request.args, "--json", "--progress=json", ...operands], {
-      cwd: request.cwd ?? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
+      cwd: request.cwd ?? workspacePaths()[0],
       env: { ...(await this.keys.environment(request.args)), ...request.env },
     });
     this.log.info(`${request.title}: caption-review ${request.args[0]}`);
@@ -106,17 +111,15 @@ export class Jobs {
     const showStep = (step: string): void => {
       job.step = step;
       progress.report({ message: `${withoutLinks(step)} ([log](command:captionReview.showLog))` });
-      this.changed.fire(job);
     };
     const cancel = (): void => {
       cancelled = true;
       if (child.connected) child.disconnect();
       showStep("Stopping");
     };
-    const job: RunningJob = { title: request.title, folder: null, step: "Starting", cancel };
+    const job: RunningJob = { folder: null, step: "Starting", cancel };
     token.onCancellationRequested(cancel);
     this.running.add(job);
-    this.changed.fire(job);
 
     const lines = createInterface(child.stderr as Readable).on("line", (line) => {
       const event = readEvent(line);
@@ -140,7 +143,6 @@ export class Jobs {
       throw new Error(failure ?? `${request.title} stopped. ${strayLine ?? "The log may say why."}`);
     } finally {
       this.running.delete(job);
-      this.changed.fire(job);
     }
   }
 }

@@ -4,12 +4,15 @@ import * as vscode from "vscode";
 
 const PATHS = new Set(["resultsRoot", "videos", "config"]);
 
+export function workspacePaths(): string[] {
+  return vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+}
+
 /** A `captionReview.*` setting; undefined when empty. A path may start with `~` or be relative to the workspace. */
 export function setting(name: string): string | undefined {
   const value = String(vscode.workspace.getConfiguration("captionReview").get(name) ?? "").trim();
   if (!value || !PATHS.has(name)) return value || undefined;
-  const workspace = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
-  return resolve(workspace, value.replace(/^~(?=$|[\\/])/, homedir));
+  return resolve(workspacePaths()[0] ?? homedir(), value.replace(/^~(?=$|[\\/])/, homedir));
 }
 
 /** `--flag=value` for each value that is set. */
@@ -21,14 +24,13 @@ export function resultsRootArgs(): string[] {
   return flags({ "results-root": setting("resultsRoot") });
 }
 
-export function judgeArgs(): string[] {
-  const judge = setting("judge.kind");
-  return flags({
-    judge: judge === "auto" ? undefined : judge,
-    "judge-model": setting("judge.model"),
-    "judge-url": setting("judge.url"),
-    "max-workers": setting("judge.workers"),
-  });
+/** The judge in Settings, or another kind, to which the model and URL in Settings then do not apply. */
+export function judgeArgs(kind?: string): string[] {
+  const usual = setting("judge.kind");
+  const judge = kind ?? (usual === "auto" ? undefined : usual);
+  const isUsual = !kind || kind === usual || (usual === "auto" && kind === (setting("judge.url") ? "openai" : "claude"));
+  const details = isUsual && { "judge-model": setting("judge.model"), "judge-url": setting("judge.url") };
+  return flags({ judge, ...details, "max-workers": setting("judge.workers") });
 }
 
 /** Where the change is read from and where its two arms run. */
@@ -44,5 +46,9 @@ export function serverArgs(): string[] {
 }
 
 export function captureArgs(): string[] {
-  return [...serverArgs(), ...flags({ "dedup-dir": setting("videos"), "gt-url": setting("servers.groundTruth") })];
+  return [...serverArgs(), ...flags({ "dedup-dir": setting("videos") })];
+}
+
+export function groundTruthArgs(): string[] {
+  return flags({ "gt-url": setting("servers.groundTruth") });
 }

@@ -24,6 +24,21 @@ export function Player(props: PlayerProps): VNode {
   );
 }
 
+/** Pauses on the frame at `end`, once; playing on goes past it. `timeupdate` would come several frames late. */
+function stopAt(player: HTMLVideoElement, end: number): () => void {
+  let last = Number.POSITIVE_INFINITY;
+  const onFrame = (): void => {
+    if (!player.paused && last < end && player.currentTime >= end) {
+      player.pause();
+      player.currentTime = end;
+    }
+    last = player.paused && player.currentTime >= end - 0.001 ? end : player.currentTime;
+    request = player.requestVideoFrameCallback(onFrame);
+  };
+  let request = player.requestVideoFrameCallback(onFrame);
+  return () => player.cancelVideoFrameCallback(request);
+}
+
 function FootageOf({ video, span, cue, onTime }: PlayerProps): VNode {
   const [from, setFrom] = useState<FootageForm>("original");
   const footage = useCall("footage", { video, span, from });
@@ -36,19 +51,13 @@ function FootageOf({ video, span, cue, onTime }: PlayerProps): VNode {
   useEffect(() => {
     if (element.current) element.current.currentTime = Math.max(0, time - offset);
   }, [url, offset, time, cue, outdated]);
+  useEffect(() => (element.current ? stopAt(element.current, span.end - offset) : undefined), [url, offset, span.end, outdated]);
 
   if (!shown || footage.error || outdated) return <Pending of={footage} />;
   if (shown.form === "none") return <p class="muted">{shown.reason}</p>;
   if (shown.form === "stills") return <NearestStill stills={shown.stills} time={time} />;
 
   const fallBack = (): void => setFrom(shown.form === "original" ? "clip" : "stills");
-  let lastTime = time;
-  const follow = ({ currentTarget: player }: { currentTarget: HTMLVideoElement }): void => {
-    const now = player.currentTime + offset;
-    if (!player.paused && lastTime < span.end && now >= span.end) player.pause();
-    lastTime = now;
-    onTime?.(now);
-  };
   return (
     <video
       ref={element}
@@ -60,7 +69,7 @@ function FootageOf({ video, span, cue, onTime }: PlayerProps): VNode {
       onError={fallBack}
       // A file whose picture cannot be decoded loads without an error, as sound alone.
       onLoadedMetadata={(event) => event.currentTarget.videoWidth === 0 && fallBack()}
-      onTimeUpdate={follow}
+      onTimeUpdate={(event) => onTime?.(event.currentTarget.currentTime + offset)}
     />
   );
 }

@@ -2,6 +2,7 @@ import type { Editor } from "../editor.ts";
 import { markChanges } from "./change-marks.ts";
 import { addCaptureCommands } from "./commands/capture.ts";
 import { addResultCommands } from "./commands/results.ts";
+import { addSetupCommands } from "./commands/setup.ts";
 import { addShareCommands } from "./commands/share.ts";
 import { registerDocuments } from "./documents.ts";
 import { RunsTree } from "./runs-tree.ts";
@@ -15,6 +16,7 @@ export function activateReview(editor: Editor): void {
   addCaptureCommands(review);
   addResultCommands(review);
   addShareCommands(review);
+  addSetupCommands(review);
   // The reader process starts after activation, not during it.
   review.runs.poll(0);
 }

@@ -38,7 +38,7 @@ export class Reports {
     private readonly editor: Editor,
     private readonly runs: Runs,
   ) {
-    this.panels = new Panels(editor, {
+    this.panels = new Panels<ReviewTarget, ReviewCalls>(editor, {
       view: "report",
       target,
       title: ({ folder }) => `Review: ${basename(folder)}`,

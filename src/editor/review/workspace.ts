@@ -34,20 +34,22 @@ export class ReviewWorkspace {
     });
   }
 
-  /** Runs a job, opening its report as soon as it has a run. False when cancelled. */
-  async runAndShow(request: JobRequest, knownWarnings: string[] = []): Promise<boolean> {
+  /** Runs a job, opening its report as soon as it has a run. Null when cancelled. */
+  async runAndShow(request: JobRequest, knownWarnings: string[] = []): Promise<{ folder?: string } | null> {
+    let folder: string | undefined;
     let opening: Promise<unknown> | undefined;
     const warnings: string[] = [];
     const onEvent: JobRequest["onEvent"] = (event) => {
       if (event.type === "warning") warnings.push(event.message);
       if (event.type !== "run") return;
-      const run = { folder: event.folder, judge: undefined };
+      folder = event.folder;
+      const run = { folder, judge: undefined };
       opening = this.editor.guarded(() => this.runs.refresh().then(() => this.reports.show(run)));
     };
     try {
       const finished = await this.editor.jobs.finish({ ...request, onEvent });
       if (finished) void this.showWarnings(warnings.filter((warning) => !knownWarnings.includes(warning)));
-      return finished;
+      return finished ? { folder } : null;
     } finally {
       await opening;
       await this.runs.refresh();

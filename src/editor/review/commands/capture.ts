@@ -32,7 +32,7 @@ async function planAndRun(review: ReviewWorkspace, question: string, request: Jo
   const plan = await makePlan(review, request);
   if (!plan || !(await confirm(question, plan))) return false;
   const consent = plan.unsafe.length > 0 ? ["--allow-unsafe"] : [];
-  return review.runAndShow({ ...request, args: [...request.args, ...consent] }, plan.warnings);
+  return (await review.runAndShow({ ...request, args: [...request.args, ...consent] }, plan.warnings)) !== null;
 }
 
 async function chooseRepository({ changes }: ReviewWorkspace, origin?: Origin): Promise<string | undefined> {

@@ -1,0 +1,67 @@
+import * as vscode from "vscode";
+import { UserError } from "../../../platform/errors.ts";
+import type { Check } from "../../../review/doctor/check.ts";
+import type { Editor } from "../../editor.ts";
+import { withoutLinks } from "../../plain-text.ts";
+import { captureArgs, flags, groundTruthArgs, judgeArgs, resultsRootArgs, setting, workspacePaths } from "../../settings.ts";
+import type { ReviewWorkspace } from "../workspace.ts";
+
+const STATUS_ICONS: Record<Check["status"], string> = { fail: "error", warn: "warning", pass: "pass", skip: "circle-slash" };
+const FURTHER_CHECKS = [
+  { label: "$(play) Caption one chunk", description: "starts a server", flag: "--deep" },
+  { label: "$(play) Make one judge call", description: "a model judge may charge for it", flag: "--live" },
+];
+
+async function demo(review: ReviewWorkspace, more: string[]): Promise<void> {
+  const args = ["demo", "--no-open", ...more, ...resultsRootArgs()];
+  const { folder } = (await review.runAndShow({ title: "Running the demo", args })) ?? {};
+  const repository = folder && review.runs.find(folder)?.change?.repository;
+  if (repository) await review.changes.include(repository);
+}
+
+async function doctor(editor: Editor, more: string[] = []): Promise<void> {
+  const args = ["doctor", ...captureArgs(), ...groundTruthArgs(), ...judgeArgs(), ...resultsRootArgs(), ...more];
+  const result = await editor.jobs.run<{ checks: Check[] }>({ title: "Checking the set-up", args });
+  if (!result) return;
+  const rank = ({ status }: Check): number => Object.keys(STATUS_ICONS).indexOf(status);
+  const checks = result.checks.toSorted((a, b) => rank(a) - rank(b));
+  for (const { status, name, detail, fix } of checks) editor.log.info(`${status} ${name}: ${detail} ${fix ?? ""}`);
+  const failed = checks.filter(({ status }) => status === "fail").length;
+  const items: (vscode.QuickPickItem & { check?: Check; flag?: string })[] = [
+    ...checks.map((check) => ({
+      check,
+      label: `$(${STATUS_ICONS[check.status]}) ${check.name}`,
+      description: `${check.status}: ${check.detail}`,
+      detail: check.fix ?? undefined,
+    })),
+    { label: "Go further", kind: vscode.QuickPickItemKind.Separator },
+    ...FURTHER_CHECKS,
+  ];
+  const title = failed > 0 ? `Set-up: ${failed} of ${checks.length} checks failed` : "Set-up: no check failed";
+  for (;;) {
+    const { check, flag } = (await vscode.window.showQuickPick(items, { title, placeHolder: "Choose a check to read it whole" })) ?? {};
+    if (!check) return flag ? doctor(editor, [flag]) : undefined;
+    const detail = [check.detail, check.fix].filter(Boolean).join("\n\n");
+    await vscode.window.showInformationMessage(`${check.name}: ${check.status}`, { modal: true, detail });
+  }
+}
+
+async function init(editor: Editor): Promise<void> {
+  if (workspacePaths().length === 0) throw new UserError("No folder is open.", "Open the repository of your RT-VLM config.");
+  const args = ["init", ...flags({ "dedup-dir": setting("videos") })];
+  const written = await editor.jobs.run<{ path: string }>({ title: "Writing caption-review.yaml", args });
+  if (!written) return;
+  await vscode.window.showTextDocument(vscode.Uri.file(written.path));
+  const message = `Reviews read this file from the base branch. Until it is merged, they can be told to trust ${written.path}.`;
+  if (await vscode.window.showInformationMessage(withoutLinks(message), "Open the Setting")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", "captionReview.config");
+  }
+}
+
+export function addSetupCommands(review: ReviewWorkspace): void {
+  const { editor } = review;
+  editor.command("demo", () => demo(review, []));
+  editor.command("harmlessDemo", () => demo(review, ["--harmless"]));
+  editor.command("doctor", () => doctor(editor));
+  editor.command("init", () => init(editor));
+}
