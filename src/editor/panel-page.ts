@@ -10,7 +10,7 @@ interface PageOptions {
 }
 
 export function panelPage({ target, dist, source, nonce }: PageOptions): string {
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${source}; img-src ${source}; media-src ${source}`;
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${source}; img-src ${source} data:; media-src ${source}`;
   return `<!doctype html>
 <html lang="en">
 <head>

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import * as vscode from "vscode";
 
-const PATHS = new Set(["resultsRoot", "videos", "config"]);
+const PATHS = new Set(["resultsRoot", "videos", "config", "charxivData"]);
 
 export function workspacePaths(): string[] {
   return vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
@@ -28,7 +28,8 @@ export function resultsRootArgs(): string[] {
 export function judgeArgs(kind?: string): string[] {
   const usual = setting("judge.kind");
   const judge = kind ?? (usual === "auto" ? undefined : usual);
-  const isUsual = !kind || kind === usual || (usual === "auto" && kind === (setting("judge.url") ? "openai" : "claude"));
+  const isUsual =
+    !kind || kind === usual || (usual === "auto" && kind === (setting("judge.url") ? "openai" : "claude"));
   const details = isUsual && { "judge-model": setting("judge.model"), "judge-url": setting("judge.url") };
   return flags({ judge, ...details, "max-workers": setting("judge.workers") });
 }

@@ -44,7 +44,9 @@ interface ChartProps {
   height: number;
   /** The chart is drawn again when this or the theme changes. */
   data: unknown;
-  configure(palette: Palette): ChartConfiguration<"bar"> | ChartConfiguration<"scatter"> | ChartConfiguration<"bar" | "scatter", unknown[]>;
+  configure(
+    palette: Palette,
+  ): ChartConfiguration<"bar"> | ChartConfiguration<"scatter"> | ChartConfiguration<"bar" | "scatter", unknown[]>;
 }
 
 export function Chart({ label, height, data, configure }: ChartProps): VNode {

@@ -51,7 +51,10 @@ function FootageOf({ video, span, cue, onTime }: PlayerProps): VNode {
   useEffect(() => {
     if (element.current) element.current.currentTime = Math.max(0, time - offset);
   }, [url, offset, time, cue, outdated]);
-  useEffect(() => (element.current ? stopAt(element.current, span.end - offset) : undefined), [url, offset, span.end, outdated]);
+  useEffect(
+    () => (element.current ? stopAt(element.current, span.end - offset) : undefined),
+    [url, offset, span.end, outdated],
+  );
 
   if (!shown || footage.error || outdated) return <Pending of={footage} />;
   if (shown.form === "none") return <p class="muted">{shown.reason}</p>;

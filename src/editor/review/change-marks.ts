@@ -26,7 +26,12 @@ function reportCommand({ folder, gist, stale }: LineReview): vscode.Command {
   const open = { command: "captionReview.openReport", arguments: [{ folder }] };
   if (!gist) return { ...open, title: "$(loading~spin) Reviewing", tooltip: "Open the report" };
   const verdict = capitalised(gist.verdict);
-  if (stale) return { ...open, title: `$(history) Stale: was ${gist.verdict}`, tooltip: "The config has changed since this review" };
+  if (stale)
+    return {
+      ...open,
+      title: `$(history) Stale: was ${gist.verdict}`,
+      tooltip: "The config has changed since this review",
+    };
   const delta = gist.delta === null ? "" : ` (${signed(gist.delta, 3)})`;
   return { ...open, title: `$(${VERDICT_ICONS[gist.verdict][0]}) ${verdict}${delta}`, tooltip: gist.headline };
 }

@@ -12,7 +12,14 @@ const text = z.string();
 /** A document's address says how to make it, so that it comes back after a reload. */
 const recipe = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("base"), repository: text, commit: text.regex(/^[0-9a-f]+$/), file: text }),
-  z.object({ kind: z.literal("caption"), folder: text, scene: text, id: z.int(), repeat: z.int(), arm: z.enum(["ref", "hyp"]) }),
+  z.object({
+    kind: z.literal("caption"),
+    folder: text,
+    scene: text,
+    id: z.int(),
+    repeat: z.int(),
+    arm: z.enum(["ref", "hyp"]),
+  }),
 ]);
 
 function address(name: string, made: z.infer<typeof recipe>): vscode.Uri {
@@ -51,8 +58,14 @@ export async function showConfigDiff(
   await vscode.commands.executeCommand("vscode.diff", base, working, title, { ...options, selection: atLine(line) });
 }
 
-export async function showCaptionDiff(folder: string, chunk: ChunkAddress, viewColumn: vscode.ViewColumn): Promise<void> {
-  const sides = (["ref", "hyp"] as const).map((arm) => address(`${arm}.txt`, { kind: "caption", folder, ...chunk, arm }));
+export async function showCaptionDiff(
+  folder: string,
+  chunk: ChunkAddress,
+  viewColumn: vscode.ViewColumn,
+): Promise<void> {
+  const sides = (["ref", "hyp"] as const).map((arm) =>
+    address(`${arm}.txt`, { kind: "caption", folder, ...chunk, arm }),
+  );
   const title = `${chunk.scene}, chunk ${chunk.id} (REF ↔ HYP)`;
   await vscode.commands.executeCommand("vscode.diff", ...sides, title, { viewColumn });
 }

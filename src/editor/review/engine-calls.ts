@@ -80,12 +80,21 @@ export const reviewCalls = {
   },
 
   /** REF against HYP or, with `against`, the two runs' HYP. */
-  async compareFrames({ folder, against }: { folder: string; against?: string }): Promise<{ result: string; lines: string[] }> {
+  async compareFrames({
+    folder,
+    against,
+  }: {
+    folder: string;
+    against?: string;
+  }): Promise<{ result: string; lines: string[] }> {
     const { compareArms } = await import("../../report/frame-neutrality.ts");
     const other = { run: new RunFolder(against ?? folder), arm: against ? "hyp" : "ref" } as const;
     const { result, scenes } = await compareArms({ run: new RunFolder(folder), arm: "hyp" }, other);
     return {
-      result: result === "different" ? "Different frames" : capitalised(describeFrameComparison({ result, differingChunks: [] })),
+      result:
+        result === "different"
+          ? "Different frames"
+          : capitalised(describeFrameComparison({ result, differingChunks: [] })),
       lines: scenes.map((scene) => `${scene.name}: ${describeFrameComparison(scene)}`),
     };
   },

@@ -5,7 +5,12 @@ import { runIcon, runState } from "./looks.ts";
 import type { RunEntry } from "./run-entry.ts";
 
 export function runItem(run: RunEntry): vscode.QuickPickItem & { run: RunEntry } {
-  return { run, label: run.name, description: `${runState(run)}  ${dirname(run.folder)}`.trim(), iconPath: runIcon(run) };
+  return {
+    run,
+    label: run.name,
+    description: `${runState(run)}  ${dirname(run.folder)}`.trim(),
+    iconPath: runIcon(run),
+  };
 }
 
 export async function pickRun(runs: RunEntry[], title: string): Promise<RunEntry | undefined> {

@@ -62,7 +62,10 @@ export class Reports {
     const source = change?.settings.find((setting) => setting.source)?.source;
     const besideDiff = isNew && change && source && this.hasFile(folder, change, source);
     if (besideDiff) await showConfigDiff(change, source, { viewColumn: vscode.ViewColumn.One });
-    this.panels.show({ view: "report", folder, judge, baseline, place }, besideDiff ? vscode.ViewColumn.Two : undefined);
+    this.panels.show(
+      { view: "report", folder, judge, baseline, place },
+      besideDiff ? vscode.ViewColumn.Two : undefined,
+    );
   }
 
   /** The run that a command acts on, as its report shows it: the one given, else the active one, else the user's choice. */
@@ -93,7 +96,10 @@ export class Reports {
     requireTrust();
     const change = this.runs.find(folder)?.change;
     if (change && this.mayUse(folder, change)) return change;
-    throw new UserError(`This run was made in ${change?.repository}, which is not open here.`, "Open that folder first.");
+    throw new UserError(
+      `This run was made in ${change?.repository}, which is not open here.`,
+      "Open that folder first.",
+    );
   }
 
   private readingHandlers(panel: Panel<ReviewTarget>): Handlers<Pick<ReviewCalls, Reading>> {
@@ -116,12 +122,17 @@ export class Reports {
     const { engine } = this.editor;
     const { folder } = panel.target;
     /** The view does not wait for an action, so a failure is shown as a notification. */
-    const action = <Input>(input: z.ZodType<Input>, act: (input: Input) => unknown): { input: z.ZodType<Input>; handle(input: Input): Promise<void> } => ({
+    const action = <Input>(
+      input: z.ZodType<Input>,
+      act: (input: Input) => unknown,
+    ): { input: z.ZodType<Input>; handle(input: Input): Promise<void> } => ({
       input,
       handle: async (value) => void (await this.editor.guarded(() => act(value))),
     });
-    const command = (name: string, argument: unknown): unknown => vscode.commands.executeCommand(`captionReview.${name}`, argument);
-    const beside = (): vscode.ViewColumn => (panel.tab.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One);
+    const command = (name: string, argument: unknown): unknown =>
+      vscode.commands.executeCommand(`captionReview.${name}`, argument);
+    const beside = (): vscode.ViewColumn =>
+      panel.tab.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
     const record = async (decision: ReviewerDecision | undefined): Promise<void> => {
       if (!decision) return;
       await engine.call("recordDecision", { ...panel.target, decision });
@@ -139,7 +150,9 @@ export class Reports {
         const source = change.settings[index]?.source;
         return source && showConfigDiff(change, source, { viewColumn: beside() });
       }),
-      openChartCheck: action(nothing, async () => command("openChartCheck", (await engine.call("overview", panel.target)).outline?.charts?.folder)),
+      openChartCheck: action(nothing, async () =>
+        command("openChartCheck", (await engine.call("overview", panel.target)).outline?.charts?.folder),
+      ),
       openTextDiff: action(chunk, (input) => showCaptionDiff(folder, input, beside())),
       openLogLine: action(chunk.extend({ arm, line: whole }), async (input) => {
         const { logFile } = (await engine.call("chunkDetail", { ...panel.target, ...input }))[input.arm];
@@ -148,7 +161,8 @@ export class Reports {
       acceptChunk: action(chunk, async (input) => record(await askToAccept(input))),
       overrule: action(
         chunk.extend({ arm, section: z.enum(OVERRULABLE), truth: whole.optional(), candidate: whole.optional() }),
-        async (input) => record(await askToOverrule(await engine.call("chunkDetail", { ...panel.target, ...input }), input)),
+        async (input) =>
+          record(await askToOverrule(await engine.call("chunkDetail", { ...panel.target, ...input }), input)),
       ),
     };
   }

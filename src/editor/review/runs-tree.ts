@@ -21,7 +21,11 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
       void vscode.commands.executeCommand("setContext", "captionReview.runsListed", true);
       this.changed.fire();
     };
-    editor.own(this.changed, runs.onDidChange(update), vscode.window.registerTreeDataProvider("captionReview.runs", this));
+    editor.own(
+      this.changed,
+      runs.onDidChange(update),
+      vscode.window.registerTreeDataProvider("captionReview.runs", this),
+    );
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {

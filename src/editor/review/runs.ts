@@ -49,7 +49,10 @@ export class Runs {
   async refresh(): Promise<void> {
     try {
       const where = { root: setting("resultsRoot"), folders: this.folders, workspaces: workspacePaths() };
-      const { root, runs, requested } = await this.editor.engine.call("surveyRuns", { ...where, watched: this.watched() });
+      const { root, runs, requested } = await this.editor.engine.call("surveyRuns", {
+        ...where,
+        watched: this.watched(),
+      });
       const [before, first] = [this.all, this.root === undefined];
       [this.root, this.all] = [root, runs];
       const onlyIn = (a: RunEntry[], b: RunEntry[]): string[] => {

@@ -5,7 +5,7 @@ import type { JobRequest } from "../jobs.ts";
 import { withoutLinks } from "../plain-text.ts";
 import { flags } from "../settings.ts";
 import { Changes } from "./changes.ts";
-import { type RunArgument, Reports } from "./reports.ts";
+import { Reports, type RunArgument } from "./reports.ts";
 import { Runs } from "./runs.ts";
 
 /** Names a stored run to the CLI. */
@@ -23,7 +23,9 @@ export class ReviewWorkspace {
     this.runs = new Runs(editor);
     this.reports = new Reports(editor, this.runs);
     this.changes = new Changes(editor, this.runs);
-    editor.own(this.changes.onDidChange(() => this.reports.refresh((folder) => Boolean(this.runs.find(folder)?.change))));
+    editor.own(
+      this.changes.onDidChange(() => this.reports.refresh((folder) => Boolean(this.runs.find(folder)?.change))),
+    );
   }
 
   /** Registers a command on a run, which is asked for unless it is given or its report is active. */

@@ -1,7 +1,6 @@
 import type { ChartConfiguration } from "chart.js";
 import type { VNode } from "preact";
 import { ARMS, type ArmName } from "../../../src/captions/types.ts";
-import { BASELINE_CAUTION } from "../../../src/report/baseline.ts";
 import { describeTime } from "../../../src/report/headline.ts";
 import { AXES } from "../../../src/score/types.ts";
 import { capitalised, fixed, formatInterval, MEASURE_NAMES, signed } from "../../../src/score/wording.ts";
@@ -73,7 +72,12 @@ export function AccuracyAgainstTime({ outline }: Props): VNode | null {
   ]);
   return (
     <Section title={title} hint={`${signed(total.delta.combined, 3)} for ${describeTime(total.timeSaved)}`}>
-      <Chart label={`${title}, by scene`} height={220} data={outline} configure={(palette) => tradeOff(scenes, palette)} />
+      <Chart
+        label={`${title}, by scene`}
+        height={220}
+        data={outline}
+        configure={(palette) => tradeOff(scenes, palette)}
+      />
       <Table label={title} head={["Scene", "Chunks", "REF s", "HYP s", "Saved", "Delta"]} rows={rows} />
     </Section>
   );
@@ -135,14 +139,18 @@ export function Baseline({ outline: { baseline, thresholds } }: Props): VNode | 
   const rows = baseline.rows.map(({ scene, combined: { base, current }, seconds, imageMode }) => [
     scene,
     fromTo(base, current, 4),
-    <Delta key="delta" value={base === null || current === null ? null : current - base} floor={thresholds.noiseFloor} />,
+    <Delta
+      key="delta"
+      value={base === null || current === null ? null : current - base}
+      floor={thresholds.noiseFloor}
+    />,
     fromTo(seconds.base, seconds.current, 2),
     fromTo(imageMode.base, imageMode.current, 0),
   ]);
   return (
     <Section title="Baseline" hint={`HYP of ${baseline.name} → HYP of this run`} open>
       <Table label="Baseline" head={["Scene", "Combined", "Delta", "Seconds", "One-frame chunks"]} rows={rows} />
-      <p class="footnote">{BASELINE_CAUTION}</p>
+      <p class="footnote">The two runs were not captured together.</p>
     </Section>
   );
 }

@@ -49,12 +49,20 @@ function Findings({ title, findings, kinds, open }: FindingsProps): VNode | null
 }
 
 export function CriticalEvents({ outline }: Props): VNode {
-  const kinds: FindingsProps["kinds"] = [["ref", "HYP missed"], ["hyp", "REF missed"]];
-  return <Findings title="Critical events that one arm missed" findings={outline.oneArmCriticalEvents} kinds={kinds} open />;
+  const kinds: FindingsProps["kinds"] = [
+    ["ref", "HYP missed"],
+    ["hyp", "REF missed"],
+  ];
+  return (
+    <Findings title="Critical events that one arm missed" findings={outline.oneArmCriticalEvents} kinds={kinds} open />
+  );
 }
 
 export function FalseAlarms({ outline }: Props): VNode {
-  const kinds: FindingsProps["kinds"] = [["hyp", "HYP raised"], ["ref", "REF raised"]];
+  const kinds: FindingsProps["kinds"] = [
+    ["hyp", "HYP raised"],
+    ["ref", "REF raised"],
+  ];
   return <Findings title="False alarms" findings={outline.falseAlarms} kinds={kinds} />;
 }
 
@@ -73,7 +81,9 @@ export function BlockingChunks({ outline }: Props): VNode | null {
                 </PlaceLink>
                 <span>{cause}</span>
                 <span>
-                  {inEditor && <Link onClick={() => call("acceptChunk", { scene, id: chunk, repeat: 1 })}>Accept…</Link>}
+                  {inEditor && (
+                    <Link onClick={() => call("acceptChunk", { scene, id: chunk, repeat: 1 })}>Accept…</Link>
+                  )}
                 </span>
               </li>
             ))}

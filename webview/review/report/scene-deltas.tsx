@@ -95,7 +95,9 @@ export function SceneDeltas({ outline, running }: { outline: Outline; running: b
   const { total, noise, thresholds, pendingScenes } = outline;
   const floor = thresholds.noiseFloor;
   const band: Interval = noise?.interval ?? [-floor, floor];
-  const bandIs = noise?.interval ? `REF against REF in ${noise.name}` : `the noise floor, ${signed(floor, 2).replace("+", "±")}`;
+  const bandIs = noise?.interval
+    ? `REF against REF in ${noise.name}`
+    : `the noise floor, ${signed(floor, 2).replace("+", "±")}`;
   const scenes = outline.scenes.toSorted((a, b) => (a.delta.combined ?? 1) - (b.delta.combined ?? 1));
   return (
     <Section title="Scenes" hint="combined score, worst first" open>

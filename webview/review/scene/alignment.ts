@@ -18,7 +18,12 @@ function cellsOf({ truth, candidate, pairs }: Matching): [gt: Item | null, cell:
   const ofTruth = truth.map((gt, index): [Item, Cell] => {
     const partner = partners.get(index);
     const item = candidate[partner ?? -1];
-    return [gt, item ? { outcome: "matched", item, truth: index, candidate: partner } : { outcome: "missed", item: gt, truth: index }];
+    return [
+      gt,
+      item
+        ? { outcome: "matched", item, truth: index, candidate: partner }
+        : { outcome: "missed", item: gt, truth: index },
+    ];
   });
   const invented = candidate.flatMap((item, index): [null, Cell][] =>
     paired.has(index) ? [] : [[null, { outcome: "invented", item, candidate: index }]],

@@ -10,7 +10,12 @@ import { call, inEditor } from "../../common/host.ts";
 import { Icon } from "../../common/icon.tsx";
 import { alignItems, type Cell } from "./alignment.ts";
 
-const SECTIONS = { criticalEvents: "Critical events", events: "Events", entities: "Entities", interactions: "Interactions" };
+const SECTIONS = {
+  criticalEvents: "Critical events",
+  events: "Events",
+  entities: "Entities",
+  interactions: "Interactions",
+};
 type SectionName = keyof typeof SECTIONS;
 type Source = "gt" | ArmName;
 

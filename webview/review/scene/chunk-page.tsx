@@ -29,7 +29,11 @@ function middle({ start, end }: Span): number {
   return (start + end) / 2;
 }
 
-function LostEvents({ outline, detail, onCue }: Pick<ChunkProps, "outline" | "detail"> & { onCue?(time: number): void }): VNode | null {
+function LostEvents({
+  outline,
+  detail,
+  onCue,
+}: Pick<ChunkProps, "outline" | "detail"> & { onCue?(time: number): void }): VNode | null {
   const { lostEvents, hyp } = detail;
   if (lostEvents.length === 0) return null;
   const settings = outline.change?.settings.slice(0, MOST_SETTINGS_NAMED) ?? [];
@@ -61,7 +65,9 @@ function LostEvents({ outline, detail, onCue }: Pick<ChunkProps, "outline" | "de
 
 function Decisions({ outline, detail }: Pick<ChunkProps, "outline" | "detail">): VNode {
   const { scene, id, reviewerNotes } = detail;
-  const blocks = outline.blockingChunks.filter((chunk) => chunk.scene === scene && chunk.chunk === id && !chunk.accepted);
+  const blocks = outline.blockingChunks.filter(
+    (chunk) => chunk.scene === scene && chunk.chunk === id && !chunk.accepted,
+  );
   return (
     <>
       {outline.verdict !== "worse" && blocks.length > 0 && (
@@ -72,7 +78,10 @@ function Decisions({ outline, detail }: Pick<ChunkProps, "outline" | "detail">):
       )}
       {reviewerNotes.map((note) => (
         <Notice key={note.at}>
-          {note.kind === "accept" ? "A reviewer accepted this chunk" : `A reviewer overruled a match of ${note.arm.toUpperCase()}`}: {note.note}
+          {note.kind === "accept"
+            ? "A reviewer accepted this chunk"
+            : `A reviewer overruled a match of ${note.arm.toUpperCase()}`}
+          : {note.note}
         </Notice>
       ))}
     </>

@@ -103,11 +103,16 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
   const ids = id === undefined ? null : [id, ...NEIGHBOURS.flatMap((by) => shown[position + by]?.id ?? [])];
   const details = useCall("chunkDetails", ids && { scene: scene.name, ids, repeat });
   const detail = details.value?.find((chunk) => chunk.id === id && chunk.repeat === repeat);
-  const repeats = Array.from({ length: outline.repeats }, (_, index) => [`${index + 1}`, `Repeat ${index + 1}`] as const);
-  const rearrange = <Value,>(set: (value: Value) => void) => (value: Value): void => {
-    set(value);
-    select(undefined);
-  };
+  const repeats = Array.from(
+    { length: outline.repeats },
+    (_, index) => [`${index + 1}`, `Repeat ${index + 1}`] as const,
+  );
+  const rearrange =
+    <Value,>(set: (value: Value) => void) =>
+    (value: Value): void => {
+      set(value);
+      select(undefined);
+    };
 
   return (
     <div class="scene">
@@ -119,19 +124,29 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
             <Button appearance="icon" label="Previous chunk (←)" onClick={() => step(-1)}>
               <Icon name="left" />
             </Button>
-            <span class="position">{position < 0 ? "–" : position + 1} of {shown.length}</span>
+            <span class="position">
+              {position < 0 ? "–" : position + 1} of {shown.length}
+            </span>
             <Button appearance="icon" label="Next chunk (→)" onClick={() => step(1)}>
               <Icon name="right" />
             </Button>
             <Dropdown<Order>
               label="Order"
               value={order}
-              options={[["worst", "Worst first"], ["time", "In time order"]]}
+              options={[
+                ["worst", "Worst first"],
+                ["time", "In time order"],
+              ]}
               onChange={rearrange(setOrder)}
             />
             <Dropdown label="Filter" value={filter} options={filters} onChange={rearrange(setFilter)} />
             {repeats.length > 1 && inEditor && (
-              <Dropdown label="Repeat" value={`${repeat}`} options={repeats} onChange={(k) => go({ ...place, repeat: Number(k) })} />
+              <Dropdown
+                label="Repeat"
+                value={`${repeat}`}
+                options={repeats}
+                onChange={(k) => go({ ...place, repeat: Number(k) })}
+              />
             )}
           </div>
         </>

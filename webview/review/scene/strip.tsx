@@ -27,13 +27,19 @@ function layOut(marks: ChunkMark[]): { places: Map<number, Span>; whole: Span | 
   const whole = { start: spans[0]?.start ?? 0, end: spans.at(-1)?.end ?? 1 };
   const x = (time: number): number => ((time - whole.start) / (whole.end - whole.start)) * WIDTH;
   return {
-    places: new Map(spans.map(({ start, end }, index) => [marks[index]?.id ?? index, { start: x(start), end: x(end) }])),
+    places: new Map(
+      spans.map(({ start, end }, index) => [marks[index]?.id ?? index, { start: x(start), end: x(end) }]),
+    ),
     whole: timed ? whole : null,
     reach: marks.reduce((most, mark) => Math.max(most, Math.abs(deltaOf(mark))), 0.1),
   };
 }
 
-function drawBars(marks: ChunkMark[], places: Map<number, Span>, reach: number): Record<"loss" | "gain" | "flag", string> {
+function drawBars(
+  marks: ChunkMark[],
+  places: Map<number, Span>,
+  reach: number,
+): Record<"loss" | "gain" | "flag", string> {
   const columns = new Map<number, { place: Span; loss: number; gain: number; flagged: boolean }>();
   for (const mark of marks) {
     const place = places.get(mark.id) ?? { start: 0, end: 0 };
@@ -50,7 +56,8 @@ function drawBars(marks: ChunkMark[], places: Map<number, Span>, reach: number):
   for (const { place, flagged, ...deltas } of columns.values()) {
     const gap = Math.min(2, (place.end - place.start) * 0.1);
     for (const side of ["loss", "gain"] as const) {
-      if (deltas[side]) paths[side] += `M${place.start + gap} 0v${(-deltas[side] / reach) * HALF_HEIGHT}H${place.end - gap}V0z`;
+      if (deltas[side])
+        paths[side] += `M${place.start + gap} 0v${(-deltas[side] / reach) * HALF_HEIGHT}H${place.end - gap}V0z`;
     }
     if (flagged) paths.flag += `M${(place.start + place.end) / 2} ${HALF_HEIGHT + 6}h0`;
   }
@@ -88,8 +95,20 @@ export function Strip({ marks, shown, selected, position, onSelect }: StripProps
         aria-valuetext={current && `Chunk ${current.id}, ${signed(deltaOf(current), 3)}`}
         onPointerDown={pick}
       >
-        <svg viewBox={`0 ${-HALF_HEIGHT - 3} ${WIDTH} ${2 * HALF_HEIGHT + 15}`} preserveAspectRatio="none" aria-hidden="true">
-          {cursor && <rect class="cursor" x={cursor.start} width={Math.max(2, cursor.end - cursor.start)} y={-HALF_HEIGHT - 2} height={2 * HALF_HEIGHT + 13} />}
+        <svg
+          viewBox={`0 ${-HALF_HEIGHT - 3} ${WIDTH} ${2 * HALF_HEIGHT + 15}`}
+          preserveAspectRatio="none"
+          aria-hidden="true"
+        >
+          {cursor && (
+            <rect
+              class="cursor"
+              x={cursor.start}
+              width={Math.max(2, cursor.end - cursor.start)}
+              y={-HALF_HEIGHT - 2}
+              height={2 * HALF_HEIGHT + 13}
+            />
+          )}
           <path class="zero" d={`M0 0H${WIDTH}`} />
           <path class="loss" d={paths.loss} />
           <path class="gain" d={paths.gain} />
@@ -98,7 +117,14 @@ export function Strip({ marks, shown, selected, position, onSelect }: StripProps
       </div>
       <p class="footnote">
         <span>{whole && formatSpan({ start: whole.start, end: whole.start })}</span>
-        <span>HYP minus REF{paths.flag && <>, <span class="bad">●</span> lost critical event</>}</span>
+        <span>
+          HYP minus REF
+          {paths.flag && (
+            <>
+              , <span class="bad">●</span> lost critical event
+            </>
+          )}
+        </span>
         <span>{whole && formatSpan({ start: whole.end, end: whole.end })}</span>
       </p>
     </div>

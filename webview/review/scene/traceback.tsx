@@ -11,7 +11,11 @@ import { call, inEditor } from "../../common/host.ts";
 import { Section } from "../../common/layout.tsx";
 
 const MOST_LANES = 6;
-const TIME_SOURCES = { log: "times from the log", "caption file": "times from the caption file", inferred: "times inferred" };
+const TIME_SOURCES = {
+  log: "times from the log",
+  "caption file": "times from the caption file",
+  inferred: "times inferred",
+};
 
 interface Lane {
   label: string;
@@ -96,12 +100,20 @@ export function Traceback({ detail, window, now, onCue }: TracebackProps): VNode
   );
 }
 
-export function LogLink(props: { detail: ChunkDetail; arm: ArmName; line?: number | null; children: string }): VNode | null {
+export function LogLink(props: {
+  detail: ChunkDetail;
+  arm: ArmName;
+  line?: number | null;
+  children: string;
+}): VNode | null {
   const { detail, arm, line, children } = props;
   if (!line || !detail[arm].logFile) return null;
   const { scene, id, repeat } = detail;
   return (
-    <Link title={`Open line ${line} of the server log`} onClick={() => call("openLogLine", { scene, id, repeat, arm, line })}>
+    <Link
+      title={`Open line ${line} of the server log`}
+      onClick={() => call("openLogLine", { scene, id, repeat, arm, line })}
+    >
       {children}
     </Link>
   );

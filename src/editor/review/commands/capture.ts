@@ -23,7 +23,10 @@ async function confirm(question: string, { lines, warnings, unsafe }: Plan): Pro
   const paragraphs = [consent, lines, warnings.map((warning) => `Warning: ${warning}`)].filter(({ length }) => length);
   const options = { modal: true, detail: paragraphs.map((paragraph) => paragraph.join("\n")).join("\n\n") };
   const { showWarningMessage, showInformationMessage } = vscode.window;
-  const answer = unsafe.length > 0 ? showWarningMessage(question, options, "Allow and Start") : showInformationMessage(question, options, "Start");
+  const answer =
+    unsafe.length > 0
+      ? showWarningMessage(question, options, "Allow and Start")
+      : showInformationMessage(question, options, "Start");
   return Boolean(await answer);
 }
 
@@ -96,7 +99,11 @@ export function addCaptureCommands(review: ReviewWorkspace): void {
   const start = async (question: string, title: string, args: string[], origin?: Origin): Promise<boolean> => {
     const change = await chooseChange(review, origin);
     if (!change) return false;
-    return planAndRun(review, question, { title, cwd: change.cwd, args: [...args, ...change.args, ...resultsRootArgs()] });
+    return planAndRun(review, question, {
+      title,
+      cwd: change.cwd,
+      args: [...args, ...change.args, ...resultsRootArgs()],
+    });
   };
 
   editor.command("review", (origin?: Origin) => start("Review this change?", "Reviewing", whole(), origin));
@@ -105,7 +112,9 @@ export function addCaptureCommands(review: ReviewWorkspace): void {
     const settings = await askForSettings();
     return settings && start("Review this setting?", "Reviewing", [...whole(), ...settings]);
   });
-  editor.command("noiseFloor", () => start("Measure the noise floor?", "Measuring noise", [...whole(), "--noise-floor"]));
+  editor.command("noiseFloor", () =>
+    start("Measure the noise floor?", "Measuring noise", [...whole(), "--noise-floor"]),
+  );
   editor.command("capture", () => start("Capture REF and HYP?", "Capturing", ["capture", ...captureArgs()]));
   editor.command("groundTruth", async () => {
     const args = ["gt", ...captureArgs().filter((flag) => !/^--(ref|hyp)-url=/.test(flag)), ...groundTruthArgs()];
@@ -113,7 +122,9 @@ export function addCaptureCommands(review: ReviewWorkspace): void {
       void vscode.window.showInformationMessage("Ground truth is stored. Every later run on these videos uses it.");
     }
   });
-  review.runCommand("resume", "Resume Run", ({ folder }) => planAndRun(review, "Resume this run?", resumeRequest(folder)));
+  review.runCommand("resume", "Resume Run", ({ folder }) =>
+    planAndRun(review, "Resume this run?", resumeRequest(folder)),
+  );
   review.runCommand("extend", "Extend Run", ({ folder }) => extend(review, folder));
   editor.command("cancel", (run?: { folder?: string }) => {
     if (!run?.folder) return editor.jobs.cancelAll();

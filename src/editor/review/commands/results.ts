@@ -7,7 +7,11 @@ import { pickRun, runItem } from "../pick-run.ts";
 import type { RunArgument } from "../reports.ts";
 import { type ReviewWorkspace, runArgs } from "../workspace.ts";
 
-const CAPTION_FILES = { gt: "Ground truth", ref: "REF: captions without the change", hyp: "HYP: captions with the change" };
+const CAPTION_FILES = {
+  gt: "Ground truth",
+  ref: "REF: captions without the change",
+  hyp: "HYP: captions with the change",
+};
 const JUDGES = [
   { label: "claude", description: "the claude CLI, with its own login" },
   { label: "anthropic", description: "the Anthropic API" },
@@ -21,7 +25,10 @@ async function openResults(review: ReviewWorkspace, given?: vscode.Uri): Promise
   if (!folder) return;
   const runs = await review.editor.engine.call("runsInFolder", { folder });
   if (runs.length === 0) {
-    throw new UserError(`${folder} holds no run.`, "Choose a folder that has captions/ or judge/ inside, or a folder of those.");
+    throw new UserError(
+      `${folder} holds no run.`,
+      "Choose a folder that has captions/ or judge/ inside, or a folder of those.",
+    );
   }
   await review.runs.add(runs.map((run) => run.folder));
   const run = runs.length === 1 ? runs[0] : await pickRun(runs, "Open Report");
@@ -33,12 +40,20 @@ async function compareFiles(review: ReviewWorkspace): Promise<void> {
   const files: Record<string, string> = {};
   let defaultUri: vscode.Uri | undefined;
   for (const [index, [flag, role]] of Object.entries(CAPTION_FILES).entries()) {
-    const [file] = (await vscode.window.showOpenDialog({ title: `${role} (${index + 1} of 3)`, openLabel: `Use as ${flag.toUpperCase()}`, defaultUri })) ?? [];
+    const [file] =
+      (await vscode.window.showOpenDialog({
+        title: `${role} (${index + 1} of 3)`,
+        openLabel: `Use as ${flag.toUpperCase()}`,
+        defaultUri,
+      })) ?? [];
     if (!file) return;
     files[flag] = file.fsPath;
     defaultUri = vscode.Uri.file(dirname(file.fsPath));
   }
-  await review.runAndShow({ title: "Comparing", args: ["compare", ...flags(files), ...judgeArgs(), ...resultsRootArgs()] });
+  await review.runAndShow({
+    title: "Comparing",
+    args: ["compare", ...flags(files), ...judgeArgs(), ...resultsRootArgs()],
+  });
 }
 
 async function judgeAgain(review: ReviewWorkspace, { folder }: RunArgument): Promise<void> {
@@ -61,7 +76,12 @@ async function switchJudge({ editor, reports }: ReviewWorkspace, run: RunArgumen
 }
 
 /** Another run, or `first` for none. */
-async function pickOther({ runs }: ReviewWorkspace, { folder }: RunArgument, title: string, first: string): Promise<{ folder?: string } | undefined> {
+async function pickOther(
+  { runs }: ReviewWorkspace,
+  { folder }: RunArgument,
+  title: string,
+  first: string,
+): Promise<{ folder?: string } | undefined> {
   const others = runs.all.filter((run) => run.folder !== folder && run.kind !== "index").map(runItem);
   const choice = await vscode.window.showQuickPick([{ label: first, run: undefined }, ...others], { title });
   return choice && { folder: choice.run?.folder };
@@ -71,7 +91,10 @@ async function checkNeutral(review: ReviewWorkspace, run: RunArgument): Promise<
   const name = basename(run.folder);
   const other = await pickOther(review, run, `Compare the frames of ${name}'s HYP with`, "Its own REF");
   if (!other) return;
-  const { result, lines } = await review.editor.engine.call("compareFrames", { folder: run.folder, against: other.folder });
+  const { result, lines } = await review.editor.engine.call("compareFrames", {
+    folder: run.folder,
+    against: other.folder,
+  });
   const sides = `HYP of ${name} against ${other.folder ? `HYP of ${basename(other.folder)}` : "its REF"}`;
   await vscode.window.showInformationMessage(result, { modal: true, detail: [`${sides}\n`, ...lines].join("\n") });
 }
@@ -83,7 +106,9 @@ export function addResultCommands(review: ReviewWorkspace): void {
     const folder = given?.folder ?? (await pickRun(runs.all, "Open Report"))?.folder;
     if (folder) await reports.show({ folder, place: given?.place });
   });
-  editor.command("openResults", (folder?: unknown) => openResults(review, folder instanceof vscode.Uri ? folder : undefined));
+  editor.command("openResults", (folder?: unknown) =>
+    openResults(review, folder instanceof vscode.Uri ? folder : undefined),
+  );
   editor.command("compareFiles", () => compareFiles(review));
   editor.command("forgetRun", ({ folder }: RunArgument) => runs.remove(folder));
   review.runCommand("judge", "Judge Run", (run) => judgeAgain(review, run));

@@ -3,10 +3,23 @@ import { UserError } from "../../../platform/errors.ts";
 import type { Check } from "../../../review/doctor/check.ts";
 import type { Editor } from "../../editor.ts";
 import { withoutLinks } from "../../plain-text.ts";
-import { captureArgs, flags, groundTruthArgs, judgeArgs, resultsRootArgs, setting, workspacePaths } from "../../settings.ts";
+import {
+  captureArgs,
+  flags,
+  groundTruthArgs,
+  judgeArgs,
+  resultsRootArgs,
+  setting,
+  workspacePaths,
+} from "../../settings.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
-const STATUS_ICONS: Record<Check["status"], string> = { fail: "error", warn: "warning", pass: "pass", skip: "circle-slash" };
+const STATUS_ICONS: Record<Check["status"], string> = {
+  fail: "error",
+  warn: "warning",
+  pass: "pass",
+  skip: "circle-slash",
+};
 const FURTHER_CHECKS = [
   { label: "$(play) Caption one chunk", description: "starts a server", flag: "--deep" },
   { label: "$(play) Make one judge call", description: "a model judge may charge for it", flag: "--live" },
@@ -39,7 +52,8 @@ async function doctor(editor: Editor, more: string[] = []): Promise<void> {
   ];
   const title = failed > 0 ? `Set-up: ${failed} of ${checks.length} checks failed` : "Set-up: no check failed";
   for (;;) {
-    const { check, flag } = (await vscode.window.showQuickPick(items, { title, placeHolder: "Choose a check to read it whole" })) ?? {};
+    const { check, flag } =
+      (await vscode.window.showQuickPick(items, { title, placeHolder: "Choose a check to read it whole" })) ?? {};
     if (!check) return flag ? doctor(editor, [flag]) : undefined;
     const detail = [check.detail, check.fix].filter(Boolean).join("\n\n");
     await vscode.window.showInformationMessage(`${check.name}: ${check.status}`, { modal: true, detail });
@@ -47,7 +61,8 @@ async function doctor(editor: Editor, more: string[] = []): Promise<void> {
 }
 
 async function init(editor: Editor): Promise<void> {
-  if (workspacePaths().length === 0) throw new UserError("No folder is open.", "Open the repository of your RT-VLM config.");
+  if (workspacePaths().length === 0)
+    throw new UserError("No folder is open.", "Open the repository of your RT-VLM config.");
   const args = ["init", ...flags({ "dedup-dir": setting("videos") })];
   const written = await editor.jobs.run<{ path: string }>({ title: "Writing caption-review.yaml", args });
   if (!written) return;

@@ -10,7 +10,12 @@ import { flags, workspacePaths } from "../../settings.ts";
 import type { RunArgument } from "../reports.ts";
 import { type ReviewWorkspace, runArgs } from "../workspace.ts";
 
-const FORMATS: Record<ExportFormat, string> = { json: "JSON", srt: "SRT subtitles", xml: "Final Cut Pro 7 XML", edl: "CMX3600 EDL" };
+const FORMATS: Record<ExportFormat, string> = {
+  json: "JSON",
+  srt: "SRT subtitles",
+  xml: "Final Cut Pro 7 XML",
+  edl: "CMX3600 EDL",
+};
 
 async function askWhere(title: string, name: string): Promise<string | undefined> {
   const defaultUri = vscode.Uri.file(join(workspacePaths()[0] ?? homedir(), name));

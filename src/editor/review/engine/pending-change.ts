@@ -10,7 +10,11 @@ import { entryOf, sameFolder } from "./run-list.ts";
 type Line = Omit<ChangedLine, "review">;
 
 /** `runs` are newest first. */
-export async function pendingChange(folder: string, base: string | undefined, runs: string[]): Promise<PendingChange | null> {
+export async function pendingChange(
+  folder: string,
+  base: string | undefined,
+  runs: string[],
+): Promise<PendingChange | null> {
   const changed = await changedSettingLines(folder, base);
   if (!changed) return null;
   const { repository, profiles } = changed;
@@ -21,8 +25,8 @@ export async function pendingChange(folder: string, base: string | undefined, ru
   const reviews = runs.flatMap((path) => {
     const run = new RunFolder(path);
     const entry = run.exists() ? entryOf(run) : null;
-    const change = entry?.kind === "review" && entry.change;
-    if (!change || !change.repository || !sameFolder(change.repository, repository)) return [];
+    const change = entry?.kind === "review" ? entry.change : null;
+    if (!entry || !change?.repository || !sameFolder(change.repository, repository)) return [];
     // With `--set` or a preset, the verdict is on more than the files say.
     if (change.settings.some(({ source }) => source === null)) return [];
     const read = new Set(change.files.map((file) => file.path));
@@ -34,7 +38,9 @@ export async function pendingChange(folder: string, base: string | undefined, ru
     const covering = reviews.filter(
       ({ change }) =>
         inProfile(line, change) &&
-        change.settings.some(({ name, source }) => name === line.name || (source?.file === line.file && source.line === line.line)),
+        change.settings.some(
+          ({ name, source }) => name === line.name || (source?.file === line.file && source.line === line.line),
+        ),
     );
     const run = covering.find(({ stale }) => !stale) ?? covering[0];
     if (!run) return { ...line, review: null };
