@@ -44,7 +44,7 @@ interface Recipe {
 async function encode(video: VideoInfo, recipe: Recipe, signal?: AbortSignal): Promise<string> {
   const path = join(mediaFolder(), `${derivedName(video.path, recipe)}.${recipe.extension}`);
   if (existsSync(path)) return path;
-  await encoders.add(async () => {
+  const make = async (): Promise<void> => {
     signal?.throwIfAborted();
     if (existsSync(path)) return;
     mkdirSync(mediaFolder(), { recursive: true });
@@ -62,7 +62,9 @@ async function encode(video: VideoInfo, recipe: Recipe, signal?: AbortSignal): P
     } finally {
       rmSync(draft, { force: true });
     }
-  });
+  };
+  // The player's picture goes ahead of a list's thumbnails.
+  await encoders.add(make, { priority: recipe.width });
   return path;
 }
 

@@ -13,9 +13,9 @@ export function ExportBar({ hits, shown, title }: { hits: Hit[]; shown: Hit; tit
   const [wanted, setWanted] = useState<Scope>("shown");
   const [outcome, setOutcome] = useState<{ kind: "info" | "error"; text: string }>();
   const full = hits.filter((hit) => hit.match === "full");
-  const options: [Scope, string][] = [["shown", "The hit that is shown"]];
-  if (full.length > 1) options.push(["full", `The ${full.length} full matches`]);
-  if (hits.length > Math.max(1, full.length)) options.push(["all", `All ${hits.length} hits`]);
+  const options: [Scope, string][] = [["shown", "This hit"]];
+  if (full.length > 1) options.push(["full", `The ${full.length} full matches listed`]);
+  if (hits.length > Math.max(1, full.length)) options.push(["all", `The ${hits.length} hits listed`]);
   const scope = options.some(([name]) => name === wanted) ? wanted : "shown";
 
   const save = async (format: ExportFormat): Promise<void> => {

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import type { Hit } from "../../src/search/types.ts";
 import { useCall } from "../common/hooks.ts";
-import { MatchLabel } from "./shown-hit.tsx";
 import { shortRange } from "./wording.ts";
 
 function KeyFrame({ video, keyMs }: { video: string; keyMs: number }): VNode {
@@ -19,7 +18,8 @@ export function HitList(props: { hits: Hit[]; shown: Hit | undefined; onChoose(h
             {hit.video && <KeyFrame video={hit.video} keyMs={hit.keyMs} />}
             <span>
               <span>
-                <b>{hit.scene}</b> {shortRange(hit)} {hit.match === "near" && <MatchLabel hit={hit} />}
+                <b>{hit.scene}</b> {shortRange(hit)}{" "}
+                {hit.missing.length > 0 && <span class="near-match">missing: {hit.missing.join(", ")}</span>}
               </span>
               <span class="hit-text">{hit.evidence[0]?.text}</span>
             </span>

@@ -31,11 +31,13 @@ export function Results({ result, arm }: { result: SearchResult; arm?: SearchArm
     const video = await call("locateVideo", { scene });
     if (video) setLocated([...videos.set(scene, video)]);
   };
+  const leftOut = result.trace.steps.some(({ name, droppedCount }) => name === "rank" && droppedCount > 0);
   const list = (title: string, match: Hit["match"]): VNode | false => {
     const listed = hits.filter((other) => other.match === match);
+    const isCutShort = leftOut && hits.at(-1)?.match === match;
     return (
       listed.some((other) => other !== hits[0]) && (
-        <Section title={title} hint={String(listed.length)}>
+        <Section title={title} hint={`${isCutShort ? "the best " : ""}${listed.length}`}>
           <HitList hits={listed} shown={hit} onChoose={choose} />
         </Section>
       )

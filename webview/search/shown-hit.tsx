@@ -34,7 +34,7 @@ function marksOf({ frames, startMs, keyMs, endMs }: PlacedMoment): Marks {
   return frames ? frameMarks(frames) : [mark("In", startMs), mark("Key frame", keyMs), mark("Out", endMs)];
 }
 
-export function MatchLabel({ hit }: { hit: Hit }): VNode {
+function MatchLabel({ hit }: { hit: Hit }): VNode {
   if (hit.match === "full") {
     return (
       <span class="good">

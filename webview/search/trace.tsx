@@ -11,8 +11,8 @@ const STEP_NAMES: Record<TraceStep["name"], string> = {
   time: "Time relations",
   verify: "Verify",
   model: "Ask the judge",
-  merge: "Merge neighbours",
-  ordinal: "Count occasions",
+  merge: "Merge",
+  ordinal: "Ordinal",
   rank: "Rank",
 };
 

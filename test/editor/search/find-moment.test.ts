@@ -3,8 +3,10 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Frame } from "playwright-core";
 import { writeText } from "../../../src/platform/files.ts";
+import { type Simulator, startSimulator } from "../../../src/simulator/simulator.ts";
 import { frameOfLabel, readEdl } from "../../search/export/read-back.ts";
-import { describeTier, scratchFolder } from "../../support/harness.ts";
+import { describeTier, projectRoot, scratchFolder } from "../../support/harness.ts";
+import { type ModelMock, startModelMock } from "../../support/model-mock.ts";
 import { frameNumbers, numberedVideo } from "../../video/numbered-video.ts";
 import { assertAccessible, eventually } from "../support/browser.ts";
 import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
@@ -42,7 +44,21 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
   let editor: RealEditor;
   let window: Workbench;
   let view: Frame;
+  let server: Simulator;
+  let model: ModelMock;
   const folder = scratchFolder();
+
+  /** Saves the shown hit under the name that is offered, and gives its source timecodes. */
+  async function exportEdl(beforeSaving = async () => {}) {
+    await view.getByRole("button", { name: "CMX 3600 EDL" }).click();
+    await beforeSaving();
+    const field = window.page.locator(".quick-input-box input:visible");
+    await eventually(async () => assert.match(await field.inputValue(), /\.edl$/));
+    const file = await field.inputValue();
+    await window.answer("Export CMX 3600 EDL", file);
+    await view.getByText(`Saved ${file}`).waitFor();
+    return readEdl(readFileSync(file, "utf8"))[0]!.source;
+  }
 
   before(async () => {
     const making = VIDEOS.map(async ({ name, rate, frames }) => {
@@ -54,7 +70,12 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
       scene(`${thing}-2`, name, 59, 62, `A ${thing} crosses the yard.`),
     ]);
     writeText(join(folder, "scenes.jsonl"), [...scenes, scene("lost", "lost", 4, 8, "A heron lands.")].join("\n"));
-    editor = await startEditor();
+    server = await startSimulator({ SIM_CHUNK_MS: "600000" });
+    model = await startModelMock({
+      reply: ({ user }) => (user.includes("叉车") ? '{"text": "forklift crosses yard"}' : "[]"),
+    });
+    const judge = { "captionReview.judge.url": model.url, "captionReview.judge.model": "mock" };
+    editor = await startEditor({ settings: { ...judge, "captionReview.servers.hyp": server.url } });
     await Promise.all(making);
     window = await editor.open(folder);
     await window.command("Caption Review: Find Moment");
@@ -63,7 +84,7 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
     view = await window.view("main.search");
   });
 
-  after(() => editor?.stop());
+  after(() => Promise.all([editor?.stop(), server?.stop(), model?.close()]));
 
   it("works from the keyboard alone, and opens with only the best hit", async () => {
     const { keyboard } = window.page;
@@ -103,14 +124,15 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
       await search(view, `a ${thing} crosses the yard`);
       await view.getByText(`${frames[0]} to ${frames[1]} at ${fps} fps`).waitFor();
       await eventually(async () => assert.equal(await frameOnScreen(view), frames[0]));
+      await view.locator("video").evaluate((player) => Object.assign(player, { playbackRate: 4 }).play());
+      await view.waitForFunction("document.querySelector('video').paused");
+      await eventually(async () => assert.equal(await frameOnScreen(view), frames[1]! - 1));
+      await view.locator('[data-mark="In"] .link').click();
+      await eventually(async () => assert.equal(await frameOnScreen(view), frames[0]));
       await view.locator('[data-mark="Out"] .link').click();
       await eventually(async () => assert.equal(await frameOnScreen(view), frames[1]! - 1));
 
-      const file = join(folder, `${thing}.edl`);
-      await view.getByRole("button", { name: "CMX 3600 EDL" }).click();
-      await window.answer("Export CMX 3600 EDL", file);
-      await view.getByText(`Saved ${file}`).waitFor();
-      const labels = readEdl(readFileSync(file, "utf8"))[0]!.source;
+      const labels = await exportEdl();
       assert.deepEqual(
         labels.map((label) => frameOfLabel(label, fps)),
         frames,
@@ -122,26 +144,51 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
   it("asks for a frame rate, or for the video, when a hit has none", async () => {
     await search(view, "a heron lands");
     await view.locator('[data-mark="In"]').getByText("00:00:04.000").waitFor();
-    const file = join(folder, "heron.edl");
-    await view.getByRole("button", { name: "CMX 3600 EDL" }).click();
-    await window.answer("Frame Rate of lost", "29.97");
-    await window.answer("Export CMX 3600 EDL", file);
-    await view.getByText(`Saved ${file}`).waitFor();
-    assert.deepEqual(readEdl(readFileSync(file, "utf8"))[0]!.source, ["00:00:03;29", "00:00:08;00"]);
+    const labels = await exportEdl(() => window.answer("Frame Rate of lost", "29.97"));
+    assert.deepEqual(labels, ["00:00:03;29", "00:00:08;00"]);
 
     await view.getByRole("button", { name: "Choose the video" }).click();
     await window.answer("Video of lost", join(folder, "pal.avi"));
     await view.locator('[data-mark="In"]').getByText("00:00:04:00").waitFor();
   });
 
-  it("says so when it cannot read the query, and follows a file that changes", async () => {
+  it("sends a query to the judge only when asked to", async () => {
     await search(view, "叉车穿过院子");
     await view
       .getByRole("alert")
       .getByText(/English/)
       .waitFor();
+    assert.equal(model.requests.length, 0);
+    await view.getByRole("button", { name: "Ask the judge" }).click();
+    await view.locator(".shown-hit").getByText("A forklift crosses the yard.").waitFor();
+    await view.getByText("00:00:59.000 to 00:01:02.000 (1 caption)").waitFor();
+  });
+
+  it("follows a file that changes", async () => {
     writeText(join(folder, "scenes.jsonl"), scene("new", "film.mp4", 0, 5, "An otter swims."));
     await search(view, "an otter");
     await view.locator(".shown-hit").getByText("An otter swims.").waitFor();
+  });
+
+  it("captions a new video, which can be cancelled and started again", async () => {
+    const video = join(folder, "warehouse.mp4");
+    copyFileSync(join(projectRoot, "media/demo/warehouse.mp4"), video);
+    const index = async () => {
+      await view.getByRole("button", { name: "Change source" }).click();
+      await window.pick("A video");
+      await window.answer("Search a Video", video);
+    };
+    const progress = window.notification("Captioning warehouse.mp4");
+    await index();
+    await progress.getByRole("button", { name: "Cancel" }).click();
+    await progress.waitFor({ state: "hidden" });
+    assert.equal(await view.getByText("warehouse.mp4").count(), 0);
+
+    await server.stop();
+    server = await startSimulator({}, { port: Number(new URL(server.url).port) });
+    await index();
+    await view.getByText("warehouse.mp4: 24 captions").waitFor();
+    await search(view, "a worker picks up a box");
+    await view.locator(".shown-hit").getByText("Full match").waitFor();
   });
 });
