@@ -22,7 +22,7 @@ export async function changedSettingLines(folder: string, baseName?: string): Pr
   const config = trustedConfig(comparison);
   const profiles = await readProfiles(comparison, config);
   const edited = profiles.filter(({ differences }) => differences.length > 0);
-  const { overrides } = readConfigEdits(comparison, config, false);
+  const { overrides } = readConfigEdits(comparison, config);
   const settings = [
     ...edited.flatMap(({ name: profile, differences }) =>
       differences.map(({ name, source }) => ({ name, source, profile })),

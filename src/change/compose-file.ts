@@ -14,7 +14,7 @@ export interface ComposeStack {
 /** One file's part of the service. It names no other file, so Compose can be given it safely. */
 export interface ComposeLayer {
   fields: Record<string, unknown>;
-  /** The top-level volumes, networks, secrets and configs. */
+  /** The top-level name, volumes, networks, secrets and configs. */
   resources: Record<string, unknown>;
 }
 
@@ -126,7 +126,8 @@ export function readCompose(
   ]);
 
   const service = new Map<string, Entry>();
-  const serviceText = JSON.stringify(definitions.map(({ fields }) => RESOURCES.map((kind) => fields[kind])));
+  const mounted = JSON.stringify(definitions.map(({ fields }) => RESOURCES.map((kind) => fields[kind])));
+  const serviceText = variables.entry(mounted, definitions[0]?.yaml.source(["services", stack.service]) ?? null).value;
   const layers = definitions.map(({ yaml, name, fields }): ComposeLayer => {
     const kept = Object.entries(fields).filter(([field]) => !LEFT_OUT.test(field));
     const resources = usedResources(yaml, serviceText);
@@ -139,7 +140,8 @@ export function readCompose(
     for (const [kind, named] of Object.entries(resources)) {
       for (const [key, value] of Object.entries(fieldsOf(named))) record(`${kind}.${key}`, value ?? {}, [kind, key]);
     }
-    return { fields: Object.fromEntries(kept), resources };
+    // The project's name decides which volumes, and so which model cache, the service gets.
+    return { fields: Object.fromEntries(kept), resources: { ...resources, name: fieldsOf(yaml.value).name } };
   });
   const environment = Object.fromEntries([...env].map(([name, entry]) => [name, entry.template]));
   return { layers: [...layers, { fields: { environment }, resources: {} }], env, service, files: [...files] };

@@ -1,21 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ArmName } from "../captions/types.ts";
-import { CONFIG_FILE, parseConfig, type ReviewConfig, readConfig } from "./config.ts";
+import * as z from "zod";
+import { ARMS, type ArmName } from "../captions/types.ts";
+import { readText, validate } from "../platform/files.ts";
+import { redact } from "../platform/secrets.ts";
+import { CONFIG_FILE, configSchema, parseConfig, type ReviewConfig, readConfig } from "./config.ts";
 import type { Override } from "./overrides.ts";
 import type { Comparison } from "./revision.ts";
+import { fieldsOf } from "./yaml-file.ts";
 
-function configOf(comparison: Comparison, arm: ArmName): ReviewConfig {
-  const name = arm === "ref" ? `${CONFIG_FILE} of ${comparison.base.name}` : CONFIG_FILE;
-  return parseConfig(comparison[arm].read(CONFIG_FILE) ?? "", name, comparison.repository);
-}
+const requestPart = z.object({ request: configSchema.shape.request, prompt: configSchema.shape.prompt });
 
 /** The file that the reviewer names, or else the base revision's. */
-export function trustedConfig(comparison: Comparison, path?: string): ReviewConfig {
-  return path ? readConfig(path) : configOf(comparison, "ref");
+export function trustedConfig({ ref, base, repository }: Comparison, path?: string): ReviewConfig {
+  return path
+    ? readConfig(path)
+    : parseConfig(ref.read(CONFIG_FILE) ?? "", `${CONFIG_FILE} of ${base.name}`, repository);
 }
 
-function requestOf({ request, prompt }: ReviewConfig): Record<string, unknown> {
-  return prompt ? { ...request, prompt } : request;
+function requestOf({ request, prompt }: Partial<z.infer<typeof requestPart>>): Record<string, unknown> {
+  return prompt ? { ...request, prompt } : { ...request };
 }
 
 /** The request that both arms send. */
@@ -29,33 +32,38 @@ export function configuredRequest(config: ReviewConfig): Override[] {
   }));
 }
 
-/** A change to caption-review.yaml may alter the request, and nothing about its own review. */
+function requestEdits(comparison: Comparison): Override[] {
+  const requestIn = (arm: ArmName): Record<string, unknown> =>
+    requestOf(validate(requestPart, comparison[arm].yaml(CONFIG_FILE)?.value ?? {}, CONFIG_FILE));
+  const [before, after] = [requestIn("ref"), requestIn("hyp")];
+  return Object.keys({ ...before, ...after })
+    .filter((name) => !isDeepStrictEqual(before[name], after[name]))
+    .map((name) => {
+      const file = comparison[name in after ? "hyp" : "ref"].yaml(CONFIG_FILE);
+      const source = file?.source(name === "prompt" && name in fieldsOf(file.value) ? [name] : ["request", name]);
+      return { name, kind: "request", ref: before[name], hyp: after[name], by: CONFIG_FILE, source };
+    });
+}
+
+/** A change to caption-review.yaml may alter the request, and nothing about its own review. `named` is `--config`. */
 export function readConfigEdits(
   comparison: Comparison,
   trusted: ReviewConfig,
-  isNamed: boolean,
+  named?: string,
 ): { overrides: Override[]; notes: string[] } {
-  const unedited = { overrides: configuredRequest(trusted), notes: [] };
-  if (!comparison.changed.has(CONFIG_FILE)) return unedited;
-  const edited = configOf(comparison, "hyp");
+  const configured = configuredRequest(trusted);
+  if (!comparison.changed.has(CONFIG_FILE)) return { overrides: configured, notes: [] };
   const isNew = comparison.ref.read(CONFIG_FILE) === null;
-  if (isNew && isNamed && isDeepStrictEqual(edited, trusted)) return unedited;
+  const isTrusted = named !== undefined && readText(named) === comparison.hyp.read(CONFIG_FILE);
+  // The first review of a repository trusts its new file for both arms.
+  const edits = isNew && isTrusted ? [] : requestEdits(comparison);
+  const overrides = [...configured.filter(({ name }) => !edits.some((edit) => edit.name === name)), ...edits];
 
-  const [before, after] = [requestOf(configOf(comparison, "ref")), requestOf(edited)];
-  const edits = Object.keys({ ...before, ...after })
-    .filter((name) => !isDeepStrictEqual(before[name], after[name]))
-    .map((name): Override => {
-      const file = comparison[name in after ? "hyp" : "ref"].yaml(CONFIG_FILE);
-      const source = file?.source(name === "prompt" && !(name in edited.request) ? [name] : ["request", name]);
-      return { name, kind: "request", ref: before[name], hyp: after[name], by: CONFIG_FILE, source };
-    });
-  const overrides = [...unedited.overrides.filter(({ name }) => !edits.some((edit) => edit.name === name)), ...edits];
-
-  const ignored = (["margin", "videos", "scenes", "context", "queries", "compose"] as const).filter(
-    (key) => !isDeepStrictEqual(edited[key], trusted[key]),
+  const [before = {}, after = {}] = ARMS.map((arm) => fieldsOf(comparison[arm].yaml(CONFIG_FILE)?.value));
+  const ignored = Object.keys({ ...before, ...after }).filter(
+    (key) => !(key in requestPart.shape) && !isDeepStrictEqual(before[key], after[key]),
   );
-  if (ignored.length === 0) return { overrides, notes: [] };
-  const origin = isNamed ? "the file given with --config" : comparison.base.name;
-  const note = `The change ${isNew ? "adds" : "edits"} ${CONFIG_FILE}, but cannot steer its own review: ${origin} decides ${ignored.join(", ")}.`;
-  return { overrides, notes: [isNamed ? note : `${note} If you trust the edit, add --config ${CONFIG_FILE}.`] };
+  if (isTrusted || ignored.length === 0) return { overrides, notes: [] };
+  const note = `The change ${isNew ? "adds" : "edits"} ${CONFIG_FILE}, but cannot steer its own review, so its ${ignored.join(", ")} had no effect.`;
+  return { overrides, notes: [redact(`${note} If you trust it, give --config ${CONFIG_FILE}.`)] };
 }

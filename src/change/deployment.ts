@@ -25,6 +25,9 @@ export interface Deployment {
 
 export type Deployments = Record<ArmName, Deployment>;
 
+/** Any change may use these. */
+const PUBLIC_VARIABLES = ["HOME", "USER", "PWD"];
+
 interface Access {
   shell: Lookup;
   guard: FileGuard;
@@ -72,6 +75,7 @@ function load(comparison: Comparison, arm: ArmName, profile: Profile, flags: Ass
 /** The change sees only those of the reviewer's variables and private files that the base revision already uses. */
 export function loadDeployments(comparison: Comparison, profile: Profile, flags: Assignment[] = []): Deployments {
   const ref = load(comparison, "ref", profile, [], { shell: shellValue, guard() {} });
+  for (const name of PUBLIC_VARIABLES) ref.variables.referred.add(name);
   const hyp = load(comparison, "hyp", profile, flags, {
     shell: (name) => (ref.variables.referred.has(name) ? shellValue(name) : undefined),
     guard(path) {

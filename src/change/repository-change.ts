@@ -29,18 +29,25 @@ export interface RepositoryChange extends Pick<Change, "config" | "compose" | "s
   directSets: Override[];
 }
 
-/** Where no profile is singled out, names are still mapped through the Compose file, if all profiles share one. */
-function bareProfile(profiles: EditedProfile[]): Profile {
-  const stacks = profiles.flatMap(({ profile }) => (profile.compose.hyp ? [profile.compose] : []));
-  const [first] = stacks;
-  const shared = first && stacks.every(({ hyp }) => hyp?.files[0] === first.hyp?.files[0]);
-  return {
+/** With no profile singled out, a Compose file still maps names: the only one, or one that renames what `--set` gives. */
+function bareProfile(comparison: Comparison, profiles: EditedProfile[], sets: Override[]): Profile {
+  const bare = (compose: Profile["compose"]): Profile => ({
     path: ".",
     envFiles: [],
     helmFiles: [],
     agentConfig: null,
-    compose: shared ? first : { ref: null, hyp: null },
+    compose,
+  });
+  const byFile = new Map(
+    profiles.flatMap(({ profile: { compose } }) => (compose.hyp ? [[compose.hyp.files[0], bare(compose)]] : [])),
+  );
+  const renamesASet = (profile: Profile): boolean => {
+    const { hyp } = loadDeployments(comparison, profile);
+    return sets.some(({ name }) => namesUsedBy(hyp).includes(name) && !hyp.env.has(name));
   };
+  return (
+    [...byFile.values()].find((profile) => byFile.size === 1 || renamesASet(profile)) ?? bare({ ref: null, hyp: null })
+  );
 }
 
 function namesUsedBy({ env, request, service }: Deployment): string[] {
@@ -88,7 +95,7 @@ export async function readRepositoryChange(
   const config = trustedConfig(comparison, options.config);
   const profiles = await readProfiles(comparison, config);
   const chosen = chooseProfile(profiles, options.profile);
-  const profile = chosen?.profile ?? bareProfile(profiles);
+  const profile = chosen?.profile ?? bareProfile(comparison, profiles, sets);
 
   const unset = loadDeployments(comparison, profile);
   const hostNames = new Set(profile.helmFiles.length > 0 ? [] : namesUsedBy(unset.hyp));
@@ -97,8 +104,11 @@ export async function readRepositoryChange(
   const deployments = flags.length > 0 ? loadDeployments(comparison, profile, flags) : unset;
   rememberDeploymentSecrets(deployments);
 
-  const { overrides, notes } = readConfigEdits(comparison, config, options.config !== undefined);
-  const compose = await resolveBoth(comparison, deployments, notes);
+  const { overrides, notes } = readConfigEdits(comparison, config, options.config);
+  const isAmbiguous = !chosen && !profile.compose.hyp && profiles.some((other) => other.profile.compose.hyp);
+  const compose = isAmbiguous
+    ? { problem: `Several profiles have one; give --profile one of: ${profiles.map(({ name }) => name).join(", ")}.` }
+    : await resolveBoth(comparison, deployments, notes);
   const { related, unrelated } = await separateUnrelated(comparison, findDifferences(deployments));
   const serverFiles = changedServerFiles(comparison);
   const { repository, base } = comparison;

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import type { ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
@@ -54,16 +54,22 @@ export async function compareWithBase(repository: string, base: Base): Promise<C
   // A file that was only taken out of the index is in both lists.
   for (const path of edited) atBase.delete(path);
 
+  const realPath = (path: string): string =>
+    relativePath(realpathSync(repository), realpathSync(resolve(repository, path)));
+  const leadsTo = (link: string, target: string): boolean =>
+    existsSync(resolve(repository, link)) &&
+    lstatSync(resolve(repository, link)).isSymbolicLink() &&
+    `${target}/`.startsWith(`${realPath(link)}/`);
   /** The file that a path leads to. A changed link could otherwise show any file of the reviewer's as config. */
   const follow = (path: string): string | null => {
     const full = resolve(repository, path);
     if (!existsSync(full) || !statSync(full).isFile()) return null;
-    const target = relativePath(realpathSync(repository), realpathSync(full));
-    const parts = path.split("/");
-    const throughChange = parts.some((_, index) => changed.has(parts.slice(0, index + 1).join("/")));
-    if (target === path || !throughChange || paths.has(target)) return target;
+    const target = realPath(path);
+    const link =
+      target === path || paths.has(target) ? undefined : [...changed].find((other) => leadsTo(other, target));
+    if (!link) return target;
     throw new UserError(
-      `The change links ${path} to a file that is not in the repository.`,
+      `The change links ${link} to a file that is not in the repository.`,
       "Replace the link with a file.",
     );
   };

@@ -22,7 +22,7 @@ export interface Variables {
   usesOf(names: string[]): string[];
   /** Fills in a template. */
   entry(template: string, source: Source | null): Entry;
-  /** Every name that the layers, or a template since, referred to. */
+  /** Every name that was left empty or referred to, and so may come from the shell. */
   referred: Set<string>;
 }
 
@@ -42,6 +42,7 @@ export function layerVariables(assignments: Assignment[], shell: Lookup): Variab
   };
   for (const { name, template, source } of assignments) {
     values.set(name, fill(template, source));
+    if (!values.get(name)) referred.add(name);
     references.set(name, [...new Set([...(references.get(name) ?? []), ...referencesOf(template)])]);
   }
   const usesOf = (names: string[]): string[] => {

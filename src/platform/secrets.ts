@@ -16,7 +16,7 @@ const TOKEN_SHAPES = [
   /(?<lead>\bBearer )(?<secret>[\w.~+/=-]{16,})/g,
   /(?<lead>(?<![\w-]))(?<secret>(?:nvapi-|sk-|glpat-)[\w-]{20,}|(?:hf|gh[pousr])_[A-Za-z0-9]{20,}|AKIA[A-Z0-9]{16})/g,
 ];
-const ASSIGNMENT = /\b(?<name>[A-Z][A-Z0-9_]{2,80})(?<sign>=['"]?|['"]: ?['"])(?<value>[^\s'"\\,]{6,})/g;
+const ASSIGNMENT = /\b(?<name>[A-Z][A-Z0-9]{0,40}_[A-Z0-9_]{1,80})(?<sign>=['"]?|['"]: ?['"])(?<value>[^\s'"\\,]{6,})/g;
 
 /** Longest first, so that a secret which contains another is hidden whole. */
 let known: string[] = [];

@@ -164,6 +164,12 @@ describe("a change to a Compose deployment, read without Compose", () => {
   const git = which.sync("git");
   behavesAlike(() => pathWith(git));
 
+  it("maps --set through the Compose file that renames it, among several", async () => {
+    const standalone = { "vlm/compose.yaml": "services: {rtvi-server: {image: x, environment: [VLM_INPUT_WIDTH]}}" };
+    const change = await review({}, { set: ["RTVI_VLM_MAX_MODEL_LEN=9"] }, { ...BLUEPRINT, ...standalone });
+    assert.deepEqual(described(change), ["RTVI_VLM_MAX_MODEL_LEN as VLM_MAX_MODEL_LEN 32768 -> 9"]);
+  });
+
   it("says that Compose was missing", async () => {
     const change = await review(addToBase("TAG=2"));
     assert.deepEqual(change.compose, { problem: "Docker Compose is not installed." });

@@ -7,7 +7,7 @@ import { configSchema } from "../../src/change/config.ts";
 import { type ChangeOptions, noChangeError, readChange } from "../../src/change/read-change.ts";
 import { staleFiles } from "../../src/change/stale.ts";
 import { projectRoot, scratchFolder } from "../support/harness.ts";
-import { commit, described, type Files, gitIn, repositoryWith, writeFiles } from "./repository.ts";
+import { commit, described, type Files, gitIn, repositoryWith, useEnvironment, writeFiles } from "./repository.ts";
 
 const WIDTH = { ".env": "VLM_INPUT_WIDTH=608\n" };
 const NARROW = { ".env": "VLM_INPUT_WIDTH=448\n" };
@@ -79,6 +79,16 @@ describe("the revisions of a change", () => {
     assert.deepEqual(staleFiles(summary), []);
     writeFiles(cwd, { ...WIDTH, "overrides.env": "VLM_INPUT_WIDTH=1\n" });
     assert.deepEqual(staleFiles(summary), [".env", "overrides.env"]);
+  });
+});
+
+describe("a variable that the files leave empty", () => {
+  useEnvironment(() => ({ VLM_SYSTEM_PROMPT: "From the shell" }));
+
+  it("comes from the shell in both arms", async () => {
+    const change = await review({ ".env": "VLM_SYSTEM_PROMPT=\n" }, { "overrides.env": "VLM_INPUT_WIDTH=1\n" });
+    assert.deepEqual(described(change), ["VLM_INPUT_WIDTH null -> 1 @overrides.env:1"]);
+    assert.equal(change.arms.hyp.env.VLM_SYSTEM_PROMPT, "From the shell");
   });
 });
 
@@ -184,7 +194,10 @@ describe("caption-review.yaml", () => {
       { name: "dock", video: "d.mp4", context: "A dock." },
       { name: "yard", video: null, context: "A yard." },
     ]);
-    assert.match(change.summary.notes.join(), /cannot steer its own review: main decides margin, scenes, context/);
+    assert.match(
+      change.summary.notes.join(),
+      /cannot steer its own review, so its margin, context, scenes had no effect/,
+    );
   });
 
   it("is trusted before it is merged when --config names it", async () => {
@@ -196,11 +209,11 @@ describe("caption-review.yaml", () => {
 
   it("has no place for a judge, and says where it is wrong", async () => {
     await assert.rejects(
-      review(base, file("judgeUrl: http://example.invalid")),
-      /caption-review.yaml is not valid.*judgeUrl/,
+      review(file("judgeUrl: http://example.invalid"), {}),
+      /caption-review.yaml of main is not valid.*judgeUrl/,
     );
     await assert.rejects(review(file("margin: 3"), {}), /caption-review.yaml of main is not valid at margin/);
-    await assert.rejects(review(base, file("margin: 0.1\nmargin: 0.2")), /not valid YAML \(line 2/);
+    await assert.rejects(review(file("margin: 0.1\nmargin: 0.2"), {}), /not valid YAML \(line 2/);
     await assert.rejects(review(base, file("request: &a {b: *a}")), /not valid YAML/);
   });
 
