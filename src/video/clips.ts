@@ -11,6 +11,7 @@ import { type FrameRange, frameAt, type MsRange, toFrames, toMs } from "./time-b
 
 const LONGEST_CLIP_MS = 120_000;
 const CLIP_WIDTH = 854;
+const ENCODES_PER_TRIM = 50;
 const CACHE_BYTES = 512 * 1024 * 1024;
 
 /** The clip's time 0 is `startFrame` of the source, and it keeps the source's frame rate. */
@@ -19,7 +20,7 @@ export interface Clip extends MsRange, FrameRange {
 }
 
 const encoders = new PQueue({ concurrency: 3 });
-let trimmed = false;
+let encoded = 0;
 
 function trimCache(): void {
   const files = readdirSync(mediaFolder()).flatMap((name) => {
@@ -48,8 +49,7 @@ async function encode(video: VideoInfo, recipe: Recipe, signal?: AbortSignal): P
     signal?.throwIfAborted();
     if (existsSync(path)) return;
     mkdirSync(mediaFolder(), { recursive: true });
-    if (!trimmed) trimCache();
-    trimmed = true;
+    if (encoded++ % ENCODES_PER_TRIM === 0) trimCache();
     const draft = `${path}.${randomUUID()}`;
     // Even sides for H.264, and square pixels for JPEG.
     const filters = [`scale='2*trunc(min(${recipe.width},iw)/2)':'2*round(ow/dar/2)'`, "setsar=1"];

@@ -5,7 +5,7 @@ import type { Editor } from "../editor.ts";
 import { withoutLinks } from "../plain-text.ts";
 import { flags, resultsRootArgs, serverArgs, setting } from "../settings.ts";
 
-const CONSENT_NEEDED = /^This needs your consent: (.*) If that is what you want, add --allow-unsafe\.$/;
+const CONSENT_FLAG = "--allow-unsafe";
 
 /** Returns at once for a video that has been indexed, and resumes one that was stopped. False when cancelled. */
 export async function indexVideo(editor: Editor, video: string): Promise<boolean> {
@@ -24,13 +24,11 @@ export async function indexVideo(editor: Editor, video: string): Promise<boolean
   try {
     return await run();
   } catch (error) {
-    const detail = CONSENT_NEEDED.exec(describeError(error))?.[1];
-    if (!detail) throw error;
-    const agreed = await vscode.window.showWarningMessage(
-      `${title} needs your consent.`,
-      { modal: true, detail },
-      "Allow",
-    );
-    return agreed ? run("--allow-unsafe") : false;
+    const message = describeError(error);
+    if (!message.includes(CONSENT_FLAG)) throw error;
+    // Its last sentence is advice for the terminal.
+    const detail = message.slice(0, message.lastIndexOf(". ") + 1);
+    const agreed = await vscode.window.showWarningMessage(`${title}: allow this?`, { modal: true, detail }, "Allow");
+    return agreed ? run(CONSENT_FLAG) : false;
   }
 }
