@@ -15,7 +15,7 @@ const ENCODES_PER_TRIM = 50;
 const CACHE_BYTES = 512 * 1024 * 1024;
 
 /** The clip's time 0 is `startFrame` of the source, and it keeps the source's frame rate. */
-export interface Clip extends MsRange, FrameRange {
+interface Clip extends MsRange, FrameRange {
   path: string;
 }
 

@@ -4,7 +4,7 @@ import { type FrameRange, type FrameRate, framesPerSecond } from "./time-base.ts
 
 const REACH_SECONDS = 1;
 
-export interface Snapped extends FrameRange {
+interface Snapped extends FrameRange {
   startsOnCut: boolean;
   endsOnCut: boolean;
 }

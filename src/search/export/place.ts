@@ -7,7 +7,7 @@ import { type FrameRange, type FrameRate, frameAt, frameToMs, toFrames, toMs } f
 import { clockOf, timecode } from "../../video/timecode.ts";
 import type { Media, Moment, PlacedMoment } from "./types.ts";
 
-export interface PlaceOptions {
+interface PlaceOptions {
   /** Used for moments whose video is unknown or unreadable. */
   rate?: FrameRate;
   /** False skips the search for cuts, which decodes about four seconds of video a moment. */

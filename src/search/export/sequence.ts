@@ -12,7 +12,7 @@ export interface Edit {
 }
 
 /** Moments laid end to end. */
-export interface Sequence {
+interface Sequence {
   edits: Edit[];
   /** Starts at 01:00:00:00, by convention. */
   clock: TimecodeClock;

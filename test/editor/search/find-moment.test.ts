@@ -125,7 +125,7 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
       await view.getByText(`${frames[0]} to ${frames[1]} at ${fps} fps`).waitFor();
       await eventually(async () => assert.equal(await frameOnScreen(view), frames[0]));
       await view.locator("video").evaluate((player) => Object.assign(player, { playbackRate: 4 }).play());
-      await view.waitForFunction("document.querySelector('video').paused");
+      await eventually(async () => assert.ok(await view.locator("video").evaluate((player) => player.paused)));
       await eventually(async () => assert.equal(await frameOnScreen(view), frames[1]! - 1));
       await view.locator('[data-mark="In"] .link').click();
       await eventually(async () => assert.equal(await frameOnScreen(view), frames[0]));
