@@ -3,7 +3,7 @@ import { UserError } from "../platform/errors.ts";
 import { parseEnvFile } from "./env-file.ts";
 import { type Revision, relativePath } from "./revision.ts";
 import type { Entry, Variables } from "./variables.ts";
-import { fieldsOf, listOf, type YamlFile } from "./yaml-file.ts";
+import { fieldsAt, fieldsOf, listOf, type YamlFile } from "./yaml-file.ts";
 
 /** Compose files in merge order, and the RT-VLM service in them. */
 export interface ComposeStack {
@@ -97,7 +97,7 @@ export function readCompose(
     if (!yaml) return [];
     if (depth > MAX_EXTENDS)
       throw new UserError(`\`extends\` in ${path} goes round in a circle.`, "Correct it and try again.");
-    const fields = fieldsOf(fieldsOf(fieldsOf(yaml.value).services)[name]);
+    const fields = fieldsAt(yaml, ["services", name]);
     if (depth > 0 && fields.volumes)
       fields.volumes = rebaseMounts(fields.volumes, posix.relative(projectFolder, posix.dirname(path)));
     const own = { path, name, yaml, fields };

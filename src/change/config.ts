@@ -14,7 +14,7 @@ const seconds = z.number().min(0);
 
 export const configSchema = z
   .strictObject({
-    margin: z
+    margin: z.coerce
       .number()
       .positive()
       .max(0.5)

@@ -5,15 +5,14 @@ import { type Assignment, parseEnvFile } from "./env-file.ts";
 import { readHelm } from "./helm.ts";
 import type { Lookup } from "./interpolate.ts";
 import type { Profile } from "./profiles.ts";
-import { readAgentRequest } from "./request-fields.ts";
+import { type AgentRequest, readAgentRequest } from "./request-fields.ts";
 import type { Comparison } from "./revision.ts";
 import { type Entry, layerVariables, type Variables } from "./variables.ts";
 
 /** What one revision of a profile gives the server. */
-export interface Deployment {
+export interface Deployment extends AgentRequest {
   variables: Variables;
   env: Map<string, Entry>;
-  request: Map<string, Entry>;
   service: Map<string, Entry>;
   compose: { stack: ComposeStack; layers: ComposeLayer[] } | null;
   envFiles: string[];
@@ -37,10 +36,10 @@ function load(comparison: Comparison, arm: ArmName, profile: Profile, flags: Ass
   const revision = comparison[arm];
   const { envFiles, helmFiles, agentConfig } = profile;
   const files = [...envFiles, ...helmFiles, ...(agentConfig ? [agentConfig] : [])];
-  const complete = (parts: Omit<Deployment, "request" | "envFiles">): Deployment => ({
+  const complete = (parts: Omit<Deployment, keyof AgentRequest | "envFiles">): Deployment => ({
     ...parts,
     envFiles,
-    request: agentConfig ? readAgentRequest(revision, agentConfig, parts.variables) : new Map(),
+    ...readAgentRequest(agentConfig ? revision.yaml(agentConfig) : null, parts.variables),
   });
   if (helmFiles.length > 0) {
     const whyUnused = "the chart does not pass it on: `envOverrides` changes only names that the `env` list has";

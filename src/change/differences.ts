@@ -1,7 +1,8 @@
-import { ARMS } from "../captions/types.ts";
+import type { ArmName } from "../captions/types.ts";
 import { isSecretName } from "../platform/secrets.ts";
 import type { Deployments } from "./deployment.ts";
 import type { Assignment } from "./env-file.ts";
+import { referencesOf } from "./interpolate.ts";
 import type { ChangedSetting } from "./types.ts";
 import { describeSource, type Entry } from "./variables.ts";
 
@@ -18,6 +19,10 @@ export interface Difference extends Omit<ChangedSetting, "status" | "evidence"> 
 }
 
 const KINDS = ["env", "request", "service"] as const;
+
+function keysOf(...maps: Map<string, Entry>[]): string[] {
+  return [...new Set(maps.flatMap((map) => [...map.keys()]))];
+}
 
 function placeOf({ name, source }: Assignment): string {
   return `${source?.file}\n${name}`;
@@ -42,98 +47,96 @@ function shown(kind: Difference["kind"], entry: Entry | undefined): string | nul
   return kind === "request" && entry.value.startsWith('"') ? JSON.parse(entry.value) : entry.value;
 }
 
-/** Each difference that the server would get, named after the line that causes it; then each edit that it would not get. */
-export function findDifferences(deployments: Deployments): Difference[] {
+function hostValues({ ref, hyp }: Deployments, name: string): Pick<Difference, ArmName> {
+  return { ref: ref.variables.get(name) || null, hyp: hyp.variables.get(name) || null };
+}
+
+/** What differs at the server, named after the variable that causes it, or else after its own line. */
+function arriving(deployments: Deployments, edits: Map<string, Assignment>, kind: Difference["kind"]): Difference[] {
   const { ref, hyp } = deployments;
-  const { added, removed } = editedAssignments(deployments);
-  const hostValues = (name: string): Pick<Difference, "ref" | "hyp"> => ({
-    ref: ref.variables.get(name) || null,
-    hyp: hyp.variables.get(name) || null,
-  });
-  const edits = new Map(
-    [...removed, ...added]
-      .filter(({ name }) => ref.variables.get(name) !== hyp.variables.get(name))
-      .map((item) => [item.name, item]),
-  );
-  const differences: Difference[] = [];
-  const used = new Set<string>();
-
-  for (const kind of KINDS) {
-    for (const key of new Set([...hyp[kind].keys(), ...ref[kind].keys()])) {
-      const [before, after] = [ref[kind].get(key), hyp[kind].get(key)];
-      const uses = after?.uses ?? [];
-      for (const name of after ? uses : (before?.uses ?? [])) used.add(name);
-      const source = (after ?? before)?.source ?? null;
-      const target = kind === "service" ? { serverName: null, field: key } : { serverName: key };
-      const own: Difference = {
-        name: key,
-        kind,
-        ...target,
-        ref: shown(kind, before),
-        hyp: shown(kind, after),
-        source,
-        obstacle: null,
-        uses,
-      };
-      const withheld = uses.find(
-        (name) =>
-          !ref.variables.referred.has(name) && !hyp.variables.get(name) && (isSecretName(name) || name in process.env),
-      );
-      if (withheld) {
-        const obstacle = `it refers to ${withheld}, and a review gives a change only those of your shell's variables that the base revision uses`;
-        differences.push({
-          ...own,
-          source: source ?? edits.get(key)?.source ?? null,
-          hyp: own.hyp ?? `\${${withheld}}`,
-          obstacle,
-        });
-      } else if ((before?.value ?? "") !== (after?.value ?? "")) {
-        const causes = [...new Set([...uses, ...(before?.uses ?? [])])].flatMap((name) => edits.get(name) ?? []);
-        if (causes.length === 0 || (source && before?.template !== after?.template)) differences.push(own);
-        for (const cause of causes) {
-          differences.push({
-            ...own,
-            name: cause.name,
-            source: cause.source,
-            ...(kind === "service" ? hostValues(cause.name) : {}),
-          });
-        }
-      }
+  const isWithheld = (name: string): boolean =>
+    !ref.variables.referred.has(name) && !hyp.variables.get(name) && (isSecretName(name) || name in process.env);
+  return keysOf(hyp[kind], ref[kind]).flatMap((key): Difference[] => {
+    const [before, after] = [ref[kind].get(key), hyp[kind].get(key)];
+    const uses = after?.uses ?? [];
+    const source = (after ?? before)?.source ?? null;
+    const target = kind === "service" ? { serverName: null, field: key } : { serverName: key };
+    const own: Difference = {
+      name: key,
+      kind,
+      ...target,
+      ref: shown(kind, before),
+      hyp: shown(kind, after),
+      source,
+      obstacle: null,
+      uses,
+    };
+    const withheld = uses.find(isWithheld);
+    if (withheld) {
+      const obstacle = `it refers to ${withheld}, and a change gets only those variables of your shell that the base revision uses`;
+      return [
+        { ...own, source: source ?? edits.get(key)?.source ?? null, hyp: own.hyp ?? `\${${withheld}}`, obstacle },
+      ];
     }
-  }
+    if ((before?.value ?? "") === (after?.value ?? "")) return [];
+    const caused = [...new Set([...uses, ...(before?.uses ?? [])])]
+      .flatMap((name) => edits.get(name) ?? [])
+      .map(({ name, source }) => ({ ...own, name, source, ...(kind === "service" && hostValues(deployments, name)) }));
+    const isRewritten = source !== null && before?.template !== after?.template;
+    return caused.length === 0 || isRewritten ? [own, ...caused] : caused;
+  });
+}
 
-  const stopped = ({ name, source }: Assignment, obstacle: string): Difference => ({
+/** Edits to variables that make no difference at the server. */
+function stopped(deployments: Deployments, unexplained: Assignment[], added: Assignment[]): Difference[] {
+  const { ref, hyp } = deployments;
+  const entries = KINDS.flatMap((kind) => [...new Map([...ref[kind], ...hyp[kind]]).values()]);
+  const used = new Set(entries.flatMap(({ uses }) => uses));
+  const difference = ({ name, source }: Assignment, obstacle: string): Difference => ({
     name,
     kind: "env",
     serverName: null,
-    ...hostValues(name),
+    ...hostValues(deployments, name),
     source,
     obstacle,
     uses: hyp.variables.usesOf([name]),
     unused: !used.has(name),
   });
-  const explained = new Set(differences.map(({ name }) => name));
-  for (const edit of edits.values()) {
-    const values = hostValues(edit.name);
-    if (explained.has(edit.name) || values.ref === values.hyp) continue;
-    // Spelling out a default, or going back to it, changes nothing and needs no review.
-    const restatesDefault =
-      ARMS.some((arm) => values[arm] === null) &&
-      [...hyp.env.values()].some(({ uses, value }) => uses.includes(edit.name) && value === (values.hyp ?? values.ref));
-    if (!restatesDefault)
-      differences.push(
-        stopped(edit, used.has(edit.name) ? "the server gets the same value either way" : hyp.whyUnused),
-      );
-  }
+  // Spelling out a default, or going back to it, changes nothing and needs no review.
+  const restatesDefault = ({ name, ref: before, hyp: after }: Difference): boolean =>
+    (before === null || after === null) &&
+    [...hyp.env.values()].some(({ uses, value }) => uses.includes(name) && value === (after ?? before));
+  const unforwarded = unexplained
+    .map((edit) => difference(edit, used.has(edit.name) ? "the server gets the same value either way" : hyp.whyUnused))
+    .filter((found) => found.ref !== found.hyp && !restatesDefault(found));
+
   const earlier = new Map(ref.variables.assignments.map((item) => [placeOf(item), item.template]));
-  for (const edit of added) {
+  const overridden = added.flatMap((edit) => {
     const winner = hyp.variables.winners.get(edit.name);
-    if (!winner || winner.template === edit.template || winner.template.includes(edit.name)) continue;
-    differences.push({
-      ...stopped(edit, `${describeSource(winner.source)} overrides it`),
-      ref: earlier.get(placeOf(edit)) || null,
-      hyp: edit.template || null,
-    });
-  }
-  return differences;
+    if (!winner || winner.template === edit.template || referencesOf(winner.template).includes(edit.name)) return [];
+    const values = { ref: earlier.get(placeOf(edit)) || null, hyp: edit.template || null };
+    return { ...difference(edit, `${describeSource(winner.source)} overrides it`), ...values };
+  });
+  return [...unforwarded, ...overridden];
+}
+
+function agentOnly({ ref, hyp }: Deployments): Difference[] {
+  const obstacle = "the agent acts on it, and a review sends RT-VLM only `extra_body` and the sampling fields";
+  return keysOf(hyp.agentOnly, ref.agentOnly).flatMap((name) => {
+    const [before, after] = [ref.agentOnly.get(name), hyp.agentOnly.get(name)];
+    const values = { ref: before?.value ?? null, hyp: after?.value ?? null, source: (after ?? before)?.source ?? null };
+    return values.ref === values.hyp ? [] : { name, kind: "request", serverName: null, ...values, obstacle, uses: [] };
+  });
+}
+
+/** Each difference that the server would get, then each edit that it would not get. */
+export function findDifferences(deployments: Deployments): Difference[] {
+  const { ref, hyp } = deployments;
+  const { added, removed } = editedAssignments(deployments);
+  const effective = [...removed, ...added].filter(({ name }) => ref.variables.get(name) !== hyp.variables.get(name));
+  const edits = new Map(effective.map((item) => [item.name, item]));
+  const arrived = KINDS.flatMap((kind) => arriving(deployments, edits, kind));
+  const explained = new Set(arrived.map(({ name }) => name));
+  const unexplained = [...edits.values()].filter(({ name }) => !explained.has(name));
+  return [...arrived, ...stopped(deployments, unexplained, added), ...agentOnly(deployments)];
 }

@@ -4,7 +4,7 @@ import type { Assignment } from "./env-file.ts";
 import { literal } from "./interpolate.ts";
 import type { Revision } from "./revision.ts";
 import { type Entry, layerVariables, type Variables } from "./variables.ts";
-import { fieldsOf, listOf, type YamlFile, type YamlPath } from "./yaml-file.ts";
+import { fieldsAt, fieldsOf, listOf, type YamlFile, type YamlPath } from "./yaml-file.ts";
 
 const MAX_NESTING = 3;
 /** Values that the chart turns into a variable. */
@@ -46,7 +46,7 @@ function sectionOf(revision: Revision, file: string): Section[] {
   if (!yaml) return [];
   const { env, envOverrides } = fieldsOf(yaml.value);
   const path = subchartPath(yaml.value) ?? (env || envOverrides || isChartValues(revision, file) ? [] : undefined);
-  return path ? [{ yaml, path, values: fieldsOf(path.reduce((value, key) => fieldsOf(value)[key], yaml.value)) }] : [];
+  return path ? [{ yaml, path, values: fieldsAt(yaml, path) }] : [];
 }
 
 function scalar(value: unknown): string {

@@ -1,4 +1,4 @@
-// What RT-VLM's variable names say about them, on the host's side or the server's.
+// RT-VLM's own names, on the host's side or the server's.
 
 /** A variable meant for RT-VLM, as opposed to another service of the deployment. */
 export const RT_VLM_VARIABLE =
@@ -14,3 +14,4 @@ export const PLUMBING_VARIABLE =
 
 export const FRAMES_VARIABLE = "VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK";
 export const FRAMES_FIELD = "num_frames_per_second_or_fixed_frames_chunk";
+export const START_SCRIPT = "start_rtvi_vlm.sh";

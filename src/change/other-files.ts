@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { START_SCRIPT } from "./names.ts";
 import type { Comparison } from "./revision.ts";
 
-const START_SCRIPT = "start_rtvi_vlm.sh";
 const SERVER_MODULE = "/server/rtvi_vlm_server.py";
 const NOT_CODE = /\.(md|mdx|rst)$|(^|\/)(tests?|docs?|__pycache__)\//;
 const FOOTAGE = /\.(mp4|mov|mkv|avi|webm|m4v|mpe?g)$/i;

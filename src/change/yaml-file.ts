@@ -18,6 +18,10 @@ export function fieldsOf(value: unknown): Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? { ...value } : {};
 }
 
+export function fieldsAt({ value }: YamlFile, path: string[]): Record<string, unknown> {
+  return fieldsOf(path.reduce((inner, key) => fieldsOf(inner)[key], value));
+}
+
 export function listOf(value: unknown): unknown[] {
   return value === undefined || value === null ? [] : [value].flat();
 }
@@ -25,7 +29,7 @@ export function listOf(value: unknown): unknown[] {
 /** The last of two equal keys wins, since RT-VLM's own Compose file has such a pair. */
 export function parseYaml(text: string, file: string, options: { uniqueKeys?: boolean } = {}): YamlFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
     lineCounter,
     merge: true,
     uniqueKeys: false,

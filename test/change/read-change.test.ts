@@ -163,6 +163,25 @@ describe("request fields", () => {
     assert.deepEqual(change.arms.hyp.request, { vlm_input_width: 800, num_frames_per_second_or_fixed_frames_chunk: 8 });
   });
 
+  it("do not include what only the agent acts on", async () => {
+    const change = await review(
+      { [path]: agent("20") },
+      { [path]: `${agent("20").replace("0.7", "0.2")}    max_frames: 8\n` },
+    );
+    assert.deepEqual([change.arms.ref.request.temperature, change.arms.hyp.request.temperature], [0.7, 0.2]);
+    assert.match(described(change)[1]!, /^max_frames .* null -> 8 .*NOT APPLIED: the agent acts on it/);
+  });
+
+  it("are left out where caption-review.yaml sets them to null", async () => {
+    const base = {
+      [path]: agent("20"),
+      "p/.env": WIDTH[".env"],
+      "caption-review.yaml": 'margin: "0.02"\rrequest: {vlm_input_width: null}',
+    };
+    const change = await review(base, { "p/.env": NARROW[".env"] });
+    assert.deepEqual(change.arms.hyp.request, { num_frames_per_second_or_fixed_frames_chunk: 20 });
+  });
+
   it("are not applied where caption-review.yaml fixes them", async () => {
     const base = {
       [path]: agent("20"),
