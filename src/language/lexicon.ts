@@ -22,6 +22,8 @@ export interface Concept {
   broader: string[];
   /** Derived forms and near synonyms. */
   related: string[];
+  /** The stems of the telling words in its definition. */
+  definition: string[];
   opposites: string[];
 }
 
@@ -58,8 +60,8 @@ export function sensesOf(lemma: string, part: Part): Sense[] {
 }
 
 export const conceptOf = memoize((id): Concept => {
-  const [category = [], broader = [], related = [], opposites = []] = cellsOf(`#${id}`);
-  return { category: Number(category[0]), broader, related, opposites };
+  const [category = [], broader = [], related = [], definition = [], opposites = []] = cellsOf(`#${id}`);
+  return { category: Number(category[0]), broader, related, definition, opposites };
 });
 
 /** How common the lemma is as this part of speech; 0 when it never is one. */

@@ -20,6 +20,8 @@ export interface Meaning {
   /** Derived forms and near synonyms: surfer for surf. */
   related: Weights;
   broader: Weights;
+  /** Stems, and not concepts: "water" for "lake". */
+  definition: Weights;
   opposites: Set<string>;
 }
 
@@ -54,7 +56,7 @@ export const meaningOf: (text: Word) => Meaning = memoize((text): Meaning => {
     ({ concept, count }, rank) => (count + 2 / (rank + 1)) * (VISIBLE.has(conceptOf(concept).category) ? 3 : 1),
   );
   const highest = Math.max(...likelihoods);
-  const meaning: Meaning = { own: new Map(), related: new Map(), broader: new Map(), opposites: new Set() };
+  const meaning: Meaning = { own: new Map(), related: new Map(), broader: new Map(), definition: new Map(), opposites: new Set() };
   senses.forEach(({ concept }, rank) => {
     const share = (likelihoods[rank] ?? 0) / highest;
     if (share < RARE_SENSE) return;
@@ -62,6 +64,7 @@ export const meaningOf: (text: Word) => Meaning = memoize((text): Meaning => {
     meaning.own.set(concept, weight);
     climb(meaning.broader, concept, weight * BROADER);
     for (const other of conceptOf(concept).related) raise(meaning.related, other, weight * RELATED);
+    for (const stem of conceptOf(concept).definition) raise(meaning.definition, stem, share ** 0.5);
     for (const other of conceptOf(concept).opposites) meaning.opposites.add(other);
   });
   return meaning;

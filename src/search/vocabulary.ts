@@ -11,7 +11,8 @@ export const PROOF = 0.55;
 const SAME_STEM = 0.9;
 const SYNONYM = 0.85;
 const VAGUER = 0.45;
-const KINDRED = 0.4;
+/** One word is in the other's definition, as "water" is in that of "lake". */
+const ASSOCIATED = 0.5;
 
 interface Entry {
   form: string;
@@ -34,7 +35,7 @@ export class Vocabulary {
         file(`lemma ${lemmaIn(word)}`, 1);
         file(`stem ${stemOf(form)}`, 1);
         const meaning = meaningOf(word);
-        for (const link of ["own", "related", "broader"] as const) {
+        for (const link of ["own", "related", "broader", "definition"] as const) {
           for (const [concept, strength] of meaning[link]) file(`${link} ${concept}`, strength);
         }
       }
@@ -60,7 +61,8 @@ export class Vocabulary {
         take(`broader ${concept}`, strength);
       }
       for (const [concept, strength] of meaning.broader) take(`own ${concept}`, strength * VAGUER);
-      for (const [concept, strength] of meaning.related) take(`related ${concept}`, strength * KINDRED);
+      take(`definition ${stemOf(form)}`, ASSOCIATED);
+      for (const [stem, strength] of meaning.definition) take(`stem ${stem}`, strength * ASSOCIATED);
     }
     return found;
   }
