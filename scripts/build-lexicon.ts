@@ -77,7 +77,14 @@ function definitions(synsets: Map<string, Synset>, senses: Map<string, Sense[]>)
   );
   const uses = new Map<string, number>();
   const stems = [...new Set(wanted.map(({ synset }) => synset))].map((id): [string, string[]] => {
-    const own = [...new Set(synsets.get(id)?.definition.match(/\b[a-z]{3,}/g)?.map(stemOf))];
+    const own = [
+      ...new Set(
+        synsets
+          .get(id)
+          ?.definition.match(/\b[a-z]{3,}/g)
+          ?.map(stemOf),
+      ),
+    ];
     for (const stem of own) uses.set(stem, (uses.get(stem) ?? 0) + 1);
     return [id, own];
   });
@@ -91,12 +98,21 @@ export default async function buildLexicon(): Promise<void> {
   const defined = definitions(synsets, senses);
   const shortIds = new Map([...synsets.keys()].map((id, index) => [id, id.charAt(0) + index.toString(36)]));
   const output = [...senses].map(([word, own]) => {
-    const cells = own.sort((a, b) => a.rank - b.rank).map(({ synset, count }) => shortIds.get(synset) + (count ? `:${count}` : ""));
+    const cells = own
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ synset, count }) => shortIds.get(synset) + (count ? `:${count}` : ""));
     return `${word}\t${cells.join(" ")}`;
   });
   for (const [id, synset] of synsets) {
-    const links = (...symbols: string[]): string[] => linked(synset, symbols).flatMap((target) => shortIds.get(target) ?? []);
-    const cells = [[Number(synset.fields[1])], links("@"), links("+", "\\", "&", "$"), defined.get(id) ?? [], links("!")];
+    const links = (...symbols: string[]): string[] =>
+      linked(synset, symbols).flatMap((target) => shortIds.get(target) ?? []);
+    const cells = [
+      [Number(synset.fields[1])],
+      links("@"),
+      links("+", "\\", "&", "$"),
+      defined.get(id) ?? [],
+      links("!"),
+    ];
     output.push(`#${shortIds.get(id)}\t${cells.map((cell) => cell.join(" ")).join("\t")}`.trimEnd());
   }
   mkdirSync("dist", { recursive: true });

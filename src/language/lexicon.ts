@@ -64,6 +64,11 @@ export const conceptOf = memoize((id): Concept => {
   return { category: Number(category[0]), broader, related, definition, opposites };
 });
 
+/** How much a word tells, from how often the tagged corpus uses it: from 1 for the commonest to about 8. */
+export function rarity(uses: number): number {
+  return Math.max(1, Math.log(20_000 / (5 + uses)));
+}
+
 /** How common the lemma is as this part of speech; 0 when it never is one. */
 export function usage(lemma: string, part: Part): number {
   return sensesOf(lemma, part).reduce((sum, sense) => sum + sense.count + 1, 0);

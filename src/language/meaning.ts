@@ -1,4 +1,4 @@
-import { conceptOf, type Part, sensesOf } from "./lexicon.ts";
+import { conceptOf, type Part, rarity, sensesOf } from "./lexicon.ts";
 import { memoize } from "./memo.ts";
 
 /** A part of speech and a lemma: `n:forklift`, `v:pick_up`. */
@@ -12,89 +12,120 @@ export function lemmaIn(text: Word): string {
   return text.slice(2);
 }
 
-/** Concepts, each with how surely (0 to 1) the word stands for it. */
+/** Each key with how surely (0 to 1) it holds. */
 type Weights = Map<string, number>;
 
+/** Keys are concepts, and `=lemma` for the spelling itself, so that words unknown to the lexicon have a meaning too. */
 export interface Meaning {
-  own: Weights;
-  /** Derived forms and near synonyms: surfer for surf. */
-  related: Weights;
-  broader: Weights;
-  /** Stems, and not concepts: "water" for "lake". */
-  definition: Weights;
+  /** Its senses. */
+  own: [key: string, weight: number][];
+  /** What it may also be called: itself, derived forms (surf for surfer), near synonyms and broader terms. */
+  implied: Weights;
   opposites: Set<string>;
+  /** Stems from its definitions: "water" for "lake". */
+  associated: Weights;
+  /** Higher for words that tell more. */
+  rarity: number;
 }
 
 const RARE_SENSE = 0.1;
-const STEP_UP = 0.95;
-const RELATED = 0.85;
+const SYNONYM = 0.85;
 const BROADER = 0.9;
+/** Nouns have long chains of broader terms that stay true (llama, mammal, animal). Verbs' meanings drift quickly. */
+const STEP_UP = { noun: 0.975, verb: 0.92 };
+
+/** WordNet's files of things that a camera can see: animals, artifacts, bodies, food, people, plants and so on. */
+export const VISIBLE_FILES = new Set([3, 5, 6, 8, 13, 17, 18, 20, 27]);
 
 /** Nearly everything is one of these, so naming them says nothing. */
-const TOO_BROAD = ["entity", "physical_entity", "abstraction", "object", "whole", "artifact", "instrumentality"];
-let tooBroad: Set<string | undefined> | undefined;
+const TOO_BROAD: Word[] = [
+  "n:entity",
+  "n:physical_entity",
+  "n:abstraction",
+  "n:object",
+  "n:artifact",
+  "n:instrumentality",
+];
+const TOO_BROAD_VERBS = ["move", "change", "act", "make", "be", "interact"];
+let tooBroad: Set<string> | undefined;
 
-function raise(weights: Weights, concept: string, weight: number): boolean {
-  const higher = weight > (weights.get(concept) ?? 0);
-  if (higher) weights.set(concept, weight);
+function isTooBroad(concept: string): boolean {
+  tooBroad ??= new Set(
+    [
+      ...TOO_BROAD.flatMap((noun) => sensesOf(lemmaIn(noun), "n").slice(0, 1)),
+      ...TOO_BROAD_VERBS.flatMap((lemma) => sensesOf(lemma, "v").slice(0, 3)),
+    ].map((sense) => sense.concept),
+  );
+  return tooBroad.has(concept);
+}
+
+export function raise(weights: Weights, key: string, weight: number): boolean {
+  const higher = weight > (weights.get(key) ?? 0);
+  if (higher) weights.set(key, weight);
   return higher;
 }
 
-function climb(weights: Weights, concept: string, weight: number): void {
-  tooBroad ??= new Set(TOO_BROAD.map((lemma) => sensesOf(lemma, "n")[0]?.concept));
+function climb(implied: Weights, concept: string, weight: number): void {
   for (const parent of conceptOf(concept).broader) {
-    if (!tooBroad.has(parent) && raise(weights, parent, weight)) climb(weights, parent, weight * STEP_UP);
+    if (isTooBroad(parent) || !raise(implied, parent, weight)) continue;
+    climb(implied, parent, weight * STEP_UP[parent.startsWith("n") ? "noun" : "verb"]);
   }
 }
-
-/** WordNet's files of things that a camera can see: animals, artifacts, bodies, food, people, plants and so on. */
-const VISIBLE = new Set([3, 5, 6, 8, 13, 17, 18, 20, 27]);
 
 export const meaningOf: (text: Word) => Meaning = memoize((text): Meaning => {
   const senses = sensesOf(text.slice(2), text.charAt(0) as Part);
   const likelihoods = senses.map(
-    ({ concept, count }, rank) => (count + 2 / (rank + 1)) * (VISIBLE.has(conceptOf(concept).category) ? 3 : 1),
+    ({ concept, count }, rank) => (count + 2 / (rank + 1)) * (VISIBLE_FILES.has(conceptOf(concept).category) ? 3 : 1),
   );
   const highest = Math.max(...likelihoods);
-  const meaning: Meaning = { own: new Map(), related: new Map(), broader: new Map(), definition: new Map(), opposites: new Set() };
-  senses.forEach(({ concept }, rank) => {
+  const spelling = `=${text.slice(2)}`;
+  const meaning: Meaning = {
+    own: [[spelling, 1]],
+    implied: new Map([[spelling, 1]]),
+    opposites: new Set(),
+    associated: new Map(),
+    rarity: rarity(senses.reduce((sum, { count }) => sum + count + 1, 0)),
+  };
+  for (const [rank, { concept }] of senses.entries()) {
     const share = (likelihoods[rank] ?? 0) / highest;
-    if (share < RARE_SENSE) return;
+    if (share < RARE_SENSE) continue;
     const weight = share ** 0.25;
-    meaning.own.set(concept, weight);
-    climb(meaning.broader, concept, weight * BROADER);
-    for (const other of conceptOf(concept).related) raise(meaning.related, other, weight * RELATED);
-    for (const stem of conceptOf(concept).definition) raise(meaning.definition, stem, share ** 0.5);
-    for (const other of conceptOf(concept).opposites) meaning.opposites.add(other);
-  });
+    const { related, definition, opposites } = conceptOf(concept);
+    meaning.own.push([concept, weight]);
+    climb(meaning.implied, concept, weight * BROADER);
+    for (const other of [concept, ...related]) raise(meaning.implied, other, weight * SYNONYM);
+    for (const stem of definition) raise(meaning.associated, stem, weight ** 2);
+    for (const other of opposites) meaning.opposites.add(other);
+  }
+  for (const concept of meaning.opposites) meaning.implied.delete(concept);
+  meaning.own.sort((a, b) => b[1] - a[1]);
   return meaning;
-});
+}, 30_000);
 
-function overlap(few: Weights, many: Weights): number {
+/** How surely one of the senses is among the weights. */
+export function overlap({ own }: Meaning, weights: Weights): number {
   let best = 0;
-  for (const [concept, weight] of few) best = Math.max(best, weight * (many.get(concept) ?? 0));
+  for (const [key, weight] of own) {
+    if (weight <= best) break;
+    best = Math.max(best, weight * (weights.get(key) ?? 0));
+  }
   return best;
 }
 
 export function areOpposites(a: Word, b: Word): boolean {
-  const { own } = meaningOf(b);
-  return lemmaIn(a) !== lemmaIn(b) && [...meaningOf(a).opposites].some((concept) => own.has(concept));
+  const { opposites } = meaningOf(a);
+  return opposites.size > 0 && lemmaIn(a) !== lemmaIn(b) && meaningOf(b).own.some(([key]) => opposites.has(key));
 }
 
 /** How surely (0 to 1) whatever is `specific` may also be called `general`: a llama is an animal, and not the reverse. */
 export function implies(specific: Word, general: Word): number {
-  if (lemmaIn(specific) === lemmaIn(general)) return 1;
-  const [from, { own }] = [meaningOf(specific), meaningOf(general)];
-  const weight = Math.max(RELATED * overlap(own, from.own), overlap(own, from.related), overlap(own, from.broader));
-  return weight > 0 && areOpposites(specific, general) ? 0 : weight;
+  return overlap(meaningOf(general), meaningOf(specific).implied);
 }
-
-const likenesses = memoize(
-  (a) => memoize((b) => Math.max(implies(a as Word, b as Word), implies(b as Word, a as Word)), 2000),
-  2000,
-);
 
 /** How surely two words can name the same thing: they are synonyms, or one is the broader term. */
 export function likeness(a: Word, b: Word): number {
-  return likenesses(a)(b);
+  if (a === b) return 1;
+  const [first, second] = [meaningOf(a), meaningOf(b)];
+  const fit = Math.max(overlap(first, second.implied), overlap(second, first.implied));
+  return fit > 0 && areOpposites(a, b) ? 0 : fit;
 }

@@ -1,119 +1,229 @@
-import { type Part, usage } from "./lexicon.ts";
+import { compoundOf } from "./lemmas.ts";
 import { implies, type Word, word } from "./meaning.ts";
-import { type Token, tagSentence } from "./tagger.ts";
-import { CLAUSE_BREAKS, isEmptyWord, NEGATIONS, nounWord, PARTICLES } from "./word-classes.ts";
+import { readThings, type Thing } from "./noun-phrases.ts";
+import type { Token } from "./tag-repair.ts";
+import { tagSentence } from "./tagger.ts";
+import {
+  CLAUSE_BREAKS,
+  FOOTAGE_NOUNS,
+  isEmptyWord,
+  NEGATIONS,
+  nounWord,
+  PARTICLES,
+  SUBJECT_PRONOUNS,
+  WEARING,
+} from "./word-classes.ts";
 
-/** A noun phrase: "a tall warehouse worker". */
-export interface Thing {
-  head: Word;
-  modifiers: Word[];
-  /** What it wears or has: "in an orange vest". */
-  details: Thing[];
-  negated: boolean;
-  quote: string;
-}
-
-/** A verb with the things around it. */
+/** A verb with the things around it, in the active voice. */
 export interface Action {
   verb: Word;
+  /** Null where the sentence does not say, or says only "they" or "it". */
   actor: Thing | null;
   objects: Thing[];
   negated: boolean;
+  /** Keeping a posture or wearing something: "is sitting", and not "sits down". */
+  isState: boolean;
   quote: string;
 }
 
 export interface Phrases {
   things: Thing[];
   actions: Action[];
-  /** Adjectives that stand alone: "the floor is wet". */
+  /** Adjectives that describe no thing of this sentence: "it is dark". */
   qualities: Word[];
 }
 
-const SUBJECT_PRONOUNS = new Set(["he", "she", "they", "it", "who"]);
-
-function phraseLemma(first: string, second: string, part: Part): string | undefined {
-  return [`${first}_${second}`, `${first}-${second}`].find((lemma) => usage(lemma, part) > 0);
+interface Clause {
+  subject: Thing | null;
+  /** Where its subject stands; null until it has one. */
+  start: number | null;
+  hasVerb: boolean;
+  isAboutFootage: boolean;
+  /** The action that takes the next objects, and where its quotation starts. */
+  open: { action: Action; start: number; isPassive: boolean } | null;
 }
 
-function readThing(run: Token[], sentence: string, negated: boolean): Thing | null {
-  const words = run.map((token) => (token.tag === "NOUN" ? nounWord(token.lemma) : word("a", token.lemma)));
-  const headAt = words.findLastIndex((text) => text.startsWith("n") && !isEmptyWord(text));
-  const head = words[headAt];
-  if (!head) return null;
-  const modifiers = words.filter((text, index) => index !== headAt && !isEmptyWord(text));
-  return { head, modifiers, details: [], negated, quote: sentence.slice(run[0]?.start, run.at(-1)?.end) };
+const SEXES: Partial<Record<string, Word>> = { he: "a:male", she: "a:female" };
+const POSTURES = new Set<Word>(["v:stand", "v:sit", "v:lie"]);
+const WORN_AFTER = new Set(["in", "with", "wearing", "wears", "and"]);
+/** "Followed by a man running" and "shots of people surfing" open a clause too. */
+const SUBJECT_AFTER = new Set(["and", ",", "by", "into", "of", "with"]);
+const IN_NOUN_PHRASE = new Set(["DET", "PRON", "NOUN", "ADJ", "NUM"]);
+const PARTICLE_REACH = 4;
+const SUBJECT_REACH = 10;
+
+function newClause(subject: Thing | null, start: number | null): Clause {
+  return { subject, start, hasVerb: false, isAboutFootage: false, open: null };
+}
+
+function someone(quote: string, modifiers: Word[], negated: boolean): Thing {
+  return { head: "n:person", modifiers, details: [], negated, quote };
 }
 
 /** "Picks up the box" and "picks the box up" both give `pick_up`. */
 function verbAt(tokens: Token[], index: number): Word {
   const lemma = tokens[index]?.lemma ?? "";
-  for (const next of tokens.slice(index + 1, index + 5)) {
-    if (PARTICLES.has(next.form)) return word("v", phraseLemma(lemma, next.form, "v") ?? lemma);
-    if (!["DET", "PRON", "NOUN", "ADJ"].includes(next.tag)) break;
+  for (const next of tokens.slice(index + 1, index + 1 + PARTICLE_REACH)) {
+    if (PARTICLES.has(next.form)) return word("v", compoundOf(lemma, next.form, "v") ?? lemma);
+    if (!IN_NOUN_PHRASE.has(next.tag)) break;
   }
   return word("v", lemma);
 }
 
-function endOfNounPhrase(tokens: Token[], start: number): number {
-  let end = start;
-  while (tokens[end]?.tag === "ADJ") end++;
-  while (tokens[end]?.tag === "NOUN") end++;
-  return end;
+/** "Follows the man" and "appears at the door" are actions, unlike "followed by" and "appears to". */
+function isLiteral({ lemma }: Token, next: Token | undefined): boolean {
+  if (lemma === "follow") return next?.tag === "DET" || next?.tag === "PRON";
+  return lemma === "appear" && (next === undefined || ["at", "from", ","].includes(next.form));
 }
 
-/** Reads who does what in one sentence. `earlier` is the actor that a pronoun stands for. */
-export function readPhrases(sentence: string, earlier: Thing | null = null): Phrases {
-  const tokens = tagSentence(sentence);
-  const phrases: Phrases = { things: [], actions: [], qualities: [] };
-  let subject: Thing | null = null;
-  let open: { action: Action; start: number } | null = null;
-  let clauseStart: number | null = null;
-  let negated = false;
-  for (let index = 0; index < tokens.length; index++) {
+function isVerbal(token: Token | undefined): boolean {
+  return token?.tag === "VERB" || token?.tag === "AUX";
+}
+
+/** Whether a verb comes next or, with a tense, after phrases such as "in a red coat". */
+function leadsToVerb(ahead: Token[]): boolean {
+  const next = ahead.find(
+    ({ tag, form }) => !IN_NOUN_PHRASE.has(tag) && tag !== "ADV" && tag !== "ADP" && form !== "without",
+  );
+  return isVerbal(ahead[0]) || (isVerbal(next) && !next?.form.endsWith("ing") && ahead[0]?.form !== "to");
+}
+
+/** Walks a sentence from left to right, keeping track of its subject and of the verb that takes the next objects. */
+class PhraseReader {
+  readonly phrases: Phrases = { things: [], actions: [], qualities: [] };
+  private readonly tokens: Token[];
+  private clause = newClause(null, null);
+  /** The subject of the clause before, which "while talking" shares. */
+  private earlierSubject: Thing | null = null;
+  /** "Not" denies the next verb, and "no" the next things. */
+  private denial: "verb" | "things" | null = null;
+
+  constructor(private readonly sentence: string) {
+    this.tokens = tagSentence(sentence);
+    for (let index = 0; index < this.tokens.length; ) index = this.read(index);
+  }
+
+  /** Returns the index of the next token to read. */
+  private read(index: number): number {
+    const [token, next] = [this.tokens[index] as Token, this.tokens[index + 1]];
+    const { form, tag, start } = token;
+    if (form === "nobody" || form === "nothing" || (form === "no" && next?.form === "one")) {
+      if (!this.clause.open || isVerbal(next)) this.clause = newClause(someone(form, [], true), start);
+      return index + (form === "no" ? 2 : 1);
+    }
+    if (NEGATIONS.has(form)) {
+      this.denial = ["no", "without", "neither", "nor"].includes(form) && next?.form !== "longer" ? "things" : "verb";
+    } else if (CLAUSE_BREAKS.has(form)) {
+      this.earlierSubject = this.clause.subject ?? this.earlierSubject;
+      [this.clause, this.denial] = [newClause(null, null), null];
+    } else if (SUBJECT_PRONOUNS.has(form) || (form === "it" && !this.clause.hasVerb)) {
+      const sex = SEXES[form];
+      const subject = form === "who" ? this.lastPerson() : sex && someone(form, [sex], false);
+      [this.clause, this.earlierSubject] = [newClause(subject ?? null, start), null];
+    } else if (isVerbal(token)) {
+      this.readVerb(index);
+    } else if (tag === "NOUN" || tag === "ADJ" || nounWord(form) === "n:person") {
+      return this.readNounPhrase(index);
+    } else if (tag === "ADP" && form !== "of") {
+      this.denial = null;
+    } else if (form === "," || form === "and") {
+      // A list goes on being denied: "no cars, trucks or people".
+      if (form === "and" || this.denial === "verb" || (next?.tag !== "NOUN" && next?.form !== "or")) this.denial = null;
+    }
+    return index + 1;
+  }
+
+  private lastPerson(): Thing | undefined {
+    return this.phrases.things.findLast(({ head }) => implies(head, "n:person") > 0.7);
+  }
+
+  private readVerb(index: number): void {
+    const { tokens, clause } = this;
     const token = tokens[index] as Token;
-    if (NEGATIONS.has(token.form)) {
-      negated = true;
-      clauseStart ??= token.start;
-    } else if (CLAUSE_BREAKS.has(token.form) || token.form === "," || token.form === "and") {
-      negated = false;
-      if (CLAUSE_BREAKS.has(token.form)) [open, earlier, subject, clauseStart] = [null, subject ?? earlier, null, null];
-    } else if (SUBJECT_PRONOUNS.has(token.form) && (token.form !== "it" || !open)) {
-      [subject, open, clauseStart] = [subject ?? earlier, null, token.start];
-    } else if (token.tag === "VERB") {
-      const verb = verbAt(tokens, index);
-      if (isEmptyWord(verb)) continue;
-      const start: number = open ? token.start : (clauseStart ?? token.start);
-      const action: Action = { verb, actor: subject, objects: [], negated, quote: sentence.slice(start, token.end) };
-      phrases.actions.push(action);
-      open = { action, start };
-      if (subject && !subject.negated) negated = false;
-    } else if (token.tag === "NOUN" || token.tag === "ADJ" || nounWord(token.form) === "n:person") {
-      if (token.tag === "PRON") token.tag = "NOUN";
-      const end = Math.max(index + 1, endOfNounPhrase(tokens, index));
-      const run = tokens.slice(index, end);
-      const thing = readThing(run, sentence, negated);
-      const opener = tokens.slice(0, index).findLast(({ tag }) => tag !== "DET" && tag !== "NUM" && tag !== "ADV");
-      index = end - 1;
-      if (!thing) {
-        const adjectives = run.filter(({ tag }) => tag === "ADJ").map(({ lemma }) => word("a", lemma));
-        if (!negated) phrases.qualities.push(...adjectives.filter((text) => !isEmptyWord(text)));
-        continue;
-      }
-      const owner = phrases.things.at(-1);
-      if (owner && ["in", "wearing"].includes(opener?.form ?? "") && implies(thing.head, "n:clothing") > 0) {
-        owner.details.push(thing);
-      }
+    const verb = verbAt(tokens, index);
+    clause.hasVerb = true;
+    if (token.tag === "AUX" || clause.isAboutFootage || (isEmptyWord(verb) && !isLiteral(token, tokens[index + 1])))
+      return;
+    const subject = clause.subject ?? this.earlierSubject;
+    const isGerund = token.form.endsWith("ing");
+    const followsAuxiliary = /^(?:is|are|was|were|been|being|gets)$/.test(tokens[index - 1]?.form ?? "");
+    const isPassive = !isGerund && !token.form.endsWith("s") && (followsAuxiliary || tokens[index + 1]?.form === "by");
+    const start = clause.open ? token.start : (clause.start ?? token.start);
+    const action: Action = {
+      verb,
+      actor: isPassive ? null : subject,
+      objects: isPassive && subject ? [subject] : [],
+      negated: this.denial === "verb" || subject?.negated === true || tokens[index - 1]?.form === "without",
+      isState: WEARING.has(token.lemma) || (POSTURES.has(verb) && isGerund),
+      quote: this.sentence.slice(start, token.end),
+    };
+    this.phrases.actions.push(action);
+    clause.open = { action, start, isPassive };
+    // "Does not lift the box" denies the lifting, and the box is there. "Does not wear a helmet" denies the helmet.
+    this.denial = action.negated && WEARING.has(token.lemma) ? "things" : null;
+  }
+
+  private readNounPhrase(index: number): number {
+    const { tokens, phrases } = this;
+    let end = index;
+    while (tokens[end]?.tag === "ADJ") end++;
+    while (tokens[end]?.tag === "NOUN") end++;
+    end = Math.max(end, index + 1);
+    const [run, ahead] = [tokens.slice(index, end), tokens.slice(end, end + SUBJECT_REACH)];
+    const things = readThings(run, this.sentence, this.denial !== null);
+    const [earlier, opener] = [undefined, undefined, ...tokens.slice(Math.max(0, index - 5), index)]
+      .filter((token) => !["DET", "NUM", "ADV"].includes(token?.tag ?? ""))
+      .slice(-2);
+    if (things.length === 0) this.readNoThing(run, opener, ahead);
+    for (const thing of things) {
+      const followsSubject = earlier?.tag === "NOUN" && this.clause.subject === phrases.things.at(-1);
+      if (opener?.form === "and" && followsSubject && !this.clause.hasVerb) {
+        // Either of "a man and a woman" may be named first, so neither is the actor.
+        [this.clause.subject, this.earlierSubject] = [null, null];
+      } else if (!this.dress(thing, opener)) this.place(thing, run, opener, ahead);
       phrases.things.push(thing);
-      const verbFollows = tokens[end]?.tag === "VERB" || tokens[end]?.tag === "AUX";
-      if ((!subject && !open) || (verbFollows && ["and", ",", "by"].includes(opener?.form ?? "") && open)) {
-        [subject, open, clauseStart] = [thing, null, token.start];
-      } else if (open) {
-        open.action.objects.push(thing);
-        open.action.quote = sentence.slice(open.start, run.at(-1)?.end);
-      }
+    }
+    return end;
+  }
+
+  /** "The camera" as a subject, or adjectives on their own: "the car is red" describes the car. */
+  private readNoThing(run: Token[], opener: Token | undefined, ahead: Token[]): void {
+    const isSubject = opener?.tag !== "ADP" && (!this.clause.hasVerb || isVerbal(ahead[0]));
+    if (isSubject && FOOTAGE_NOUNS.has(run.at(-1)?.lemma ?? ""))
+      this.clause = { ...newClause(null, null), isAboutFootage: true };
+    if (this.denial) return;
+    const adjectives = run.flatMap(({ tag, lemma }) => (tag === "ADJ" ? word("a", lemma) : []));
+    const described = (opener?.tag === "AUX" && this.clause.subject?.modifiers) || this.phrases.qualities;
+    described.push(...adjectives.filter((adjective) => !isEmptyWord(adjective)));
+  }
+
+  /** Whether it is something that the last person wears. */
+  private dress(thing: Thing, opener: Token | undefined): boolean {
+    const isWorn = !thing.negated && WORN_AFTER.has(opener?.form ?? "") && implies(thing.head, "n:clothing") > 0;
+    const wearer = isWorn ? this.lastPerson() : undefined;
+    wearer?.details.push(thing);
+    return wearer !== undefined;
+  }
+
+  private place(thing: Thing, run: Token[], opener: Token | undefined, ahead: Token[]): void {
+    const { start, hasVerb, isAboutFootage, open } = this.clause;
+    const form = opener?.form ?? "";
+    const isAgent = form === "by" && open?.isPassive && !open.action.actor;
+    const mayAct = hasVerb ? !open || SUBJECT_AFTER.has(form) : form === ",";
+    const acts = mayAct && !isAgent && (form === "and" || form === "," ? leadsToVerb(ahead) : isVerbal(ahead[0]));
+    if ((start === null && !hasVerb) || isAboutFootage || acts) {
+      this.clause = newClause(thing, run[0]?.start ?? null);
+    } else if (open) {
+      if (isAgent) open.action.actor = thing;
+      else open.action.objects.push(thing);
+      open.action.quote = this.sentence.slice(open.start, run.at(-1)?.end);
     }
   }
-  return phrases;
+}
+
+/** Reads who does what in one sentence. No other sentence bears on it, so their order never matters. */
+export function readPhrases(sentence: string): Phrases {
+  return new PhraseReader(sentence).phrases;
 }
 
 /** Every word that carries meaning, apart from negated ones. */

@@ -2,6 +2,7 @@ import { compoundOf, formUsage, lemmaOf } from "./lemmas.ts";
 import { PARTS } from "./lexicon.ts";
 import { type Word, word } from "./meaning.ts";
 import { memoize } from "./memo.ts";
+import { splitWords } from "./sentences.ts";
 import { FUNCTION_WORDS, nounWord, PARTICLES } from "./word-classes.ts";
 
 /** One way to understand a form out of context, and how likely (0 to 1) it is beside the likeliest. */
@@ -23,7 +24,15 @@ export const readingsOf: (form: string) => Reading[] = memoize((form) => {
   }).sort((a, b) => b.weight - a.weight);
 });
 
-export function isEnglish(form: string): boolean {
+/** Names and slips of the pen are unknown words too, so most of the text has to be, and more than `tolerated` words. */
+export function isForeign(text: string, tolerated: number, isKnown: (form: string) => boolean = () => false): boolean {
+  const forms = splitWords(text).filter((form) => /\p{L}/u.test(form));
+  const unknown = forms.filter((form) => !isEnglish(form) && !isKnown(form));
+  const otherScript = unknown.some((form) => /[^\p{sc=Latin}\p{N}\p{M}]/u.test(form));
+  return unknown.length * 2 >= forms.length && (otherScript || unknown.length > tolerated);
+}
+
+function isEnglish(form: string): boolean {
   return FUNCTION_WORDS.has(form) || PARTS.some((part) => formUsage(form, part) > 0);
 }
 

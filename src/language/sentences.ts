@@ -3,7 +3,9 @@ const PIECE = new RegExp(`\\S.{0,${LONGEST_SENTENCE}}(?=\\s|$)|\\S{1,${LONGEST_S
 
 /** Each sentence once. Text that never ends a sentence is cut into pieces, so that cost follows length. */
 export function distinctSentences(text: string): string[] {
-  const sentences = text.split(/(?<=[.!?]["”')]?)\s+|\n/).flatMap((sentence) => sentence.match(PIECE) ?? []);
+  const sentences = text
+    .split(/(?<=[.!?]["”')]?)\s+|(?<=[a-z]{2}[.!?])(?=[A-Z])|\n/)
+    .flatMap((sentence) => sentence.match(PIECE) ?? []);
   return [...new Set(sentences.map((sentence) => sentence.trim()))];
 }
 

@@ -1,4 +1,5 @@
-import { implies, type Word, word } from "./meaning.ts";
+import { conceptOf } from "./lexicon.ts";
+import { implies, meaningOf, VISIBLE_FILES, type Word, word } from "./meaning.ts";
 import { memoize } from "./memo.ts";
 
 function set(words: string): Set<string> {
@@ -10,14 +11,31 @@ export const NEGATIONS = set("no not n't never without none neither nor nobody n
 /** Adverbs that change a verb's meaning: "pick up" is not "pick". */
 export const PARTICLES = set("up down out off away over back");
 
-/** Nouns about the footage, a position or an amount, and not about a thing that is in view. */
-const EMPTY_NOUNS = set(`video clip scene footage image picture photo frame shot view camera close closeup focus
-  background foreground setting atmosphere moment time sequence series end beginning front top bottom side middle left
-  right center part kind type sort way lot couple pair group number bunch piece bit thing one other`);
+export const SUBJECT_PRONOUNS = set("he she they we who");
 
-/** Verbs that link, report or mark a phase, and name no action of their own. */
-const EMPTY_VERBS = set(`be have do get seem appear see show depict feature capture display suggest indicate include
-  begin start continue proceed keep remain end finish try attempt use follow lead`);
+export const WEARING = set("wear dress");
+
+/** What these do is camera work or editing, and no event: "the scene shifts". */
+export const FOOTAGE_NOUNS = set(
+  "video clip scene footage image picture photo frame shot view camera focus perspective",
+);
+
+/** Nouns about the footage, a position or an amount, and not about a thing that is in view. */
+const EMPTY_NOUNS = new Set([
+  ...FOOTAGE_NOUNS,
+  ...set(`close closeup background foreground setting atmosphere moment time sequence series end beginning front top
+    bottom side middle left right center part kind type sort way lot couple pair group number bunch piece bit thing one
+    other object something anything place area action activity detail`),
+]);
+
+/** Verbs that link or mark a phase, and name no action of their own. */
+export const LINKING_VERBS = set("be have do get seem begin start continue proceed keep remain end finish try attempt");
+
+/** In prose these mostly tell of the footage: "is seen", "appears to", "followed by". */
+const EMPTY_VERBS = new Set([
+  ...LINKING_VERBS,
+  ...set("appear see show depict feature capture display suggest indicate include use follow lead"),
+]);
 
 const EMPTY_ADJECTIVES = set(
   "several many few more most other same various different next own such visible first last",
@@ -51,3 +69,48 @@ export const FUNCTION_WORDS = set(`a an the this that these those some any each 
 
 /** Words that end the reach of a negation. */
 export const CLAUSE_BREAKS = set("but while as when then before after until because");
+
+/** What kind of thing a noun most often names, by WordNet's files. */
+export type NounClass = "thing" | "body part" | "place" | "happening" | "idea";
+
+const NOUN_CLASSES: [NounClass, number[]][] = [
+  ["body part", [8]],
+  ["thing", [...VISIBLE_FILES]],
+  ["place", [15]],
+  ["happening", [4, 11, 19, 22]],
+];
+
+const PEOPLE_FILE = 18;
+
+function likeliestFile(noun: Word): number | undefined {
+  const likeliest = meaningOf(noun).own.find(([key]) => !key.startsWith("="));
+  return likeliest && conceptOf(likeliest[0]).category;
+}
+
+/** An unknown word is taken for a thing. */
+export const nounClass: (noun: Word) => NounClass = memoize((noun) => {
+  const file = likeliestFile(noun as Word);
+  return file === undefined ? "thing" : (NOUN_CLASSES.find(([, files]) => files.includes(file))?.[0] ?? "idea");
+});
+
+/** "Man" and "girl" tell only sex and age, so either may be the "worker" or "customer" of another caption. */
+export const personKind: (noun: Word) => "by looks" | "by role" | "no person" = memoize((key) => {
+  const noun = key as Word;
+  if (likeliestFile(noun) !== PEOPLE_FILE) return "no person";
+  return (["n:male", "n:female", "n:adult", "n:juvenile"] as const).some((group) => implies(noun, group) > 0.85)
+    ? "by looks"
+    : "by role";
+});
+
+/** `a:male` for "boy". */
+export const sexOf: (noun: Word) => Word[] = memoize((noun) =>
+  ["male", "female"].flatMap((sex) => (implies(noun as Word, word("n", sex)) > 0.75 ? word("a", sex) : [])),
+);
+
+export function isFood(noun: Word): boolean {
+  return implies(noun, "n:food") > 0.7;
+}
+
+export function isPhysical(noun: Word): boolean {
+  return nounClass(noun) === "thing" || nounClass(noun) === "body part";
+}

@@ -1,5 +1,5 @@
 import { formUsage, stemOf } from "../language/lemmas.ts";
-import { PARTS } from "../language/lexicon.ts";
+import { PARTS, rarity } from "../language/lexicon.ts";
 import type { SearchIndex } from "./search-index.ts";
 import type { Term } from "./terms.ts";
 
@@ -43,9 +43,11 @@ function surroundings({ passages }: SearchIndex, weights: Float32Array): Float32
 function importance({ form, required, role }: Term, weights: Float32Array): number {
   const frequency = weights.reduce((sum, weight) => sum + weight, 0);
   const rarityHere = Math.log(1 + (weights.length - frequency + 0.5) / (frequency + 0.5));
-  const uses = PARTS.reduce((sum, part) => sum + formUsage(form, part), 5);
-  const rarityInEnglish = Math.max(1, Math.log(20_000 / uses)) ** 0.7;
-  return rarityHere * rarityInEnglish * (required ? 1 : OPTIONAL) * (role === "entity" || role === "place" ? 1 : NOT_A_THING);
+  const uses = PARTS.reduce((sum, part) => sum + formUsage(form, part), 0);
+  const rarityInEnglish = rarity(uses) ** 0.7;
+  return (
+    rarityHere * rarityInEnglish * (required ? 1 : OPTIONAL) * (role === "entity" || role === "place" ? 1 : NOT_A_THING)
+  );
 }
 
 export interface Retrieval {

@@ -1,5 +1,4 @@
-import { isEnglish } from "../language/readings.ts";
-import { isMark, splitWords } from "../language/sentences.ts";
+import { isForeign } from "../language/readings.ts";
 import { UserError } from "../platform/errors.ts";
 import { byScore, type Candidate, findCandidates, type Matches, missingFrom } from "./candidates.ts";
 import { toHit } from "./hits.ts";
@@ -38,14 +37,6 @@ export function checkQuery(query: string): void {
   }
   if (!/[\p{L}\p{N}]/u.test(query))
     throw new UnreadableQuery("The query is empty.", "Describe the moment in one sentence.");
-}
-
-/** Names and slips of the pen are unknown words too, so most of the query has to be. Quotations may be in any language. */
-function isForeign(index: SearchIndex, plan: Plan): boolean {
-  const forms = splitWords(plan.text).filter((form) => !isMark(form) && /\p{L}/u.test(form));
-  const unknown = forms.filter((form) => !isEnglish(form) && !index.seen.has(form) && !index.heard.has(form));
-  const otherScript = unknown.some((form) => /[^\p{sc=Latin}\p{N}]/u.test(form));
-  return unknown.length * 2 >= forms.length && (otherScript || unknown.length > 1);
 }
 
 function wordsOf({ text, quotes }: Description): string {
@@ -164,7 +155,7 @@ export function conclude(
 /** `otherwise` is the next step for a query in another language. */
 export function planOffline(index: SearchIndex, query: string, otherwise: string): Plan {
   const plan = planQuery(query);
-  if (!isForeign(index, plan)) return plan;
+  if (!isForeign(plan.text, 1, (form) => index.seen.has(form) || index.heard.has(form))) return plan;
   throw new UnreadableQuery(
     "The query does not seem to be in English, the only language that offline search reads.",
     otherwise,

@@ -1,7 +1,8 @@
 import { lemmaIn } from "../language/meaning.ts";
 import { joinedForm, readingsOf } from "../language/readings.ts";
-import { type Token, tagSentence } from "../language/tagger.ts";
-import { FUNCTION_WORDS, isColour, isEmptyWord, NEGATIONS, PARTICLES } from "../language/word-classes.ts";
+import type { Token } from "../language/tag-repair.ts";
+import { tagSentence } from "../language/tagger.ts";
+import { FUNCTION_WORDS, isColour, isEmptyWord, NEGATIONS, PARTICLES, WEARING } from "../language/word-classes.ts";
 import type { Expansion, Vocabulary } from "./vocabulary.ts";
 
 /** A content word of the query. */
@@ -20,7 +21,6 @@ export interface Term {
 
 const PLACE_PREPOSITIONS = new Set(["in", "on", "at", "near", "inside", "outside", "beside", "behind", "under"]);
 const DIRECTIONS = new Set(["left", "right"]);
-const WEARING = new Set(["wear", "dress"]);
 
 function isRequired({ form, lemma, tag }: Token): boolean {
   if (tag === "NUM" || PARTICLES.has(form) || WEARING.has(lemma) || (tag === "ADV" && form.endsWith("ly")))

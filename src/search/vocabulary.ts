@@ -1,15 +1,14 @@
 import { stemOf } from "../language/lemmas.ts";
-import { areOpposites, lemmaIn, meaningOf, type Word } from "../language/meaning.ts";
-import { readingsOf } from "../language/readings.ts";
+import { areOpposites, meaningOf, type Word } from "../language/meaning.ts";
+import { type Reading, readingsOf } from "../language/readings.ts";
 
 /** Forms of the captions, each with how surely (0 to 1) it means a word of the query. */
 export type Expansion = Map<string, number>;
 
 /** From this weight up, a form proves a word; below it, it only helps to rank. */
-export const PROOF = 0.55;
+export const PROOF = 0.62;
 
 const SAME_STEM = 0.9;
-const SYNONYM = 0.85;
 const VAGUER = 0.45;
 /** One word is in the other's definition, as "water" is in that of "lake". */
 const ASSOCIATED = 0.5;
@@ -20,49 +19,51 @@ interface Entry {
   weight: number;
 }
 
+type Shelf = Map<string, Entry[]>;
+
+function file(shelf: Shelf, keys: Iterable<[string, number]>, { form, word, weight }: Entry): void {
+  for (const [key, strength] of keys) {
+    const entries = shelf.get(key) ?? [];
+    shelf.set(key, entries);
+    entries.push({ form, word, weight: weight * strength });
+  }
+}
+
 /** The distinct forms of a set of captions, found by meaning. */
 export class Vocabulary {
-  private readonly entries = new Map<string, Entry[]>();
+  private readonly stems: Shelf = new Map();
+  private readonly own: Shelf = new Map();
+  private readonly implied: Shelf = new Map();
+  private readonly associated: Shelf = new Map();
 
   constructor(forms: Iterable<string>) {
     for (const form of forms) {
-      for (const { word, weight } of readingsOf(form)) {
-        const file = (key: string, strength: number): void => {
-          const entries = this.entries.get(key) ?? [];
-          this.entries.set(key, entries);
-          entries.push({ form, word, weight: weight * strength });
-        };
-        file(`lemma ${lemmaIn(word)}`, 1);
-        file(`stem ${stemOf(form)}`, 1);
-        const meaning = meaningOf(word);
-        for (const link of ["own", "related", "broader", "definition"] as const) {
-          for (const [concept, strength] of meaning[link]) file(`${link} ${concept}`, strength);
-        }
+      for (const reading of readingsOf(form)) {
+        const [entry, meaning] = [{ form, ...reading }, meaningOf(reading.word)];
+        file(this.stems, [[stemOf(form), 1]], entry);
+        for (const link of ["own", "implied", "associated"] as const) file(this[link], meaning[link], entry);
       }
     }
   }
 
   /** "Animal" finds "llama", which proves it. "Llama" finds "animal" too, but only as a hint. */
-  expand(form: string): Expansion {
+  expand(form: string, readings: Reading[] = readingsOf(form)): Expansion {
     const found: Expansion = new Map();
-    for (const { word, weight } of readingsOf(form)) {
-      const take = (key: string, strength: number): void => {
-        for (const entry of this.entries.get(key) ?? []) {
-          const total = weight * strength * entry.weight;
-          if (total > (found.get(entry.form) ?? 0) && !areOpposites(word, entry.word)) found.set(entry.form, total);
+    for (const { word, weight } of readings) {
+      const take = (shelf: Shelf, keys: Iterable<[string, number]>, worth: number): void => {
+        for (const [key, strength] of keys) {
+          for (const entry of shelf.get(key) ?? []) {
+            const total = weight * worth * strength * entry.weight;
+            if (total > (found.get(entry.form) ?? 0) && !areOpposites(word, entry.word)) found.set(entry.form, total);
+          }
         }
       };
-      take(`lemma ${lemmaIn(word)}`, 1);
-      take(`stem ${stemOf(form)}`, SAME_STEM);
       const meaning = meaningOf(word);
-      for (const [concept, strength] of meaning.own) {
-        take(`own ${concept}`, strength * SYNONYM);
-        take(`related ${concept}`, strength);
-        take(`broader ${concept}`, strength);
-      }
-      for (const [concept, strength] of meaning.broader) take(`own ${concept}`, strength * VAGUER);
-      take(`definition ${stemOf(form)}`, ASSOCIATED);
-      for (const [stem, strength] of meaning.definition) take(`stem ${stem}`, strength * ASSOCIATED);
+      take(this.implied, meaning.own, 1);
+      take(this.stems, [[stemOf(form), 1]], SAME_STEM);
+      take(this.own, meaning.implied, VAGUER);
+      take(this.associated, [[stemOf(form), 1]], ASSOCIATED);
+      take(this.stems, meaning.associated, ASSOCIATED);
     }
     return found;
   }

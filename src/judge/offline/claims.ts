@@ -12,8 +12,8 @@ export interface Trait {
 export interface EntityClaim {
   item: Item;
   kind: Word;
-  /** Only a structured caption names one. */
-  category: Word | null;
+  /** Only the ENTITIES of a structured caption have one. */
+  category: string | null;
   traits: Trait[];
   /** What it does and when. Tells entities apart that look alike. */
   role: string[];
@@ -24,17 +24,32 @@ export interface EventClaim {
   verb: Word;
   actor: EntityClaim | null;
   objects: EntityClaim[];
-  negated: boolean;
 }
 
 export interface Claims {
   entities: EntityClaim[];
   events: EventClaim[];
-  /** A structured caption's SCENE fields. */
-  scene: Map<string, Word[]>;
-  /** Every distinct word that carries meaning. */
+  /** The words of a structured caption's SCENE; null for prose. */
+  scene: Word[] | null;
+  /** The words that carry meaning, once for each statement that uses them. */
   words: Word[];
 }
 
-/** Matching takes cubic time, so a caption's items past this many count as unmatched. */
-export const MOST_MATCHED_ITEMS = 300;
+/** What an entity claim says, whatever its id and its place in the caption. */
+export function entitySignature({ kind, category, traits, role }: EntityClaim): string {
+  return [kind, category, traits.map(({ word, of }) => `${word} ${of}`).sort(), role.toSorted()].join("|");
+}
+
+export function eventSignature({ verb, item, actor, objects }: EventClaim): string {
+  const parties = [actor ?? [], objects].flat().map(entitySignature);
+  return [verb, item.time?.start, item.time?.end, ...parties].join("/");
+}
+
+/** The positions of the claims, in an order that depends only on what they say. */
+export function canonicalOrder<T>(claims: T[], signature: (claim: T) => string): number[] {
+  const signatures = claims.map(signature);
+  return [...claims.keys()].sort((a, b) => {
+    const [first = "", second = ""] = [signatures[a], signatures[b]];
+    return first < second ? -1 : Number(first > second);
+  });
+}

@@ -1,11 +1,13 @@
 import type { Span } from "../../captions/types.ts";
-import { areOpposites, likeness, type Word } from "../../language/meaning.ts";
-import { isColour } from "../../language/word-classes.ts";
+import { areOpposites, lemmaIn, likeness, type Word, word } from "../../language/meaning.ts";
+import { isColour, personKind, sexOf } from "../../language/word-classes.ts";
 import type { EntityClaim, EventClaim, Trait } from "./claims.ts";
 
 // How well two claims fit: 0 when they cannot be the same, else up to 1.
 
-const SAME_MEANING = 0.55;
+export const SAME_NOUN = 0.7;
+const SAME_VERB = 0.8;
+const PLAUSIBLE = 0.5;
 const MOST_SECONDS_APART = 3;
 
 /** The caption format offers several verbs for coming into view, and for leaving it. */
@@ -15,11 +17,15 @@ const SAME_VERBS: Partial<Record<Word, Word>> = {
   "v:depart": "v:exit",
 };
 
-export function wordFit(a: Word, b: Word): number {
+/** With these, another target is another event. After "walk" or "fall", the target is only a place. */
+const NEED_SAME_TARGET = new Set("pick_up put_down open close push pull collide hand interact speak".split(" "));
+
+function wordFit(a: Word, b: Word): number {
   const fit = likeness(a, b);
-  return fit >= SAME_MEANING ? fit : 0;
+  return fit >= (a.startsWith("v") || b.startsWith("v") ? SAME_VERB : SAME_NOUN) ? fit : 0;
 }
 
+/** The share of both lists that has a counterpart in the other. */
 function shared<T>(a: T[], b: T[], same: (a: T, b: T) => boolean): number {
   const found = a.filter((x) => b.some((y) => same(x, y))).length + b.filter((y) => a.some((x) => same(x, y))).length;
   return a.length + b.length === 0 ? 1 : found / (a.length + b.length);
@@ -29,52 +35,101 @@ function samePart(a: Trait, b: Trait): boolean {
   return a.of === null || b.of === null ? a.of === b.of : wordFit(a.of, b.of) > 0;
 }
 
+/** Only as nouns does the lexicon know that crimson is a red and silver a grey. */
 function sameTrait(a: Trait, b: Trait): boolean {
-  return wordFit(a.word, b.word) > 0;
+  if (!isColour(a.word) || !isColour(b.word)) return wordFit(a.word, b.word) > 0;
+  return likeness(word("n", lemmaIn(a.word)), word("n", lemmaIn(b.word))) > PLAUSIBLE;
 }
 
-/** An orange vest is not a blue vest, unless one caption also calls it the other's colour. */
-function contradict(a: Trait[], b: Trait[]): boolean {
+function withSex({ kind, traits }: EntityClaim): Trait[] {
+  const sex = sexOf(kind);
+  return sex.length === 0 ? traits : [...traits, ...sex.map((word) => ({ word, of: null }))];
+}
+
+/** An orange vest is not a blue vest, unless one caption also gives it the other's colour. */
+export function contradict(first: EntityClaim, second: EntityClaim): boolean {
+  const [a, b] = [withSex(first), withSex(second)];
   const unsupported = (trait: Trait, others: Trait[]): boolean =>
     !others.some((other) => samePart(trait, other) && sameTrait(trait, other));
-  return a.some((x) =>
-    b.some(
-      (y) =>
-        ((isColour(x.word) && isColour(y.word)) || areOpposites(x.word, y.word)) &&
-        samePart(x, y) &&
-        unsupported(x, b) &&
-        unsupported(y, a),
-    ),
-  );
+  const clash = (x: Trait, y: Trait): boolean =>
+    (isColour(x.word) && isColour(y.word)) || (x.word.startsWith("a") && areOpposites(x.word, y.word));
+  return a.some((x) => b.some((y) => clash(x, y) && samePart(x, y) && unsupported(x, b) && unsupported(y, a)));
 }
 
-export function kindFit(a: EntityClaim, b: EntityClaim): number {
+/** A "man" may be the "worker". A "customer" is not. */
+function mayBeOnePerson(a: EntityClaim, b: EntityClaim): boolean {
+  const kinds = [personKind(a.kind), personKind(b.kind)];
+  return kinds.includes("by looks") && kinds.includes("by role");
+}
+
+function kindFit(a: EntityClaim, b: EntityClaim): number {
+  if (a.category && b.category && a.category !== b.category) return a.kind === b.kind ? PLAUSIBLE : 0;
   const fit = wordFit(a.kind, b.kind);
   if (fit > 0) return fit;
-  const namedIn = (x: EntityClaim, y: EntityClaim): boolean =>
-    y.traits.some(({ word, of }) => of === null && word === x.kind);
-  return namedIn(a, b) || namedIn(b, a) ? SAME_MEANING : 0;
+  // A "forklift truck" is a "forklift".
+  const names = (x: EntityClaim, y: EntityClaim): boolean =>
+    x.traits.some(({ word, of }) => of === null && word === y.kind);
+  const isVouchedFor = a.category || b.category || (a.traits.length > 0 && shared(a.traits, b.traits, sameTrait) > 0);
+  return names(a, b) || names(b, a) || (isVouchedFor && mayBeOnePerson(a, b)) ? PLAUSIBLE : 0;
 }
 
-export function entityFit(a: EntityClaim, b: EntityClaim): number {
+/** By kind and attributes alone. */
+export function looksFit(a: EntityClaim, b: EntityClaim): number {
   const kind = kindFit(a, b);
-  if (kind === 0 || contradict(a.traits, b.traits)) return 0;
-  return 0.5 * kind + 0.4 * shared(a.traits, b.traits, sameTrait) + 0.1 * shared(a.role, b.role, Object.is);
+  return kind === 0 || contradict(a, b) ? 0 : (kind + shared(a.traits, b.traits, sameTrait)) / 2;
+}
+
+export function roleFit(a: EntityClaim, b: EntityClaim): number {
+  const [first, second] = [new Set(a.role), new Set(b.role)];
+  return first.size + second.size === 0
+    ? 1
+    : (2 * [...first].filter((role) => second.has(role)).length) / (first.size + second.size);
+}
+
+/** Doing the same thing vouches for two people being one. */
+export function sameActor(a: EntityClaim | null, b: EntityClaim | null): number {
+  if (!a || !b) return PLAUSIBLE;
+  return looksFit(a, b) || (mayBeOnePerson(a, b) && !contradict(a, b) ? PLAUSIBLE / 2 : 0);
+}
+
+export function sameKind(a: EntityClaim, b: EntityClaim): boolean {
+  return kindFit(a, b) > 0;
 }
 
 /** 1 for the same span, falling to 0 as the edges move a chunk's length apart. */
-export function timeFit(a: Span, b: Span): number {
-  return Math.max(0, 1 - (Math.abs(a.start - b.start) + Math.abs(a.end - b.end)) / 20);
+export function timeFit(a: Span | undefined, b: Span | undefined): number {
+  return a && b ? Math.max(0, 1 - (Math.abs(a.start - b.start) + Math.abs(a.end - b.end)) / 20) : 1;
 }
 
-export function eventFit(a: EventClaim, b: EventClaim): number {
-  const verb = wordFit(SAME_VERBS[a.verb] ?? a.verb, SAME_VERBS[b.verb] ?? b.verb);
-  if (verb === 0) return 0;
+function verbFit(a: EventClaim, b: EventClaim): number {
+  const fit = Math.max(wordFit(a.verb, b.verb), wordFit(SAME_VERBS[a.verb] ?? a.verb, SAME_VERBS[b.verb] ?? b.verb));
+  if (fit > 0 || (a.item.time && b.item.time)) return fit;
+  // "Skis" is "rides skis", and "jumps" is "performs a jump".
+  const isObjectOf = (x: EventClaim, y: EventClaim): boolean => y.objects.some(({ kind }) => wordFit(x.verb, kind) > 0);
+  return isObjectOf(a, b) || isObjectOf(b, a) ? PLAUSIBLE : 0;
+}
+
+/** How well two entities, one of each caption, fit as parties to an event. */
+export type PartyFit = (a: EntityClaim | null, b: EntityClaim | null) => number;
+
+export function eventFit(a: EventClaim, b: EventClaim, partyFit: PartyFit): number {
   const [when, otherWhen] = [a.item.time, b.item.time];
   if (when && otherWhen && Math.max(when.start - otherWhen.end, otherWhen.start - when.end) > MOST_SECONDS_APART)
     return 0;
-  const actor = a.actor && b.actor ? entityFit(a.actor, b.actor) : 0.5;
-  if (actor === 0) return 0;
-  const objects = shared(a.objects, b.objects, (x, y) => kindFit(x, y) > 0);
-  return (verb + actor + objects + (when && otherWhen ? timeFit(when, otherWhen) : 1)) / 4;
+  const verb = verbFit(a, b);
+  if (verb === 0) return 0;
+  const straight = {
+    actor: partyFit(a.actor, b.actor),
+    objects: shared(a.objects, b.objects, (x, y) => partyFit(x, y) > 0),
+  };
+  // It makes no difference which of two collides with the other.
+  const isMutual = a.verb === "v:collide" && straight.actor === 0;
+  const crossed = isMutual
+    ? Math.min(partyFit(a.actor, b.objects[0] ?? b.actor), partyFit(a.objects[0] ?? a.actor, b.actor))
+    : 0;
+  const { actor, objects } = crossed > 0 ? { actor: crossed, objects: 1 } : straight;
+  const hasTargets = when && otherWhen && a.objects.length > 0 && b.objects.length > 0;
+  const namesTargets = [a, b].every((event) => event.objects.some(({ category }) => category));
+  const otherTarget = hasTargets && objects === 0 && (namesTargets || NEED_SAME_TARGET.has(lemmaIn(a.verb)));
+  return actor === 0 || otherTarget ? 0 : (verb + actor + objects + timeFit(when, otherWhen)) / 4;
 }

@@ -1,65 +1,47 @@
-import { bestPairs } from "../../captions/matching.ts";
 import { parseCaption } from "../../captions/parse.ts";
-import type { Span } from "../../captions/types.ts";
-import type { Word } from "../../language/meaning.ts";
-import type { CandidateJudgement, Item, Judge, Matching } from "../judgement.ts";
-import { type Claims, MOST_MATCHED_ITEMS } from "./claims.ts";
-import { entityFit, eventFit, timeFit, wordFit } from "./fit.ts";
+import type { Caption } from "../../captions/types.ts";
+import { isForeign } from "../../language/readings.ts";
+import type { CandidateJudgement, Judge, Matching } from "../judgement.ts";
+import type { Claims } from "./claims.ts";
+import { composite } from "./composite.ts";
+import { matchClaims } from "./match.ts";
 import { proseClaims } from "./prose-claims.ts";
 import { structuredClaims } from "./structured-claims.ts";
 
-function readClaims(text: string, window: Span | null): Claims {
-  const caption = parseCaption(text, window);
+const UNKNOWN_WORDS_TOLERATED = 3;
+const LANGUAGE_SAMPLE = 1000;
+
+function claimsOf(caption: Caption): Claims {
   return caption.form === "structured" ? structuredClaims(caption) : proseClaims(caption.text);
 }
 
-function match<T extends { item: Item }>(truth: T[], candidate: T[], fit: (a: T, b: T) => number): Matching {
-  return {
-    truth: truth.map((claim) => claim.item),
-    candidate: candidate.map((claim) => claim.item),
-    pairs: bestPairs(truth.slice(0, MOST_MATCHED_ITEMS), candidate.slice(0, MOST_MATCHED_ITEMS), fit),
-  };
-}
-
-function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
-function f1({ truth, candidate, pairs }: Matching): number {
-  return truth.length + candidate.length === 0 ? 1 : (2 * pairs.length) / (truth.length + candidate.length);
-}
-
-function wordAgreement(truth: Word[], candidate: Word[]): number {
-  const covered = (words: Word[], by: Word[]): number[] =>
-    words.map((a) => by.slice(0, MOST_MATCHED_ITEMS).reduce((best, b) => Math.max(best, wordFit(a, b)), 0));
-  return truth.length + candidate.length === 0 ? 1 : mean([...covered(truth, candidate), ...covered(candidate, truth)]);
+function tally(name: string, { truth, candidate, pairs }: Matching): string {
+  return `${pairs.length} of ${truth.length} ${name} found, ${candidate.length - pairs.length} unsupported`;
 }
 
 function judgeCandidate(truth: Claims, candidate: Claims): CandidateJudgement {
-  const entities = match(truth.entities, candidate.entities, entityFit);
-  const events = match(truth.events, candidate.events, eventFit);
-  const timings = events.pairs.map(([a, b]) => {
-    const [when, otherWhen] = [events.truth[a]?.time, events.candidate[b]?.time];
-    return when && otherWhen ? timeFit(when, otherWhen) : 1;
-  });
-  const timing = f1(events) * (timings.length > 0 ? mean(timings) : 1);
-  const composite = mean([wordAgreement(truth.words, candidate.words), f1(entities), f1(entities), f1(events), timing]);
-  const found = (name: string, { truth, candidate, pairs }: Matching): string =>
-    `${pairs.length} of ${truth.length} ${name} found, ${candidate.length - pairs.length} unsupported`;
-  return { composite, entities, events, reason: `${found("entities", entities)}; ${found("events", events)}.` };
+  const { entities, events } = matchClaims(truth, candidate);
+  const reason = `${tally("entities", entities)}; ${tally("events", events)}.`;
+  return { composite: composite(truth, candidate, entities, events), entities, events, reason };
 }
 
 /** Compares captions by their words' meanings. Deterministic, with no network and no model. */
 export function createOfflineJudge(): Judge {
   return {
     name: "offline",
-    version: "1",
+    version: "2",
     async judge(task, signal) {
       signal.throwIfAborted();
-      const truth = readClaims(task.gt, task.window);
-      const ref = judgeCandidate(truth, readClaims(task.ref, task.window));
-      const hyp = task.hyp === task.ref ? ref : judgeCandidate(truth, readClaims(task.hyp, task.window));
-      return { judgement: { ref, hyp } };
+      const gt = parseCaption(task.gt, task.window);
+      // Both arms would score near 0, which would read as "unchanged".
+      if (gt.form === "prose" && isForeign(gt.text.slice(0, LANGUAGE_SAMPLE), UNKNOWN_WORDS_TOLERATED)) {
+        return { failure: "The ground truth is not in English, the only language that the offline judge reads." };
+      }
+      const truth = claimsOf(gt);
+      const judgeText = (text: string): CandidateJudgement =>
+        judgeCandidate(truth, claimsOf(parseCaption(text, task.window)));
+      const ref = judgeText(task.ref);
+      return { judgement: { ref, hyp: task.hyp === task.ref ? ref : judgeText(task.hyp) } };
     },
     usage: () => null,
   };

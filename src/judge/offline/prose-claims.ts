@@ -1,50 +1,98 @@
-import type { Word } from "../../language/meaning.ts";
-import { affirmedWords, readPhrases, type Thing } from "../../language/phrases.ts";
+import { implies, type Word } from "../../language/meaning.ts";
+import type { Thing } from "../../language/noun-phrases.ts";
+import { type Action, affirmedWords, readPhrases } from "../../language/phrases.ts";
 import { distinctSentences } from "../../language/sentences.ts";
-import type { Claims, EntityClaim, EventClaim, Trait } from "./claims.ts";
+import { nounClass } from "../../language/word-classes.ts";
+import {
+  type Claims,
+  canonicalOrder,
+  type EntityClaim,
+  type EventClaim,
+  entitySignature,
+  eventSignature,
+} from "./claims.ts";
+import { contradict, SAME_NOUN, sameActor } from "./fit.ts";
 
-export function traitsOf(thing: Thing): Trait[] {
-  return [
-    ...thing.modifiers.map((word) => ({ word, of: null })),
-    ...thing.details.flatMap(({ head, modifiers }) => [head, ...modifiers].map((word) => ({ word, of: head }))),
+/** About 7,000 words that do not repeat. Matching grows faster than length, so the rest is not read. */
+const MOST_CHARACTERS = 40_000;
+
+function thingClaim({ head, modifiers, details, quote }: Thing): EntityClaim {
+  const traits = [
+    ...modifiers.map((word) => ({ word, of: null })),
+    ...details.flatMap((worn) => [worn.head, ...worn.modifiers].map((word) => ({ word, of: worn.head }))),
   ];
+  return { item: { label: quote }, kind: head, category: null, traits, role: [] };
 }
 
-/** Prose has no ids, so all mentions of one kind of thing are one entity, and an action told twice is one event. */
-export function proseClaims(text: string): Claims {
-  const entities = new Map<Word, EntityClaim>();
-  const events = new Map<string, EventClaim>();
-  const words = new Set<Word>();
-  const entityOf = (thing: Thing): EntityClaim => {
-    const entity = entities.get(thing.head) ?? {
-      item: { label: thing.quote },
-      kind: thing.head,
-      category: null,
-      traits: [],
-      role: [],
-    };
-    entities.set(thing.head, entity);
-    return entity;
-  };
-  let lastActor: Thing | null = null;
-  for (const sentence of distinctSentences(text)) {
-    const phrases = readPhrases(sentence, lastActor);
-    for (const word of affirmedWords(phrases)) words.add(word);
-    for (const thing of phrases.things) if (!thing.negated) entityOf(thing).traits.push(...traitsOf(thing));
-    for (const { verb, actor, objects, negated, quote } of phrases.actions) {
-      if (negated) continue;
-      lastActor = actor ?? lastActor;
-      const key = verb;
-      const event = events.get(key) ?? {
-        item: { label: quote },
-        verb,
-        actor: actor && entityOf(actor),
-        objects: [],
-        negated,
-      };
-      event.objects.push(...objects.filter((thing) => !thing.negated).map(entityOf));
-      events.set(key, event);
-    }
+export function actionClaim({ verb, actor, objects, quote }: Action): EventClaim {
+  const present = objects.filter((thing) => !thing.negated);
+  return { item: { label: quote }, verb, actor: actor && thingClaim(actor), objects: present.map(thingClaim) };
+}
+
+/**
+ * Prose has no ids, so a mention joins an earlier one that it could refer to: "the vehicle" joins "a red car", and
+ * "a blue car" does not. Saying a thing again, in any words, therefore adds nothing. `join` says whether it did join.
+ */
+function mergeMentions<T>(
+  mentions: T[],
+  head: (mention: T) => Word,
+  signature: (mention: T) => string,
+  join: (host: T, mention: T) => boolean,
+): T[] {
+  const heads = [...new Set(mentions.map(head))];
+  const narrower = new Map(
+    heads.map((word) => [word, heads.filter((other) => implies(other, word) >= SAME_NOUN).sort()]),
+  );
+  const narrowerThan = (mention: T): Word[] => narrower.get(head(mention)) ?? [];
+  const hosts = new Map<Word, T[]>();
+  const kept = new Set<T>();
+  const ordered = canonicalOrder(mentions, signature).map((at) => mentions[at] as T);
+  for (const mention of ordered.sort((a, b) => narrowerThan(a).length - narrowerThan(b).length)) {
+    if (narrowerThan(mention).some((word) => hosts.get(word)?.some((host) => join(host, mention)))) continue;
+    hosts.set(head(mention), [...(hosts.get(head(mention)) ?? []), mention]);
+    kept.add(mention);
   }
-  return { entities: [...entities.values()], events: [...events.values()], scene: new Map(), words: [...words] };
+  return mentions.filter((mention) => kept.has(mention));
+}
+
+function joinEntity(host: EntityClaim, mention: EntityClaim): boolean {
+  if (contradict(host, mention)) return false;
+  if (host.traits.length === 0 && mention.kind === host.kind) host.item = mention.item;
+  const isNew = ({ word, of }: EntityClaim["traits"][number]): boolean =>
+    !host.traits.some((known) => known.word === word && known.of === of);
+  host.traits.push(...mention.traits.filter(isNew));
+  return true;
+}
+
+function joinEvent(host: EventClaim, mention: EventClaim): boolean {
+  if (sameActor(host.actor, mention.actor) === 0) return false;
+  host.actor ??= mention.actor;
+  host.objects.push(...mention.objects.filter(({ kind }) => !host.objects.some((known) => known.kind === kind)));
+  return true;
+}
+
+/** That someone "moves", with nothing more, is true of any footage. */
+function isEvent({ verb, objects, negated, isState }: Action): boolean {
+  return !negated && !isState && (objects.length > 0 || (verb !== "v:move" && verb !== "v:go"));
+}
+
+export function proseClaims(text: string): Claims {
+  let room = MOST_CHARACTERS;
+  const sentences = distinctSentences(text).filter(({ length }) => {
+    room -= length;
+    return room >= 0;
+  });
+  const phrases = sentences.map(readPhrases);
+  const things = phrases
+    .flatMap((sentence) => sentence.things)
+    .filter(({ head, negated }) => !negated && nounClass(head) !== "idea" && nounClass(head) !== "body part");
+  const actions = phrases
+    .flatMap((sentence) => sentence.actions)
+    .filter(isEvent);
+  return {
+    entities: mergeMentions(things.map(thingClaim), ({ kind }) => kind, entitySignature, joinEntity),
+    events: mergeMentions(actions.map(actionClaim), ({ verb }) => verb, eventSignature, joinEvent),
+    scene: null,
+    words: phrases.flatMap((sentence) => [...new Set(affirmedWords(sentence))]),
+  };
 }

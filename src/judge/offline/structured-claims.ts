@@ -1,71 +1,104 @@
+import { idPattern } from "../../captions/items.ts";
 import { entityLabel, eventLabel } from "../../captions/labels.ts";
 import type { Caption, Entity, TimelineEvent } from "../../captions/types.ts";
 import { fieldVerb, fieldWords } from "../../language/fields.ts";
 import type { Word } from "../../language/meaning.ts";
+import { readPhrases } from "../../language/phrases.ts";
 import type { Claims, EntityClaim, EventClaim, Trait } from "./claims.ts";
+import { actionClaim } from "./prose-claims.ts";
 
-const ENTITY_ID = /\bE\d+\b/gi;
+/** Longer fields are a model looping, and only their start is read. */
+const LONGEST_FIELD = 300;
+const MOST_ATTRIBUTES = 20;
+const NEGATED = /^(?:do(?:es)?|did|is|was|can)?(?:n|_?not|never|no)$/;
 
-function attributeTraits(attribute: string): Trait[] {
-  const words = fieldWords(attribute);
-  const last = words.at(-1);
-  return words.map((word) => ({ word, of: last?.startsWith("n") ? last : null }));
+function wordsOf(field: string): Word[] {
+  return fieldWords(field.slice(0, LONGEST_FIELD));
 }
 
-function phraseClaim(words: Word[], label: string): EntityClaim | null {
+/** In "orange vest and white helmet", each adjective describes the noun after it. */
+function attributeTraits(attribute: string): Trait[] {
+  return attribute
+    .slice(0, LONGEST_FIELD)
+    .split(/ (?:and|with|over) (?=\S+ \S)/)
+    .flatMap((phrase) => {
+      const words = wordsOf(phrase);
+      const last = words.at(-1);
+      return words.map((word) => ({ word, of: last?.startsWith("n") ? last : null }));
+    });
+}
+
+/** "Man in a red coat" is a man. */
+function phraseClaim(phrase: string): EntityClaim | null {
+  const [name = "", ...rest] = phrase.slice(0, LONGEST_FIELD).split(/(?<=\w)[ _](?:in|with|wearing|on|at)[ _]/);
+  const words = wordsOf(name);
   const kind = words.findLast((word) => word.startsWith("n")) ?? words.at(-1);
-  const traits = words.filter((word) => word !== kind).map((word) => ({ word, of: null }));
-  return kind ? { item: { label }, kind, category: null, traits, role: [] } : null;
+  const traits = [
+    ...words.filter((word) => word !== kind).map((word) => ({ word, of: null })),
+    ...rest.flatMap(attributeTraits),
+  ];
+  return kind ? { item: { label: phrase }, kind, category: null, traits, role: [] } : null;
 }
 
 function entityClaim(entity: Entity): EntityClaim {
-  const category = fieldWords(entity.category).at(-1) ?? null;
-  const named = phraseClaim(fieldWords(entity.subtype), "");
+  const named = phraseClaim(/^(?:unknown|unclear|other|none|n\/a)$/i.test(entity.subtype) ? "" : entity.subtype);
+  const attributes = [...new Set(entity.attributes)].slice(0, MOST_ATTRIBUTES);
   return {
     item: { label: entityLabel(entity), entityId: entity.id },
-    kind: named?.kind ?? category ?? "n:object",
-    category,
-    traits: [...(named?.traits ?? []), ...entity.attributes.flatMap(attributeTraits)],
+    kind: named?.kind ?? phraseClaim(entity.category)?.kind ?? "n:object",
+    category: entity.category,
+    traits: [...(named?.traits ?? []), ...attributes.flatMap(attributeTraits)],
     role: [],
   };
 }
 
-function eventClaim(event: TimelineEvent, entities: Map<string, EntityClaim>): EventClaim {
-  const named = (event.target.match(ENTITY_ID) ?? []).flatMap((id) => entities.get(id.toUpperCase()) ?? []);
-  const described = phraseClaim(fieldWords(event.target.replace(ENTITY_ID, "")), event.target);
-  return {
-    item: { label: eventLabel(event), ...(event.time && { time: event.time }) },
-    verb: fieldVerb(event.verb),
-    actor: entities.get(event.actor ?? "") ?? null,
-    objects: described ? [...named, described] : named,
-    negated: false,
-  };
+function eventClaims(event: TimelineEvent, ids: RegExp, entities: Map<string, EntityClaim>): EventClaim[] {
+  const item = { label: eventLabel(event), ...(event.time && { time: event.time }) };
+  // Splitting on a captured id leaves the ids at the odd places.
+  const parts = event.target.slice(0, LONGEST_FIELD).split(ids);
+  const named = parts.flatMap((part, at) => (at % 2 ? (entities.get(part.toUpperCase()) ?? []) : []));
+  const described = parts.filter((_, at) => at % 2 === 0).join(" ");
+  const actor = entities.get(event.actor ?? "") ?? null;
+  const verb = NEGATED.test(event.verb) ? null : fieldVerb(event.verb);
+  if (verb) return [{ item, verb, actor, objects: [...named, phraseClaim(described) ?? []].flat() }];
+  // A line in free words, such as "E1 is running" or "the door opens".
+  const [action] = readPhrases(`${event.actor ? "they" : ""} ${event.verb} ${described}`).actions;
+  if (action?.negated) return [];
+  const read = action
+    ? actionClaim(action)
+    : { verb: wordsOf(`${event.verb} ${described}`).at(-1) ?? "v:be", actor, objects: [] };
+  return [{ item, verb: read.verb, actor: actor ?? read.actor, objects: [...named, ...read.objects] }];
 }
 
 function distinct<T>(items: T[]): T[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
+function describingWords({ kind, traits }: EntityClaim): Word[] {
+  return [kind, ...traits.map(({ word }) => word)];
+}
+
 /** A line that repeats an earlier one word for word adds nothing. */
 export function structuredClaims(caption: Caption): Claims {
   const entities = distinct(caption.entities).map(entityClaim);
   const byId = new Map(entities.map((entity) => [entity.item.entityId ?? "", entity]));
-  const events = distinct(caption.events).map((event) => eventClaim(event, byId));
+  const ids = idPattern(caption.entities);
+  const events = distinct(caption.events).flatMap((event) => eventClaims(event, ids, byId));
   for (const { actor, objects, verb, item } of events) {
     actor?.role.push(verb, `${verb} at ${item.time?.start}`);
     for (const object of objects) object.role.push(`object of ${verb}`, `object of ${verb} at ${item.time?.start}`);
   }
-  for (const { participants, relation, time } of caption.interactions) {
+  for (const { participants, relation, time } of distinct(caption.interactions)) {
     for (const id of participants) byId.get(id)?.role.push(relation, `${relation} at ${time?.start}`);
   }
-  const scene = new Map(Object.entries(caption.scene).map(([field, value]) => [field, fieldWords(value)]));
+  const scene = Object.values(caption.scene).flatMap(wordsOf);
   const words = [
-    ...[...scene.values()].flat(),
-    ...[...entities, ...events.flatMap((event) => event.objects)].flatMap(({ kind, traits }) => [
-      kind,
-      ...traits.map((trait) => trait.word),
+    ...entities.flatMap(describingWords),
+    ...events.flatMap(({ verb, objects }) => [
+      verb,
+      ...objects.filter(({ category }) => category === null).flatMap(describingWords),
     ]),
-    ...events.map((event) => event.verb),
+    ...new Set(caption.criticalEvents.flatMap(({ type }) => wordsOf(type))),
   ];
-  return { entities, events, scene, words: [...new Set(words)] };
+  return { entities, events, scene, words };
 }

@@ -1,0 +1,73 @@
+import { meaningOf, overlap, raise, type Word } from "../../language/meaning.ts";
+import type { Matching } from "../judgement.ts";
+import type { Claims } from "./claims.ts";
+import { timeFit } from "./fit.ts";
+
+/** "Animal" for a llama is true, and says less. */
+const VAGUER = 0.5;
+/** What the ground truth mentions again and again is what the footage is about. */
+const SALIENCE_POWER = 1.5;
+const MOST_MENTIONS = 4;
+
+function mean(values: number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+function harmonicMean(a: number, b: number): number {
+  return a + b === 0 ? 0 : (2 * a * b) / (a + b);
+}
+
+/** How much of what the words say is also said by `others`. Rare words count most. */
+function coverage(mentions: Map<Word, number>, others: Iterable<Word>, salience: number): number {
+  const [implied, named] = [new Map<string, number>(), new Map<string, number>()];
+  for (const other of others) {
+    const meaning = meaningOf(other);
+    for (const [key, weight] of meaning.implied) raise(implied, key, weight);
+    for (const [key, weight] of meaning.own) raise(named, key, weight);
+  }
+  let [covered, total] = [0, 0];
+  for (const [word, count] of mentions) {
+    const meaning = meaningOf(word);
+    let best = overlap(meaning, implied);
+    if (best < VAGUER)
+      for (const [key, weight] of meaning.implied) best = Math.max(best, VAGUER * weight * (named.get(key) ?? 0));
+    const weight = meaning.rarity * Math.min(count, MOST_MENTIONS) ** salience;
+    covered += weight * best ** 2;
+    total += weight;
+  }
+  return total === 0 ? 0 : covered / total;
+}
+
+function countWords(words: Word[]): Map<Word, number> {
+  const counts = new Map<Word, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return counts;
+}
+
+function wordAgreement(truth: Word[], candidate: Word[]): number {
+  if (truth.length + candidate.length === 0) return 1;
+  const [told, claimed] = [countWords(truth), countWords(candidate)];
+  return harmonicMean(coverage(told, claimed.keys(), SALIENCE_POWER), coverage(claimed, told.keys(), 0));
+}
+
+/** F1 with each pair worth what `worth` gives it. */
+function f1({ truth, candidate, pairs }: Matching, worth: (a: number, b: number) => number = () => 1): number {
+  const items = truth.length + candidate.length;
+  return items === 0 ? 1 : (2 * pairs.reduce((sum, [a, b]) => sum + worth(a, b), 0)) / items;
+}
+
+/** Structured captions are marked as the rubric says. Prose has no scene fields or times, so its words are compared. */
+export function composite(truth: Claims, candidate: Claims, entities: Matching, events: Matching): number {
+  const allWords = ({ words, scene }: Claims): Word[] => [...words, ...(scene ?? [])];
+  const parts =
+    truth.scene && candidate.scene
+      ? [
+          wordAgreement(truth.scene, candidate.scene),
+          wordAgreement(truth.words, candidate.words),
+          f1(entities),
+          f1(events),
+          f1(events, (a, b) => timeFit(events.truth[a]?.time, events.candidate[b]?.time)),
+        ]
+      : [wordAgreement(allWords(truth), allWords(candidate))];
+  return Number(mean(parts).toFixed(4));
+}

@@ -1,0 +1,42 @@
+import { compoundOf } from "./lemmas.ts";
+import { type Word, word } from "./meaning.ts";
+import type { Token } from "./tag-repair.ts";
+import { isEmptyWord, isFood, isPhysical, nounWord } from "./word-classes.ts";
+
+/** A noun phrase: "a tall warehouse worker". */
+export interface Thing {
+  head: Word;
+  modifiers: Word[];
+  /** What it wears: "in an orange vest". */
+  details: Thing[];
+  negated: boolean;
+  quote: string;
+}
+
+function wordOf({ tag, lemma }: Token): Word {
+  return tag === "ADJ" ? word("a", lemma) : nounWord(lemma);
+}
+
+/** Some things in a row are a list that lost its commas: three or more, foods, or those after a plural. */
+function splitList(run: Token[]): Token[][] {
+  const items: Token[][] = [[]];
+  for (const [index, token] of run.entries()) {
+    items.at(-1)?.push(token);
+    const next = run[index + 1];
+    const ends = next && token.tag === "NOUN" && isPhysical(wordOf(token));
+    if (ends && !compoundOf(token.form, next.lemma, "n")) items.push([]);
+  }
+  const heads = items.flatMap((item) => item.at(-1) ?? []);
+  const isList = heads.length > 2 || heads.every((head) => isFood(wordOf(head))) || heads[0]?.form !== heads[0]?.lemma;
+  return isList ? items : [run];
+}
+
+/** The things that a run of adjectives and nouns names. */
+export function readThings(run: Token[], sentence: string, negated: boolean): Thing[] {
+  return splitList(run).flatMap((tokens) => {
+    const words = tokens.map(wordOf).filter((text) => !isEmptyWord(text));
+    const head = words.findLast((text) => text.startsWith("n"));
+    const quote = sentence.slice(tokens[0]?.start, tokens.at(-1)?.end);
+    return head ? { head, modifiers: words.filter((text) => text !== head), details: [], negated, quote } : [];
+  });
+}
