@@ -70,7 +70,7 @@ function kindFit(a: EntityClaim, b: EntityClaim): number {
   const names = (x: EntityClaim, y: EntityClaim): boolean =>
     x.traits.some(({ word, of }) => of === null && word === y.kind);
   const isVouchedFor = a.category || b.category || (a.traits.length > 0 && shared(a.traits, b.traits, sameTrait) > 0);
-  return names(a, b) || names(b, a) || (isVouchedFor && mayBeOnePerson(a, b)) ? PLAUSIBLE : 0;
+  return names(a, b) || (b.category !== null && names(b, a)) || (isVouchedFor && mayBeOnePerson(a, b)) ? PLAUSIBLE : 0;
 }
 
 /** By kind and attributes alone. */
