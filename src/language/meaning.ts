@@ -1,3 +1,4 @@
+import { paraphrasesOf } from "./format-verbs.ts";
 import { conceptOf, type Part, rarity, sensesOf } from "./lexicon.ts";
 import { memoize } from "./memo.ts";
 
@@ -15,7 +16,7 @@ export function lemmaIn(text: Word): string {
 /** Each key with how surely (0 to 1) it holds. */
 type Weights = Map<string, number>;
 
-/** Keys are concepts, and `=lemma` for the spelling itself, so that words unknown to the lexicon have a meaning too. */
+/** Keys are concepts, verbs, and `=lemma` for the spelling itself, which gives unknown words a meaning too. */
 export interface Meaning {
   /** Its senses. */
   own: [key: string, weight: number][];
@@ -93,9 +94,15 @@ export const meaningOf: (text: Word) => Meaning = memoize((text): Meaning => {
     const { related, definition, opposites } = conceptOf(concept);
     meaning.own.push([concept, weight]);
     climb(meaning.implied, concept, weight * BROADER);
-    for (const other of [concept, ...related]) raise(meaning.implied, other, weight * SYNONYM);
+    // A noun derived from a noun is another thing: a cyclist is no bicycle.
+    const derived = related.filter((other) => !(other.startsWith("n") && concept.startsWith("n")));
+    for (const other of [concept, ...derived]) raise(meaning.implied, other, weight * SYNONYM);
     for (const stem of definition) raise(meaning.associated, stem, weight ** 2);
     for (const other of opposites) meaning.opposites.add(other);
+  }
+  if (text.startsWith("v")) {
+    meaning.own.push([text, 1]);
+    for (const other of paraphrasesOf(text.slice(2))) raise(meaning.implied, word("v", other), SYNONYM);
   }
   for (const concept of meaning.opposites) meaning.implied.delete(concept);
   meaning.own.sort((a, b) => b[1] - a[1]);

@@ -10,13 +10,6 @@ const SAME_VERB = 0.8;
 const PLAUSIBLE = 0.5;
 const MOST_SECONDS_APART = 3;
 
-/** The caption format offers several verbs for coming into view, and for leaving it. */
-const SAME_VERBS: Partial<Record<Word, Word>> = {
-  "v:appear": "v:enter",
-  "v:disappear": "v:exit",
-  "v:depart": "v:exit",
-};
-
 /** With these, another target is another event. After "walk" or "fall", the target is only a place. */
 const NEED_SAME_TARGET = new Set("pick_up put_down open close push pull collide hand interact speak".split(" "));
 
@@ -102,8 +95,11 @@ export function timeFit(a: Span | undefined, b: Span | undefined): number {
 }
 
 function verbFit(a: EventClaim, b: EventClaim): number {
-  const fit = Math.max(wordFit(a.verb, b.verb), wordFit(SAME_VERBS[a.verb] ?? a.verb, SAME_VERBS[b.verb] ?? b.verb));
-  if (fit > 0 || (a.item.time && b.item.time)) return fit;
+  const fit = likeness(a.verb, b.verb);
+  if (fit === 1 || (a.item.time && b.item.time)) return fit >= SAME_VERB ? fit : 0;
+  // With no times to go by, the objects decide whether two related verbs tell of one event.
+  const agree = a.objects.length > 0 && b.objects.length > 0 ? shared(a.objects, b.objects, sameKind) > 0 : null;
+  if (fit > 0 && (agree ?? fit >= SAME_VERB)) return fit;
   // "Skis" is "rides skis", and "jumps" is "performs a jump".
   const isObjectOf = (x: EventClaim, y: EventClaim): boolean => y.objects.some(({ kind }) => wordFit(x.verb, kind) > 0);
   return isObjectOf(a, b) || isObjectOf(b, a) ? PLAUSIBLE : 0;

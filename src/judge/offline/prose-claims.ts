@@ -86,9 +86,7 @@ export function proseClaims(text: string): Claims {
   const things = phrases
     .flatMap((sentence) => sentence.things)
     .filter(({ head, negated }) => !negated && nounClass(head) !== "idea" && nounClass(head) !== "body part");
-  const actions = phrases
-    .flatMap((sentence) => sentence.actions)
-    .filter(isEvent);
+  const actions = phrases.flatMap((sentence) => sentence.actions).filter(isEvent);
   return {
     entities: mergeMentions(things.map(thingClaim), ({ kind }) => kind, entitySignature, joinEntity),
     events: mergeMentions(actions.map(actionClaim), ({ verb }) => verb, eventSignature, joinEvent),
