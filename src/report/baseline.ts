@@ -3,9 +3,6 @@ import { relatedRun } from "../results/run-folder.ts";
 import { assessRun } from "./assess-run.ts";
 import type { BaselineRow, Report, Scene } from "./types.ts";
 
-export const BASELINE_CAUTION =
-  "The two runs were not captured together, and separate captures of one configuration can differ by 0.05 a scene. This table has no part in the verdict.";
-
 function row(current: Scene, base: Scene | undefined): BaselineRow {
   return {
     scene: current.name,

@@ -3,10 +3,11 @@ import type { Pair } from "../captions/matching.ts";
 import type { PairedChunk, Source } from "../captions/pairing.ts";
 import { parseCaption } from "../captions/parse.ts";
 import type { ArmName, Caption, Collapse } from "../captions/types.ts";
+import type { CapturedChunk } from "../capture/types.ts";
 import { contentKey } from "../platform/hash.ts";
 import { captionsHash, type Lookup, type SceneJudgements } from "../results/judgements.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
-import type { CapturedChunk, ReviewerDecision, ReviewerNote } from "../results/types.ts";
+import type { ReviewerDecision, ReviewerNote } from "../results/types.ts";
 import { matchCriticalEvents, matchInteractions } from "../score/caption-axes.ts";
 import type { Comparison } from "../score/chunk.ts";
 

@@ -8,6 +8,9 @@ import type { CriticalFinding, Problem, Report, Scene } from "./types.ts";
 
 // The report's findings in plain words, for Markdown and the terminal alike.
 
+export const BASELINE_CAUTION =
+  "The two runs were not captured together, and separate captures of one configuration can differ by 0.05 a scene. This table has no part in the verdict.";
+
 export interface FindingList {
   title: string;
   items: string[];
@@ -75,6 +78,7 @@ function otherChecks({ search, charts, noise, judge }: Report): string[] {
       `CharXiv ${name}: ${verdict}, ${ref.toFixed(2)} → ${hyp.toFixed(2)}, ${change}, ${fixed} fixed and ${broken} broken.`,
     );
   }
+  if (charts) items.push("The CharXiv prompts are our own wording, so its scores may differ from the leaderboard's.");
   if (judge.usage) {
     const { calls, cachedCalls, inputTokens, outputTokens, costUsd } = judge.usage;
     const cost = costUsd === null ? "" : `, $${costUsd.toFixed(2)}`;

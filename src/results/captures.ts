@@ -3,10 +3,10 @@ import * as z from "zod";
 import { readCaptionFile } from "../captions/file.ts";
 import { writeHeaderFormat } from "../captions/header-format.ts";
 import type { ArmName, CaptionChunk } from "../captions/types.ts";
+import type { Capture, CapturedChunk } from "../capture/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { readJson, readText, writeJson, writeText } from "../platform/files.ts";
 import type { RunFolder, SceneFolder } from "./layout.ts";
-import type { Capture, CapturedChunk } from "./types.ts";
 
 const count = z.number().optional();
 const captureRecord = z.object({

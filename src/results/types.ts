@@ -1,4 +1,4 @@
-import type { ArmName, CaptionChunk } from "../captions/types.ts";
+import type { ArmName } from "../captions/types.ts";
 import type { ChangeSummary } from "../change/types.ts";
 import type { ModelUsage } from "../models/types.ts";
 import type { Interval, Verdict } from "../score/types.ts";
@@ -28,28 +28,6 @@ export interface Manifest {
   /** The judge that the report shows by default. */
   judge: { name: string; fallback: boolean; usage: ModelUsage | null } | null;
   baseline: string | null;
-}
-
-export interface CapturedChunk extends CaptionChunk {
-  inputTokens?: number;
-  outputTokens?: number;
-  latencyMs?: number;
-}
-
-/** One arm's capture of one scene. */
-export interface Capture {
-  chunks: CapturedChunk[];
-  /** How many chunks the server planned; more than `chunks.length` means incomplete. */
-  plannedChunks: number;
-  seconds: number | null;
-  model: string;
-  /** A caption whose `outputTokens` reaches this was cut off. */
-  maxTokens: number | null;
-  /** Frame times may be inferred only under `uniform`. */
-  sampling: "uniform" | "selector" | "unknown";
-  warnings: string[];
-  /** This scene's part of the server log, redacted. Null for a server reached by URL. */
-  log: string | null;
 }
 
 interface NotePlace {

@@ -50,7 +50,10 @@ export function printResult(options: OutputOptions, value: unknown, text: () => 
 export async function runJob(options: OutputOptions, work: (job: JobContext) => Promise<void>): Promise<void> {
   const cancel = new AbortController();
   const emit = progressWriter(options.progress);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancel.abort());
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    // The listener stays, or the libraries' exit hooks would end the process before clean-up. A second Ctrl-C does.
+    process.on(signal, () => (cancel.signal.aborted && signal === "SIGINT" ? process.exit(2) : cancel.abort()));
+  }
   // The editor cancels by closing the IPC channel, which also works on Windows and when its window reloads.
   process.once("disconnect", () => cancel.abort());
   process.channel?.unref();

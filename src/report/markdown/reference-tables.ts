@@ -1,5 +1,5 @@
 import { fixed, signed } from "../../score/wording.ts";
-import { BASELINE_CAUTION } from "../baseline.ts";
+import { BASELINE_CAUTION } from "../sentences.ts";
 import { difference } from "../summaries.ts";
 import type { Report, Summary } from "../types.ts";
 import { blocks, section, table, text } from "./syntax.ts";

@@ -3,7 +3,7 @@ import { UserError } from "../../platform/errors.ts";
 import { describeTime } from "../../report/headline.ts";
 import { findingLists } from "../../report/sentences.ts";
 import type { Report, Summary } from "../../report/types.ts";
-import { AXES, type Measure } from "../../score/types.ts";
+import { AXES, type Measure, type Verdict } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
 import { printResult } from "../job.ts";
 import type { GateOptions, OutputOptions } from "../options.ts";
@@ -11,7 +11,7 @@ import type { GateOptions, OutputOptions } from "../options.ts";
 const MOST_ITEMS = 5;
 
 /** The first column is text and aligns left; the others are figures. */
-function alignColumns(rows: string[][]): string {
+export function alignColumns(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   const pad = (cell: string, column: number): string =>
     column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0);
@@ -78,11 +78,14 @@ export function refuseFallback({ failOn }: GateOptions, fallback: boolean): void
   );
 }
 
+export function tripsGate({ failOn }: GateOptions, verdict: Verdict): boolean {
+  return failOn !== undefined && (verdict === "worse" || verdict === failOn);
+}
+
 /** Prints the report and sets the exit code that `--fail-on` asks for. */
 export function showReport(report: Report, options: OutputOptions & GateOptions): void {
   printResult(options, report, () => reportText(report));
-  const failing = { worse: ["worse"], inconclusive: ["worse", "inconclusive"] };
-  if (options.failOn && failing[options.failOn].includes(report.verdict)) process.exitCode = 1;
+  if (tripsGate(options, report.verdict)) process.exitCode = 1;
   // A gate that looks only for `worse` must not go green on a run that measured nothing.
   else if (options.failOn && report.total.ref.combined === null) {
     throw new UserError(`No chunk of ${report.name} could be scored.`, "Mend the problems listed in the report.");
