@@ -60,3 +60,9 @@ export interface AnswerSheet {
   responses: Map<string, string>;
   grades: Map<string, Grade>;
 }
+
+/** A single model stands in REF's place. */
+export interface Sheets {
+  ref: AnswerSheet;
+  hyp: AnswerSheet | null;
+}

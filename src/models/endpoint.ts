@@ -41,6 +41,6 @@ export function findEndpoint(
   return { url: url.href.replace(/\/$/, ""), apiKey, keySource: atHome ? keyVariable : ownKey.source };
 }
 
-export function isLoopback(url: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+export function isLoopback(url: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }

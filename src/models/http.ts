@@ -38,14 +38,24 @@ function statusError(status: number, body: string, endpoint: Endpoint, waitMs: n
   return new CallError(said, failureKind(status), waitMs);
 }
 
+/** Honours HTTPS_PROXY and NO_PROXY, but never sends a request for this machine to a proxy. */
+export function dispatcherFor(url: URL, limits: Agent.Options): Dispatcher {
+  return isLoopback(url) ? new Agent(limits) : new EnvHttpProxyAgent(limits);
+}
+
+function loginIn({ username, password }: URL): Record<string, string> {
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
+  return username ? { authorization: `Basic ${login}` } : {};
+}
+
 /** Posts JSON to one route. Redirects are not followed, so a key never reaches another host. */
 export function jsonPoster<Reply>(api: JsonApi<Reply>): (body: object, signal: AbortSignal) => Promise<Reply> {
   const url = new URL(api.endpoint.url);
   url.pathname = url.pathname.replace(/\/?$/, api.path);
   const limits = { headersTimeout: CALL_TIMEOUT_MS, bodyTimeout: CALL_TIMEOUT_MS, maxResponseSize: LIMITS.replyBytes };
-  const dispatcher: Dispatcher = isLoopback(url.href) ? new Agent(limits) : new EnvHttpProxyAgent(limits);
-  const headers = { "content-type": "application/json", ...api.headers };
-  const preferred = { ...api.preferred };
+  const dispatcher = dispatcherFor(url, limits);
+  const headers = { "content-type": "application/json", ...loginIn(url), ...api.headers };
+  let accepted = api.preferred;
 
   async function send(body: object, signal: AbortSignal): Promise<Dispatcher.ResponseData & { text: string }> {
     try {
@@ -62,15 +72,17 @@ export function jsonPoster<Reply>(api: JsonApi<Reply>): (body: object, signal: A
     }
   }
 
-  return async function post(body, signal): Promise<Reply> {
-    const sent = Object.keys(preferred);
+  return async function post(body, signal, preferred = accepted): Promise<Reply> {
     const { statusCode: status, headers: replyHeaders, text } = await send({ ...preferred, ...body }, signal);
-    const refused = status === 400 || status === 422 ? sent.find((field) => text.includes(field)) : undefined;
+    const isNamed = (field: string): boolean => !(field in body) && text.includes(field);
+    const refused = status === 400 || status === 422 ? Object.keys(preferred).find(isNamed) : undefined;
     if (refused) {
-      delete preferred[refused];
-      return post(body, signal);
+      const { [refused]: _refused, ...others } = preferred;
+      return post(body, signal, others);
     }
     if (status >= 300) throw statusError(status, text, api.endpoint, retryAfterMs(replyHeaders["retry-after"]));
+    // A field is given up only once that has helped: an error may name it merely by quoting the request.
+    if (Object.keys(preferred).length < Object.keys(accepted).length) accepted = preferred;
     const reply = api.reply.safeParse(jsonOrNull(text));
     if (reply.success) return reply.data;
     throw new CallError(`${url.host} did not answer in this API's format (${text.slice(0, 200)}).`, "server");

@@ -36,9 +36,9 @@ export function createModel(source: ModelSource): Model {
     if (completion.costUsd !== null) usage.costUsd = (usage.costUsd ?? 0) + completion.costUsd;
   }
 
-  function askAfresh(key: string, question: Question<unknown>, jobSignal: AbortSignal): Promise<Answer<string>> {
+  async function askAfresh(key: string, question: Question<unknown>, jobSignal: AbortSignal): Promise<Answer<string>> {
     let rejections = 0;
-    return queue.run(async (signal, rejected) => {
+    const answer = await queue.run(async (signal, rejected) => {
       // At temperature 0 the same request would get the same reply.
       const correction = rejected ? ` Your reply ${++rejections} was rejected: ${rejected.message}. Answer again.` : "";
       transport ??= source.connect();
@@ -48,9 +48,11 @@ export function createModel(source: ModelSource): Model {
       count(completion);
       const fault = faultIn(question, completion.text);
       if (fault !== null) throw new InvalidReply(fault, completion.text);
-      cacheReply(key, completion.text);
       return completion.text;
     }, jobSignal);
+    // Outside the queue, so that the worker is already on its next call.
+    if ("value" in answer) cacheReply(key, answer.value);
+    return answer;
   }
 
   function validReply(question: Question<unknown>, signal: AbortSignal): Promise<Answer<string>> | Answer<string> {

@@ -13,6 +13,11 @@ export function downloadedData(split: Split): string {
   return storePath("charxiv", `${split}.parquet`);
 }
 
+export function hubUrl(split: Split): string {
+  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
+  return `${hub}/datasets/princeton-nlp/CharXiv/resolve/main/${split}.parquet`;
+}
+
 async function readParquetFile(path: string, split: Split): Promise<ChartSet> {
   return (await import("./parquet.ts")).readParquet(path, split);
 }
@@ -38,7 +43,11 @@ async function findChartSet(path: string, split: Split): Promise<ChartSet> {
 
 /** Reads a folder of the official JSON files and images, or the hub's parquet file. */
 export async function readChartSet(data: string, split: Split): Promise<ChartSet> {
-  const set = await findChartSet(data === DEMO_DATA ? installedPath("media", "charts") : resolve(data), split);
+  // A stored check keeps the word, since the product's own folder moves with each update.
+  const set =
+    data === DEMO_DATA
+      ? { ...(await findChartSet(installedPath("media", "charts"), split)), path: DEMO_DATA }
+      : await findChartSet(resolve(data), split);
   if (set.charts.length === 0) throw new UserError(`${set.path} holds no charts.`, "Set --data to CharXiv's data.");
   const unanswered = set.charts.find(({ reasoning, descriptive }) =>
     [reasoning, ...descriptive].some(({ answer }) => answer === null),

@@ -3,7 +3,7 @@ import { unwrapped } from "./final-answer.ts";
 import { isPlainNumber, looseSpelling, readNumber, sameNumber, spelling } from "./notation.ts";
 
 /** True or false where a rule is sure, and null where it takes a reader. */
-type Comparison = (given: string, truth: string) => boolean | null;
+type Comparison = (given: string, truth: string, question: string) => boolean | null;
 
 const PANEL_LETTER = /^\(?[a-z]\)[.:]? ?|^[a-z][.:] /i;
 
@@ -61,6 +61,14 @@ function yesOrNo(given: string, truth: string): boolean | null {
   return said && expected ? said === expected : null;
 }
 
+/** Wrong where the question offers "this or that" and the other one is given. */
+function option(given: string, truth: string, question: string): boolean | null {
+  const offered = ` ${wordsOf(question).join(" ")} `;
+  const offers = (first: string, second: string): boolean =>
+    offered.includes(` ${spelling(first)} or ${spelling(second)} `);
+  return offers(given, truth) || offers(truth, given) ? false : (yesOrNo(given, truth) ?? numbers(given, truth));
+}
+
 function layout(given: string, truth: string): boolean | null {
   const grid = /^(\d+) ?(?:rows? )?(?:by|x|×|and) ?(\d+)(?: columns?)?$/;
   const [said, expected] = [given, truth].map((text) => grid.exec(text.toLowerCase())?.slice(1).join());
@@ -77,6 +85,6 @@ export const COMPARISONS: Record<Rubric, Comparison> = {
   trend: () => null,
   layout,
   textInChart: termsInAnyOrder,
-  textInGeneral: (given, truth) => yesOrNo(given, truth) ?? numbers(given, truth),
+  textInGeneral: option,
   number: numbers,
 };

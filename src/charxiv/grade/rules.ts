@@ -15,7 +15,7 @@ function decide(question: ChartQuestion, truth: string, given: string, response:
     if (question.rubric === "bool" && /^(?:yes|no)$/i.test(given)) return false;
     return readNumber(given) !== null && !DENIAL.test(response) ? false : null;
   }
-  return spelling(given) === spelling(truth) || COMPARISONS[question.rubric](given, truth);
+  return spelling(given) === spelling(truth) || COMPARISONS[question.rubric](given, truth, question.text);
 }
 
 /** The grade where the official rubric leaves no doubt, and otherwise null. */

@@ -1,0 +1,74 @@
+import type { Endpoint } from "../../models/endpoint.ts";
+import { chatClient } from "../../models/openai.ts";
+import { CallQueue } from "../../models/queue.ts";
+import { UserError } from "../../platform/errors.ts";
+import { redact } from "../../platform/secrets.ts";
+import type { JobContext } from "../../review/progress.ts";
+import { imageUrl } from "../data/image-url.ts";
+import type { ChartQuestion } from "../types.ts";
+
+const OUR_FIELDS = { temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
+
+export interface ChartServer {
+  endpoint: Endpoint;
+  model: string;
+  /** Request fields that the configuration under test sets. */
+  fields: Record<string, unknown>;
+  workers: number;
+  simulated: boolean;
+}
+
+export interface Asking {
+  /** "REF", "HYP" or the model's name. */
+  name: string;
+  questions: ChartQuestion[];
+  /** How many were answered before. */
+  answered: number;
+  images: Map<number, string>;
+  keep(question: ChartQuestion, response: string): void;
+}
+
+/** A chart's questions go together, for the server's prefix cache, but in an order that hides which is the fourth. */
+function askingOrder(a: ChartQuestion, b: ChartQuestion): number {
+  return a.chart.id - b.chart.id || (a.qid ?? 0) - (b.qid ?? 0);
+}
+
+/** Asks each question in a request of its own, and keeps each response as it arrives. */
+export async function askQuestions(server: ChartServer, asking: Asking, job: JobContext): Promise<void> {
+  const chat = chatClient(server.endpoint, OUR_FIELDS);
+  const queue = new CallQueue(server.workers);
+  const { name, questions, answered } = asking;
+  const failures: string[] = [];
+  let done = answered;
+  const ask = async (question: ChartQuestion): Promise<void> => {
+    const answer = await queue.run(async (signal) => {
+      const content = [
+        { type: "image_url", image_url: { url: await imageUrl(asking.images.get(question.chart.id) ?? "") } },
+        { type: "text", text: question.prompt },
+      ];
+      const { text } = await chat(
+        { ...server.fields, model: server.model, messages: [{ role: "user", content }] },
+        signal,
+      );
+      asking.keep(question, redact(text));
+    }, job.signal);
+    if ("failure" in answer) failures.push(answer.failure);
+    job.emit({
+      type: "step",
+      stage: "charxiv",
+      message: `Asking ${name}`,
+      done: ++done,
+      total: answered + questions.length,
+    });
+  };
+  // Every call has ended before this returns, so nothing is written once the lock is gone.
+  const results = await Promise.allSettled(questions.toSorted(askingOrder).map(ask));
+  const stopped = results.find((result) => result.status === "rejected");
+  if (stopped) throw stopped.reason;
+  if (failures.length === 0) return;
+  const cause = `${name} left ${failures.length} of ${answered + questions.length} questions unanswered. ${failures[0]}`;
+  const nextStep = "Run the command again to ask only those.";
+  if (answered === 0 && failures.length === questions.length)
+    throw new UserError(cause, "Check that the model takes images.");
+  job.emit({ type: "warning", message: `${cause} ${nextStep}` });
+}
