@@ -1,15 +1,15 @@
-import { compoundOf } from "./lemmas.ts";
 import { implies, type Word, word } from "./meaning.ts";
 import { readThings, type Thing } from "./noun-phrases.ts";
 import type { Token } from "./tag-repair.ts";
 import { tagSentence } from "./tagger.ts";
+import { IN_NOUN_PHRASE, isPassive, namesAction, verbAt } from "./verbs.ts";
 import {
   CLAUSE_BREAKS,
   FOOTAGE_NOUNS,
+  isClothing,
   isEmptyWord,
   NEGATIONS,
   nounWord,
-  PARTICLES,
   SUBJECT_PRONOUNS,
   WEARING,
 } from "./word-classes.ts";
@@ -48,8 +48,6 @@ const POSTURES = new Set<Word>(["v:stand", "v:sit", "v:lie"]);
 const WORN_AFTER = new Set(["in", "with", "wearing", "wears", "and"]);
 /** "Followed by a man running" and "shots of people surfing" open a clause too. */
 const SUBJECT_AFTER = new Set(["and", ",", "by", "into", "of", "with"]);
-const IN_NOUN_PHRASE = new Set(["DET", "PRON", "NOUN", "ADJ", "NUM"]);
-const PARTICLE_REACH = 4;
 const SUBJECT_REACH = 10;
 
 function newClause(subject: Thing | null, start: number | null): Clause {
@@ -58,22 +56,6 @@ function newClause(subject: Thing | null, start: number | null): Clause {
 
 function someone(quote: string, modifiers: Word[], negated: boolean): Thing {
   return { head: "n:person", modifiers, details: [], negated, quote };
-}
-
-/** "Picks up the box" and "picks the box up" both give `pick_up`. */
-function verbAt(tokens: Token[], index: number): Word {
-  const lemma = tokens[index]?.lemma ?? "";
-  for (const next of tokens.slice(index + 1, index + 1 + PARTICLE_REACH)) {
-    if (PARTICLES.has(next.form)) return word("v", compoundOf(lemma, next.form, "v") ?? lemma);
-    if (!IN_NOUN_PHRASE.has(next.tag)) break;
-  }
-  return word("v", lemma);
-}
-
-/** "Follows the man" and "appears at the door" are actions, unlike "followed by" and "appears to". */
-function isLiteral({ lemma }: Token, next: Token | undefined): boolean {
-  if (lemma === "follow") return next?.tag === "DET" || next?.tag === "PRON";
-  return lemma === "appear" && (next === undefined || ["at", "from", ","].includes(next.form));
 }
 
 function isVerbal(token: Token | undefined): boolean {
@@ -142,23 +124,21 @@ class PhraseReader {
     const token = tokens[index] as Token;
     const verb = verbAt(tokens, index);
     clause.hasVerb = true;
-    if (token.tag === "AUX" || clause.isAboutFootage || (isEmptyWord(verb) && !isLiteral(token, tokens[index + 1])))
-      return;
+    if (token.tag === "AUX" || clause.isAboutFootage || !namesAction(tokens, index)) return;
     const subject = clause.subject ?? this.earlierSubject;
     const isGerund = token.form.endsWith("ing");
-    const followsAuxiliary = /^(?:is|are|was|were|been|being|gets)$/.test(tokens[index - 1]?.form ?? "");
-    const isPassive = !isGerund && !token.form.endsWith("s") && (followsAuxiliary || tokens[index + 1]?.form === "by");
+    const passive = isPassive(tokens, index);
     const start = clause.open ? token.start : (clause.start ?? token.start);
     const action: Action = {
       verb,
-      actor: isPassive ? null : subject,
-      objects: isPassive && subject ? [subject] : [],
+      actor: passive ? null : subject,
+      objects: passive && subject ? [subject] : [],
       negated: this.denial === "verb" || subject?.negated === true || tokens[index - 1]?.form === "without",
       isState: WEARING.has(token.lemma) || (POSTURES.has(verb) && isGerund),
       quote: this.sentence.slice(start, token.end),
     };
     this.phrases.actions.push(action);
-    clause.open = { action, start, isPassive };
+    clause.open = { action, start, isPassive: passive };
     // "Does not lift the box" denies the lifting, and the box is there. "Does not wear a helmet" denies the helmet.
     this.denial = action.negated && WEARING.has(token.lemma) ? "things" : null;
   }
@@ -199,7 +179,7 @@ class PhraseReader {
 
   /** Whether it is something that the last person wears. */
   private dress(thing: Thing, opener: Token | undefined): boolean {
-    const isWorn = !thing.negated && WORN_AFTER.has(opener?.form ?? "") && implies(thing.head, "n:clothing") > 0;
+    const isWorn = !thing.negated && WORN_AFTER.has(opener?.form ?? "") && isClothing(thing.head);
     const wearer = isWorn ? this.lastPerson() : undefined;
     wearer?.details.push(thing);
     return wearer !== undefined;

@@ -107,6 +107,10 @@ export const sexOf: (noun: Word) => Word[] = memoize((noun) =>
   ["male", "female"].flatMap((sex) => (implies(noun as Word, word("n", sex)) > 0.75 ? word("a", sex) : [])),
 );
 
+export function isClothing(noun: Word): boolean {
+  return implies(noun, "n:clothing") > 0.7;
+}
+
 export function isFood(noun: Word): boolean {
   return implies(noun, "n:food") > 0.7;
 }

@@ -46,7 +46,7 @@ function quotableText(passage: Passage): { said: string; shown: string } {
 }
 
 /** A line's own time, where it lies inside its chunk. Models' times are not always to be trusted. */
-function rangeOf({ time }: Line, passage: Passage): MsRange {
+export function rangeOf({ time }: Line, passage: Passage): MsRange {
   if (!time || time.start * 1000 >= passage.endMs || time.end * 1000 < passage.startMs) return passage;
   const startMs = Math.max(
     passage.startMs,
@@ -121,13 +121,12 @@ function whenSaid(candidate: Candidate, speech: string): Candidate[] {
   }));
 }
 
-export function missingFrom({ passage, full, lacks, proof }: Candidate, terms: Term[]): string[] {
+export function missingFrom({ passage, full, lacks }: Candidate, terms: Term[]): string[] {
   if (full) return [];
-  const words = proof || lacks ? [] : lacking(passage, terms).map((term) => nameMissing(passage, term));
-  return [...new Set(lacks ? [lacks] : words)];
+  return lacks ? [lacks] : [...new Set(nameMissing(passage, terms))];
 }
 
-/** Retrieves the passages that a description may mean, and verifies each. `rankBy` is its text by default. */
+/** Retrieves the passages that a description may mean, and verifies each. */
 export function findCandidates(index: SearchIndex, description: Description): Matches {
   const terms = readTerms(description.text, index.vocabulary);
   const retrieval = retrieve(index, terms);
@@ -174,8 +173,12 @@ export function findCandidates(index: SearchIndex, description: Description): Ma
       : verified(index, candidate, terms, retrieval),
   );
   const [full, near] = partition(candidates.sort(byScore), (candidate) => candidate.full);
-  steps.push(
-    traceStep("verify", full.length, near, (candidate) => `lacks ${missingFrom(candidate, terms).join(", ")}`),
+  const demoted = traceStep(
+    "verify",
+    full.length,
+    near,
+    (candidate) => `lacks ${missingFrom(candidate, terms).join(", ")}`,
   );
+  steps.push(demoted);
   return { terms, candidates, steps };
 }

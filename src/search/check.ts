@@ -1,5 +1,6 @@
 import { parseCaption } from "../captions/parse.ts";
 import type { ArmName, CaptionChunk } from "../captions/types.ts";
+import type { ConfiguredQuery } from "../change/config.ts";
 import { readPhrases } from "../language/phrases.ts";
 import { distinctSentences } from "../language/sentences.ts";
 import type { SearchCheck } from "../results/types.ts";
@@ -8,7 +9,7 @@ import { indexesOf } from "./batch.ts";
 import { segmentsOf } from "./footage.ts";
 import { nthEvents } from "./occasions.ts";
 import { planQuery } from "./plan.ts";
-import { answers, hasAnswers, type Query, readQueries, recallOf } from "./queries.ts";
+import { answers, configuredQueries, hasAnswers, type Query, readQueries, recallOf } from "./queries.ts";
 import { conclude, type Shortlist, shortlist } from "./search.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { entityNamer } from "./statements.ts";
@@ -83,25 +84,23 @@ function fullMatches({ candidates, plan }: Shortlist): (MsRange & { scene: strin
 }
 
 /**
- * Whether search still works on HYP's captions. A query's answers are the ones that its file gives, or else wherever
+ * Whether search still works on HYP's captions. A query's answers are the ones that the user gives, in a file or the config, or else wherever
  * GT shows it. Null when no query has an answer.
  */
-export function checkSearch(scenes: SceneCaptions[], queriesFile?: string): SearchCheck | null {
+export function checkSearch(scenes: SceneCaptions[], own: string | ConfiguredQuery[] = []): SearchCheck | null {
   const indexes = (source: ArmName | "gt"): ((video: string) => SearchIndex) =>
     indexesOf(scenes.map((scene) => ({ name: scene.name, video: null, segments: segmentsOf(scene[source]) })));
   const indexOf = { gt: indexes("gt"), ref: indexes("ref"), hyp: indexes("hyp") };
-  const queries = queriesFile
-    ? readQueries(
-        queriesFile,
-        scenes.map(({ name }) => name),
-      )
-    : queriesFromTruth(scenes);
+  const names = scenes.map(({ name }) => name);
+  const given = typeof own === "string" ? readQueries(own, names) : configuredQueries(own, names);
+  const isOwn = given.length > 0;
+  const queries = isOwn ? given : queriesFromTruth(scenes);
   const ranks: Record<ArmName, number[]> = { ref: [], hyp: [] };
   const lost: SearchCheck["lost"] = [];
   for (const query of queries.filter(({ negative }) => !negative)) {
-    const plan = queriesFile ? planQuery(query.text) : describedBy(query.text);
+    const plan = isOwn ? planQuery(query.text) : describedBy(query.text);
     const list = (source: ArmName | "gt"): Shortlist => shortlist(indexOf[source](query.video ?? ""), plan);
-    const shown = queriesFile && hasAnswers(query) ? [] : fullMatches(list("gt"));
+    const shown = isOwn && hasAnswers(query) ? [] : fullMatches(list("gt"));
     if (!hasAnswers(query) && shown.length === 0) continue;
     const isRight = (hit: Hit): boolean =>
       answers(hit, query) ||
@@ -116,5 +115,5 @@ export function checkSearch(scenes: SceneCaptions[], queriesFile?: string): Sear
   }
   if (ranks.ref.length === 0) return null;
   const recall = { ref: recallOf(ranks.ref), hyp: recallOf(ranks.hyp) };
-  return { queriesFrom: queriesFile ? "user" : "ground truth", queries: ranks.ref.length, recall, lost };
+  return { queriesFrom: isOwn ? "user" : "ground truth", queries: ranks.ref.length, recall, lost };
 }

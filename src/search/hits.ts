@@ -1,4 +1,4 @@
-import type { Candidate } from "./candidates.ts";
+import { type Candidate, rangeOf } from "./candidates.ts";
 import type { Term } from "./terms.ts";
 import type { Evidence, Hit, Plan } from "./types.ts";
 import { quotable, tellingLines } from "./verify.ts";
@@ -29,8 +29,12 @@ function evidenceFor({ passage, passages, line, proof }: Candidate, plan: Plan, 
 }
 
 export function toHit(candidate: Candidate, plan: Plan, terms: Term[], missing: string[]): Hit {
-  const { passage, startMs, endMs } = candidate;
-  const time = (candidate.line ?? tellingLines(passage, terms)[0])?.time;
+  const { passage } = candidate;
+  const line = candidate.line ?? tellingLines(passage, terms)[0];
+  const time = line?.time;
+  // A near match has not been narrowed to an event yet.
+  const isLoose = !candidate.full && !candidate.lacks && line && terms.some((term) => term.role === "action");
+  const { startMs, endMs } = isLoose ? rangeOf(line, passage) : candidate;
   const [from, to] = [Math.max(startMs, passage.startMs), Math.min(endMs, passage.endMs)];
   const eventMs = time ? (time.start + time.end) * 500 : -1;
   return {

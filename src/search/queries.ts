@@ -1,8 +1,9 @@
 import { extname } from "node:path";
 import * as z from "zod";
+import type { ConfiguredQuery } from "../change/config.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
-import type { MsRange } from "../video/time-base.ts";
+import { type MsRange, secondsToRange } from "../video/time-base.ts";
 import { identifier, readRecords } from "./json-lines.ts";
 import type { Hit } from "./types.ts";
 
@@ -55,6 +56,20 @@ export function readQueries(path: string, scenes: string[]): Query[] {
       expected: record.expected?.map(({ start_ms, end_ms }) => ({ startMs: start_ms, endMs: end_ms })) ?? [],
     };
   });
+}
+
+/** The config speaks for every scene, so its queries for scenes that this run lacks are left out. */
+export function configuredQueries(configured: ConfiguredQuery[], scenes: string[]): Query[] {
+  return configured
+    .filter(({ scene }) => scene === undefined || scenes.includes(scene))
+    .map(({ text, scene = null, start, end = start }, at) => ({
+      id: String(at + 1),
+      video: scene,
+      text,
+      negative: false,
+      acceptableIds: [],
+      expected: start === undefined || end === undefined ? [] : [secondsToRange({ start, end })],
+    }));
 }
 
 export function hasAnswers(query: Query): boolean {

@@ -19,6 +19,8 @@ interface Wording {
 export interface Line extends Wording {
   text: string;
   time: Span | null;
+  /** It spells out its entities with their attributes, as the lines of a structured caption do. */
+  isComplete: boolean;
 }
 
 /** A segment as it is searched. */
@@ -82,6 +84,7 @@ export function buildIndex(allFootage: Footage[]): SearchIndex {
       const lines = statementsOf(segment).map(({ text, searched, time }) => ({
         text,
         time,
+        isComplete: searched !== undefined,
         ...wordingOf(searched ?? text),
       }));
       let length = 0;

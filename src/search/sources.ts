@@ -67,10 +67,13 @@ function fromCaptions({ file, video, subtitles }: Source<"captions">): Footage[]
   return [footageOf(parse(video ?? file).name, chunks, video, subtitles)];
 }
 
-function fromVideo({ video, subtitles, ...choice }: Source<"video">): Footage[] {
+/** With its `hash`, a moved video is found and a replaced one is not mistaken for the old. */
+function fromVideo({ video, hash, subtitles, ...choice }: Source<"video">): Footage[] {
   requireVideo(video);
   for (const run of listRuns(resultsRoot(choice))) {
-    const scene = readManifest(run)?.scenes.find((scene) => scene.video === resolve(video));
+    const scene = readManifest(run)?.scenes.find((scene) =>
+      hash ? scene.videoHash === hash : scene.video === resolve(video),
+    );
     const chunks = scene && chunksOf(run, scene.name, "hyp");
     if (chunks) return [footageOf(scene.name, chunks, video, subtitles)];
   }

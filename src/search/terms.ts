@@ -1,89 +1,164 @@
-import { lemmaIn } from "../language/meaning.ts";
+import { type Word, word } from "../language/meaning.ts";
 import { joinedForm, readingsOf } from "../language/readings.ts";
 import type { Token } from "../language/tag-repair.ts";
 import { tagSentence } from "../language/tagger.ts";
-import { FUNCTION_WORDS, isColour, isEmptyWord, NEGATIONS, PARTICLES, WEARING } from "../language/word-classes.ts";
+import { isPassive, namesAction } from "../language/verbs.ts";
+import {
+  FUNCTION_WORDS,
+  isClothing,
+  isColour,
+  isEmptyWord,
+  NEGATIONS,
+  nounWord,
+  PARTICLES,
+  WEARING,
+} from "../language/word-classes.ts";
 import type { Expansion, Vocabulary } from "./vocabulary.ts";
 
 /** A content word of the query. */
 export interface Term {
   form: string;
+  word: Word;
   role: "entity" | "action" | "attribute" | "place";
   /** Words such as "video" or "begins" help to rank, and a full match may lack them. */
   required: boolean;
   expansion: Expansion;
-  /** The entity that an attribute describes, or that does an action. */
+  /** The entity that an attribute describes, that wears a garment, or that does an action. */
   owner: Term | null;
-  isColour: boolean;
+  /** The terms that describe this entity, its clothes included. */
+  traits: Term[];
+  /** What an action is done to. */
+  target: Term | null;
   /** Each further action of a query opens a clause, which the next chunk may show. */
   clause: number;
 }
 
-const PLACE_PREPOSITIONS = new Set(["in", "on", "at", "near", "inside", "outside", "beside", "behind", "under"]);
+const PLACE_PREPOSITIONS = new Set("in on at near inside outside beside behind under".split(" "));
+const SUBORDINATORS = new Set("while as who that which".split(" "));
 const DIRECTIONS = new Set(["left", "right"]);
 
-function isRequired({ form, lemma, tag }: Token): boolean {
-  if (tag === "NUM" || PARTICLES.has(form) || WEARING.has(lemma) || (tag === "ADV" && form.endsWith("ly")))
-    return false;
+function wordOf({ form, lemma, tag }: Token): Word {
   const [likeliest] = readingsOf(form);
-  return DIRECTIONS.has(form) || !likeliest || !isEmptyWord(likeliest.word);
+  if (tag === "VERB") return word("v", lemma);
+  // "Outdoors" is no thing.
+  if ((tag === "NOUN" || tag === "PRON") && !likeliest?.word.startsWith("r")) return nounWord(lemma);
+  return tag === "ADJ" || isColour(word("a", form)) ? word("a", lemma) : (likeliest?.word ?? word("a", form));
+}
+
+function isRequired(tokens: Token[], index: number): boolean {
+  const token = tokens[index] as Token;
+  const { form, lemma, tag } = token;
+  const isManner = tag === "ADV" && form.endsWith("ly");
+  if (tag === "NUM" || (tag === "ADP" && form !== "inside" && form !== "outside")) return false;
+  if (isManner || PARTICLES.has(form) || (tag === "VERB" && WEARING.has(lemma))) return false;
+  return DIRECTIONS.has(form) || (tag === "VERB" ? namesAction(tokens, index) : !isEmptyWord(wordOf(token)));
+}
+
+function openerOf(tokens: Token[], index: number): string {
+  return tokens.slice(0, index).findLast(({ tag }) => !["DET", "ADJ", "NOUN", "NUM"].includes(tag))?.form ?? "";
 }
 
 function roleOf(tokens: Token[], index: number): Term["role"] {
-  const tag = tokens[index]?.tag;
-  if (tag === "VERB") return "action";
-  if (tag !== "NOUN" && tag !== "PRON") return "attribute";
-  if (tokens[index + 1]?.tag === "NOUN") return "attribute";
-  const opener = tokens.slice(0, index).findLast(({ tag }) => !["DET", "ADJ", "NOUN"].includes(tag));
-  return PLACE_PREPOSITIONS.has(opener?.form ?? "") ? "place" : "entity";
+  const [own, next] = [tokens[index], tokens[index + 1]].map((token) => token && wordOf(token).charAt(0));
+  if (own === "v" && tokens[index]?.tag === "VERB") return "action";
+  if (own === "r") return "place";
+  if (own !== "n" || (next === "n" && tokens[index + 1]?.tag === "NOUN")) return "attribute";
+  return PLACE_PREPOSITIONS.has(openerOf(tokens, index)) ? "place" : "entity";
 }
 
-function widen(expansion: Expansion, by: Expansion): void {
-  for (const [form, weight] of by) expansion.set(form, Math.max(weight, expansion.get(form) ?? 0));
+function newTerm(tokens: Token[], index: number, vocabulary: Vocabulary): Term {
+  const token = tokens[index] as Token;
+  const [{ form }, own] = [token, wordOf(token)];
+  const expansion = vocabulary.expand(form, own);
+  // "Hard hat" is also found as one word, under both of its parts.
+  for (const compound of [
+    joinedForm(tokens[index - 1]?.form ?? "", form),
+    joinedForm(form, tokens[index + 1]?.form ?? ""),
+  ]) {
+    if (compound === "") continue;
+    for (const [other, weight] of vocabulary.expand(compound))
+      expansion.set(other, Math.max(weight, expansion.get(other) ?? 0));
+  }
+  const role = roleOf(tokens, index);
+  return {
+    form,
+    word: own,
+    role,
+    required: isRequired(tokens, index),
+    expansion,
+    owner: null,
+    traits: [],
+    target: null,
+    clause: 0,
+  };
+}
+
+/** Ties each word of a description to the word that it belongs to, from left to right. */
+class Binder {
+  private clause = 0;
+  private modifiers: Term[] = [];
+  private lastThing: Term | null = null;
+  private actor: Term | null = null;
+  private action: Term | null = null;
+
+  pause(form: string, next: Token | undefined): void {
+    const joins = form === "and" || form === ",";
+    if (!joins) this.modifiers = [];
+    const actsAgain = this.action !== null && (form === "then" || (joins && next?.tag === "VERB"));
+    if (actsAgain) this.clause++;
+    const hasOwnSubject = SUBORDINATORS.has(form) || ((joins || form === "then") && this.action !== null);
+    if (hasOwnSubject && next?.tag !== "VERB") this.actor = null;
+    if (form === "who" || form === "that") this.actor = this.lastThing;
+    if (actsAgain || hasOwnSubject) this.action = null;
+  }
+
+  add(term: Term, opener: string, isPassive: boolean): void {
+    term.clause = this.clause;
+    if (term.role === "attribute") this.modifiers.push(term);
+    else if (term.role === "action") this.addAction(term, isPassive);
+    else if (term.word.startsWith("n")) this.addThing(term, opener);
+    if (term.role !== "attribute") this.modifiers = [];
+  }
+
+  private addAction(action: Term, isPassive: boolean): void {
+    if (!action.required) return;
+    action[isPassive ? "target" : "owner"] = this.actor;
+    this.action = action;
+  }
+
+  private addThing(thing: Term, opener: string): void {
+    for (const modifier of this.modifiers) modifier.owner = thing;
+    thing.traits = this.modifiers;
+    const { action, lastThing } = this;
+    if (lastThing && isClothing(thing.word) && ["in", "with", "wearing", "and"].includes(opener)) {
+      [thing.owner, thing.role] = [lastThing, "attribute"];
+      lastThing.traits.push(thing, ...thing.traits);
+      return;
+    }
+    if (!thing.required) return;
+    this.lastThing = thing;
+    if (action && opener === "by" && !action.owner) action.owner = thing;
+    else if (thing.role === "entity" && action) action.target ??= thing;
+    else if (thing.role === "entity") this.actor ??= thing;
+  }
 }
 
 /** The words of a description, each tied to the word that it belongs to. */
 export function readTerms(text: string, vocabulary: Vocabulary): Term[] {
   const tokens = tagSentence(text);
-  const terms: Term[] = [];
-  let phrase: Term[] = [];
-  let [actor, clause]: [Term | null, number] = [null, 0];
-  let acted = false;
-  for (const [index, token] of tokens.entries()) {
-    const { form } = token;
+  const binder = new Binder();
+  const terms = tokens.flatMap(({ form }, index) => {
     if (FUNCTION_WORDS.has(form) || NEGATIONS.has(form) || !/^[\p{L}\p{N}]/u.test(form)) {
-      phrase = [];
-      if (acted && ["and", "then", ","].includes(form)) {
-        const next = tokens.slice(index + 1).find(({ form, tag }) => tag !== "ADV" && form !== "and");
-        if (form === "then" || next?.tag === "VERB") [clause, acted] = [clause + 1, false];
-        if (next?.tag !== "VERB") actor = null;
-      }
-      if (["while", "as", "who", "that", "which", "to"].includes(form)) actor = null;
-      continue;
+      binder.pause(
+        form,
+        tokens.slice(index + 1).find((next) => next.tag !== "ADV" && next.form !== "and"),
+      );
+      return [];
     }
-    const role = roleOf(tokens, index);
-    const term: Term = {
-      form,
-      role,
-      required: isRequired(token),
-      expansion: vocabulary.expand(form),
-      owner: role === "action" ? actor : null,
-      isColour: readingsOf(form).some(({ word }) => isColour(`a:${lemmaIn(word)}`)),
-      clause,
-    };
-    const previous = phrase.at(-1);
-    const compound = previous ? joinedForm(previous.form, form) : "";
-    if (previous && compound !== "")
-      for (const part of [previous, term]) widen(part.expansion, vocabulary.expand(compound));
-    if (role === "entity" || role === "place") {
-      for (const modifier of phrase) if (modifier.role === "attribute" && !modifier.owner) modifier.owner = term;
-      if (role === "entity" && !acted && term.required) actor ??= term;
-    }
-    if (role === "action" && term.required) acted = true;
-    if (role === "action") phrase = [];
-    phrase.push(term);
-    terms.push(term);
-  }
+    const term = newTerm(tokens, index, vocabulary);
+    binder.add(term, openerOf(tokens, index), isPassive(tokens, index));
+    return term;
+  });
   if (!terms.some((term) => term.required)) for (const term of terms) term.required = true;
   return terms;
 }

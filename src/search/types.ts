@@ -66,7 +66,7 @@ export interface Hit extends MsRange {
 
 export interface TraceStep {
   name: "retrieve" | "quotes" | "negation" | "time" | "verify" | "model" | "merge" | "ordinal" | "rank";
-  /** Candidates left after this step. */
+  /** Candidates left after this step. From `verify` on, those that drop out stay as near matches, which `rank` weighs. */
   kept: number;
   /** The best-ranked of those that it dropped; `droppedCount` counts them all. */
   dropped: { id: string; scene: string; startMs: number; reason: string }[];
@@ -98,4 +98,4 @@ export type SearchSource =
   | { kind: "run"; folder: string; arm: "gt" | "ref" | "hyp"; scene?: string }
   | { kind: "captions"; file: string; video?: string; subtitles?: string }
   | { kind: "scenes"; file: string }
-  | { kind: "video"; video: string; resultsRoot?: string; subtitles?: string };
+  | { kind: "video"; video: string; hash?: string; resultsRoot?: string; subtitles?: string };

@@ -1,3 +1,4 @@
+import { implies } from "../language/meaning.ts";
 import { readingsOf } from "../language/readings.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
 import { FUNCTION_WORDS, isColour } from "../language/word-classes.ts";
@@ -6,6 +7,7 @@ import type { Term } from "./terms.ts";
 import { PROOF } from "./vocabulary.ts";
 
 const PRONOUNS = new Set(["he", "she", "they", "it"]);
+const OBJECT_PRONOUNS = new Set(["it", "them", "him", "her"]);
 const COLOUR_REACH = 4;
 
 function proves(form: string | undefined, term: Term): boolean {
@@ -26,6 +28,8 @@ function colourBelongs({ forms }: Line, at: number, owner: Term): boolean {
   let pastNoun = false;
   for (const form of following) {
     if (proves(form, owner)) return true;
+    // Someone with blond hair is blond.
+    if (form === "hair" || form === "haired") return forms.some((other) => proves(other, owner));
     const colour = isColour(`a:${form}`);
     if (endsPhrase(form) || (pastNoun && (colour || form === "and"))) break;
     pastNoun ||= !colour && form !== "and";
@@ -33,22 +37,51 @@ function colourBelongs({ forms }: Line, at: number, owner: Term): boolean {
   return !pastNoun && forms.slice(0, at).some((form) => proves(form, owner));
 }
 
+/** Either party of these may be named first. */
+function isMutual(form: string): boolean {
+  return /^(?:colli[ds]|conversation|cooperate|conflict|contact|fight)/.test(form);
+}
+
+function isThing(form: string): boolean {
+  return !endsPhrase(form) && readingsOf(form)[0]?.word.startsWith("n") === true;
+}
+
+/** "The animal" may be the dog of the sentence before. */
+function refersTo(form: string, actor: Term): boolean {
+  return (
+    PRONOUNS.has(form) || (isThing(form) && readingsOf(form).some(({ word }) => implies(actor.word, word) >= PROOF))
+  );
+}
+
 /** The actor stands before its verb, or the line leaves the actor to the rest of the caption. */
-function actionBelongs(line: Line, at: number, owner: Term): boolean {
+function actorBelongs(line: Line, at: number, actor: Term): boolean {
   const before = line.forms.slice(0, at);
-  if (before.some((form) => proves(form, owner) || PRONOUNS.has(form))) return true;
-  if (holds(line, owner) && (line.forms.includes("by") || line.forms[at]?.endsWith("ing"))) return true;
-  return !before.some((form) => !endsPhrase(form) && readingsOf(form)[0]?.word.startsWith("n"));
+  const mayFollow = line.forms.includes("by") || line.forms[at]?.endsWith("ing") || line.forms.some(isMutual);
+  const named = mayFollow ? line.forms : before;
+  if (!named.some((form) => proves(form, actor))) {
+    return !before.some(isThing) || (!line.isComplete && before.some((form) => refersTo(form, actor)));
+  }
+  if (!line.isComplete) return true;
+  const party = { ...line, forms: named, terms: named };
+  return actor.traits.every((trait) => !trait.required || shows(party, trait));
+}
+
+/** The line names the same target, or none. */
+function targetBelongs(line: Line, at: number, target: Term): boolean {
+  const after = line.forms.slice(at + 1);
+  return holds(line, target) || !after.some(isThing) || OBJECT_PRONOUNS.has(after[0] ?? "");
 }
 
 /** Whether the line shows the term, and of the right entity. */
 export function shows(line: Line, term: Term): boolean {
-  const { owner } = term;
-  if (!owner?.required) return holds(line, term);
+  const { owner, target } = term;
   return line.forms.some((form, at) => {
     if (!proves(form, term)) return false;
-    if (term.role === "action") return actionBelongs(line, at, owner);
-    return term.isColour ? colourBelongs(line, at, owner) : holds(line, owner);
+    if (term.role === "action")
+      return (!owner || actorBelongs(line, at, owner)) && (!target || targetBelongs(line, at, target));
+    if (!owner?.required) return true;
+    if (isColour(term.word)) return colourBelongs(line, at, owner);
+    return holds(line, owner) || (!line.isComplete && line.forms.some((other) => PRONOUNS.has(other)));
   });
 }
 
@@ -57,11 +90,16 @@ export function lacking(passage: Passage, terms: Term[]): Term[] {
   return terms.filter((term) => term.required && !passage.lines.some((line) => shows(line, term)));
 }
 
-/** A word that is absent is named alone; one that is said of something else, with its owner. */
-export function nameMissing(passage: Passage, term: Term): string {
-  const misplaced = term.owner && passage.lines.some((line) => holds(line, term));
-  if (!misplaced) return term.form;
-  return term.role === "action" ? `${term.owner?.form} ${term.form}` : `${term.form} ${term.owner?.form}`;
+/** A word that is absent is named alone; one that is said of something else, with the words that it belongs to. */
+export function nameMissing(passage: Passage, terms: Term[]): string[] {
+  const missing = lacking(passage, terms);
+  const isPresent = (term: Term): boolean => passage.lines.some((line) => holds(line, term));
+  return missing.flatMap((term) => {
+    if (!isPresent(term)) return term.form;
+    const parts = term.role === "action" ? [term.owner, term, term.target] : [term, term.owner];
+    const named = parts.filter((part) => part !== null);
+    return named.every(isPresent) ? named.map(({ form }) => form).join(" ") : [];
+  });
 }
 
 /** Whether the caption says outright that this is absent: "no helmet". */

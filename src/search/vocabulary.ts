@@ -1,6 +1,6 @@
 import { stemOf } from "../language/lemmas.ts";
 import { areOpposites, meaningOf, type Word } from "../language/meaning.ts";
-import { type Reading, readingsOf } from "../language/readings.ts";
+import { readingsOf } from "../language/readings.ts";
 
 /** Forms of the captions, each with how surely (0 to 1) it means a word of the query. */
 export type Expansion = Map<string, number>;
@@ -9,6 +9,8 @@ export type Expansion = Map<string, number>;
 export const PROOF = 0.62;
 
 const SAME_STEM = 0.9;
+/** The tagger may be wrong, but "a bear" must not prove "carries". */
+const OTHER_READING = 0.7;
 const VAGUER = 0.45;
 /** One word is in the other's definition, as "water" is in that of "lake". */
 const ASSOCIATED = 0.5;
@@ -46,10 +48,14 @@ export class Vocabulary {
     }
   }
 
-  /** "Animal" finds "llama", which proves it. "Llama" finds "animal" too, but only as a hint. */
-  expand(form: string, readings: Reading[] = readingsOf(form)): Expansion {
+  /** "Animal" finds "llama", which proves it. "Llama" finds "animal" too, but only as a hint. `meant` is its reading in context. */
+  expand(form: string, meant?: Word): Expansion {
     const found: Expansion = new Map();
-    for (const { word, weight } of readings) {
+    const readings = readingsOf(form).map(({ word, weight }) => ({
+      word,
+      weight: meant ? weight * OTHER_READING : weight,
+    }));
+    for (const { word, weight } of meant ? [{ word: meant, weight: 1 }, ...readings] : readings) {
       const take = (shelf: Shelf, keys: Iterable<[string, number]>, worth: number): void => {
         for (const [key, strength] of keys) {
           for (const entry of shelf.get(key) ?? []) {

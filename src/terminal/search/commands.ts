@@ -27,4 +27,7 @@ export function addSearchCommands(program: Command): void {
     if (option.long === "--judge") option.description = "a model to plan and verify with (default: none)";
   }
   withAction(find, async () => (await import("./find.ts")).find);
+
+  const cuts = program.command("cuts").description("list a video's frame rate, length and cuts").argument("<video>");
+  withAction(cuts, async () => (await import("./cuts.ts")).cuts);
 }

@@ -1,3 +1,4 @@
+import { hashVideo } from "../../capture/video-hash.ts";
 import type { Model } from "../../models/types.ts";
 import { UserError } from "../../platform/errors.ts";
 import { writeText } from "../../platform/files.ts";
@@ -33,17 +34,17 @@ interface FindOptions extends RunOptions, JudgeOptions, OutputOptions {
   snap: boolean;
 }
 
-function sourceOf(options: FindOptions): SearchSource {
+async function sourceOf(options: FindOptions): Promise<SearchSource> {
   const { scenes, captions, video, subtitles } = options;
   if (scenes) return { kind: "scenes", file: scenes };
   if (captions) return { kind: "captions", file: captions, video, subtitles };
-  if (video) return { kind: "video", video, subtitles, resultsRoot: options.resultsRoot };
+  if (video) return { kind: "video", video, hash: await hashVideo(video), subtitles, resultsRoot: options.resultsRoot };
   if (subtitles) throw new UserError("--subtitles belongs to one video.", "Add --video or --captions.");
   return { kind: "run", folder: findRun(options).path, arm: options.arm, scene: options.scene };
 }
 
-function footageFor(options: FindOptions): Footage[] {
-  const footage = readFootage(sourceOf(options));
+async function footageFor(options: FindOptions): Promise<Footage[]> {
+  const footage = readFootage(await sourceOf(options));
   const chosen = footage.filter(({ name }) => options.scene === undefined || name === options.scene);
   if (chosen.length > 0) return chosen;
   const names = footage.slice(0, 10).map(({ name }) => name);
@@ -75,7 +76,7 @@ function rateOf({ fps }: FindOptions): FrameRate | undefined {
 async function findOne(query: string, options: FindOptions, job: JobContext): Promise<void> {
   const target = options.export === undefined ? null : { path: options.export, format: formatOfFile(options.export) };
   const rate = rateOf(options);
-  const index = buildIndex(footageFor(options));
+  const index = buildIndex(await footageFor(options));
   const result = await (await searcherFor(options, job))(index, query, options.top);
   const moments = await placeMoments(result.hits.map(momentOfHit), { rate, snap: options.snap, signal: job.signal });
   const hits = result.hits.map((hit, at): ShownHit => {
@@ -102,7 +103,7 @@ export async function find(args: string[], options: FindOptions, job: JobContext
     throw new UserError("find needs either a query or --queries.", 'Try: caption-review find "a worker falls".');
   }
   if (options.queries === undefined) return findOne(args.join(" "), options, job);
-  const footage = footageFor({ ...options, scene: undefined });
+  const footage = await footageFor({ ...options, scene: undefined });
   const queries = readQueries(
     options.queries,
     footage.map(({ name }) => name),
