@@ -7,7 +7,7 @@ import { type ReadyServer, ServerFailure, type Watch } from "./launch.ts";
 import { poll } from "./poll.ts";
 import { collectReply, type Listener, type Reply } from "./reply.ts";
 import { awaitsLastLine, failureLine, quoteLog, showsSelector } from "./server-log.ts";
-import { chunking, fromChunk, type RequestFields, SERVER_MAX_TOKENS, withinTokenLimit } from "./settings.ts";
+import { chunking, fromChunk, type RequestFields, tokenLimit, withinTokenLimit } from "./settings.ts";
 import type { Capture } from "./types.ts";
 import { removeFile, uploadName } from "./uploads.ts";
 
@@ -142,15 +142,14 @@ export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watc
     const { reply, log } = await attempt(server, job, watch);
     const { fault, chunks } = reply;
     if (!fault) {
-      const maxTokens = Number(job.fields.max_tokens ?? SERVER_MAX_TOKENS);
       return {
         chunks,
         plannedChunks: reply.planned,
         seconds: reply.seconds,
         model: redact(server.model),
-        maxTokens,
+        maxTokens: tokenLimit(job.fields),
         sampling: log === null ? "unknown" : showsSelector(server.startLog + log) ? "selector" : "uniform",
-        warnings: chunkWarnings(chunks, maxTokens),
+        warnings: chunkWarnings(chunks, job.fields),
         log: log && redact(log),
       };
     }

@@ -1,5 +1,6 @@
 import { findCollapse } from "../captions/collapse.ts";
 import { parseCaption } from "../captions/parse.ts";
+import { type RequestFields, tokenLimit } from "./settings.ts";
 import type { CapturedChunk } from "./types.ts";
 
 const LONG_CHUNK_SECONDS = 5;
@@ -11,9 +12,15 @@ export function holdsNoCaption(chunk: CapturedChunk): boolean {
 }
 
 /** What is wrong with chunks that the server delivered as successes. */
-export function chunkWarnings(chunks: CapturedChunk[], maxTokens: number): string[] {
+export function chunkWarnings(chunks: CapturedChunk[], fields: RequestFields): string[] {
+  const maxTokens = tokenLimit(fields);
+  const wantsSections = /^\W*ENTITIES\b/m.test(String(fields.prompt));
   const faults: [finding: string, applies: (chunk: CapturedChunk) => boolean][] = [
     ["hold nothing or an error text in place of a caption", holdsNoCaption],
+    [
+      "ignore the sections that the prompt asks for, so no critical event or interaction can be read from them",
+      (chunk) => wantsSections && parseCaption(chunk.text, chunk.window).form === "prose" && !holdsNoCaption(chunk),
+    ],
     [`were cut off at ${maxTokens} tokens; raise max_tokens`, (chunk) => (chunk.outputTokens ?? 0) >= maxTokens],
     [
       "were captioned from one frame, so the model saw no motion; check the server's frame count",

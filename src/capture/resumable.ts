@@ -5,7 +5,7 @@ import { type CaptionJob, captionVideo } from "./caption-video.ts";
 import { chunkWarnings, holdsNoCaption } from "./chunk-warnings.ts";
 import { type ReadyServer, ServerFailure, type Watch } from "./launch.ts";
 import { quoteLog } from "./server-log.ts";
-import { fromChunk, SERVER_MAX_TOKENS } from "./settings.ts";
+import { fromChunk, withinTokenLimit } from "./settings.ts";
 import { StoredChunk } from "./stored.ts";
 import type { Capture, CapturedChunk } from "./types.ts";
 
@@ -63,6 +63,6 @@ export async function captionResumably(
       keep({ ...chunk, id });
     }
   }
-  const warnings = chunkWarnings(chunks, rest.maxTokens ?? SERVER_MAX_TOKENS);
+  const warnings = chunkWarnings(chunks, withinTokenLimit(job.fields, server.env));
   return { ...rest, chunks, plannedChunks: chunks.length, warnings, seconds: kept.length > 0 ? null : rest.seconds };
 }

@@ -9,7 +9,7 @@ type Arms = Record<ArmName, ArmSettings>;
 
 /** Frame count, frame size and system prompt are left out on purpose: a field would hide a change to its variable. */
 const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
-export const SERVER_MAX_TOKENS = 512;
+const SERVER_MAX_TOKENS = 512;
 const LATEST_OFFSET = 4_000_000_000;
 export const DEFAULT_GT_MODEL = "gpt-4.1";
 
@@ -36,6 +36,10 @@ export function armRequest(arms: Arms, arm: ArmName, repeat: number): RequestFie
   }
   if (typeof fields.seed === "number") fields.seed += repeat - 1;
   return fields;
+}
+
+export function tokenLimit(fields: RequestFields): number {
+  return Number(fields.max_tokens ?? SERVER_MAX_TOKENS);
 }
 
 /** Our own token limit must stay under the server's, or every request is refused. */

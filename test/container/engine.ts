@@ -124,6 +124,8 @@ export async function startEngine(): Promise<TestEngine | string> {
     await engine.removeContainers().catch(() => {});
     daemon.kill();
     await daemon;
+    // The engine leaves this mounted once a container has used the host's network.
+    await execa("umount", [join(folder, "exec/netns/default")], { reject: false });
   });
   try {
     await poll(async () => daemon.exitCode !== null || docker.ping().catch(() => null), 50);

@@ -9,14 +9,6 @@ import {
 } from "../options.ts";
 import { withArmOptions, withChangeOptions, withServerOptions } from "./flags.ts";
 
-function withSceneOptions(command: Command): Command {
-  return withRunOptions(command.optionsGroup("Options:"))
-    .addOption(variableOption("--dedup-dir <folder>", "the videos (default: videos)"))
-    .addOption(variableOption("--gt-src <run>", "reuse this run's ground truth"))
-    .option("--plan", "print the plan and stop")
-    .option("-y, --yes", "start without asking");
-}
-
 export function withTruthOptions(command: Command): Command {
   return command
     .optionsGroup("Ground truth:")
@@ -26,9 +18,18 @@ export function withTruthOptions(command: Command): Command {
     .optionsGroup("Options:");
 }
 
+/** The three commands take the same change, servers and scenes, so one set of flags serves a script. */
+function withSceneOptions(command: Command): Command {
+  return withRunOptions(withTruthOptions(withArmOptions(command)))
+    .addOption(variableOption("--dedup-dir <folder>", "the videos (default: videos)"))
+    .addOption(variableOption("--gt-src <run>", "reuse this run's ground truth"))
+    .option("--plan", "print the plan and stop")
+    .option("-y, --yes", "start without asking");
+}
+
 function withPairOptions(command: Command): Command {
   const schedules = ["alternating", "two-starts"];
-  return withArmOptions(withSceneOptions(command))
+  return withSceneOptions(command)
     .option("--resume <run>", "go on with a run, adding any scenes and repeats given")
     .option("--repeats <n>", "capture each pair this many times", positiveInteger)
     .addOption(
@@ -38,24 +39,20 @@ function withPairOptions(command: Command): Command {
 }
 
 export function addCaptureCommands(program: Command): void {
-  const run = withTruthOptions(withPairOptions(program.command("run [scene...]")))
+  const run = withPairOptions(program.command("run [scene...]"))
     .description("review a change: capture both arms, judge them and give the verdict")
     .addOption(variableOption("--baseline <run>", "add the incremental table against this run"))
     .addOption(variableOption("--hyp-ver <vN>", "which HYP version to score (default: the highest)"))
     .option("--queries <file>", "your own searches, for the search check");
   withAction(withGateOption(withJudgeOptions(run)), async () => (await import("./review.ts")).run);
 
-  const gt = withTruthOptions(withServerOptions(withSceneOptions(program.command("gt [scene...]"))))
+  const gt = withSceneOptions(program.command("gt [scene...]"))
     .description("capture ground truth for the scenes that have none")
-    .option("--base <rev>", "take scenes and prompt from this branch (default: the repository's default branch)")
-    .option("--profile <name>", "whose Compose service to use")
-    .option("--config <file>", "a trusted caption-review.yaml, in place of the base revision's")
     .option("--refresh-gt", "capture it again, in place of what the store has");
   withAction(gt, async () => (await import("./review.ts")).gt);
 
   const capture = withPairOptions(program.command("capture [scene...]"))
-    .description("capture REF and HYP, without judging")
-    .option("--gt-model <model>", "whose stored ground truth to add to the run (default: gpt-4.1)");
+    .description("capture REF and HYP, without judging");
   withAction(capture, async () => (await import("./review.ts")).capture);
 
   const index = withServerOptions(withChangeOptions(withRunOptions(program.command("index <video>"))))

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import type { Report } from "../../src/report/types.ts";
+import { killAndResume } from "../review/kill-points.ts";
+import { FRAMES, readTree, useOwnStore } from "../review/support.ts";
+import { cli } from "../support/harness.ts";
+import { describeWithEngine } from "./engine.ts";
+import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy } from "./support.ts";
+
+describeWithEngine("the throw-away Compose service", ["docker-compose"], function (engine) {
+  this.timeout(240_000);
+  useOwnStore();
+  const run = (cwd: string, ...args: string[]) => cli(["run", "dock", "--judge", "offline", "--json", ...args], { cwd, env: engine().env });
+
+  it("runs each revision's service beside the deployed one's name, and leaks no secret", async () => {
+    const cwd = composeRepository("HF_TOKEN=planted-in-file\nRTVI_VLM_MODEL_PATH=git:https://u:planted-in-path@example.invalid/m\n");
+    await deploy(engine());
+    assert.match(String((await run(cwd)).stderr), new RegExp(`${DEPLOYED} is running.*--allow-unsafe`));
+    const { stdout, stderr } = await run(cwd, "--allow-unsafe");
+    const { total, change }: Report = JSON.parse(String(stdout) || assert.fail(String(stderr)));
+    assert.deepEqual([total.ref.frames?.mean, total.hyp.frames?.mean], [20, 6]);
+    assert.deepEqual(change?.settings.map(({ name, serverName, status }) => [name, serverName, status]), [["RTVI_FRAMES", FRAMES, "applied"]]);
+    assert.doesNotMatch(JSON.stringify([stdout, stderr, readTree(process.env.CAPTION_REVIEW_HOME!)]), /planted/);
+    await assertOnlyDeployed(engine());
+  });
+
+  it("stops at the first crash of a service that would restart for ever", async () => {
+    const { stderr, exitCode } = await run(composeRepository("FAULT=missing-library\n"));
+    assert.equal(exitCode, 2);
+    assert.match(String(stderr), /exited with code 1 before it was ready.*libnvbufsurface/);
+    assert.deepEqual(await engine().docker.listContainers({ all: true }), []);
+  });
+
+  it("is removed, and the deployed one started again, after kill -9", async () => {
+    await deploy(engine());
+    const assertClean = () => assertOnlyDeployed(engine());
+    await killAndResume({ cwd: composeRepository(), args: ["dock", "--allow-unsafe"], env: engine().env, kills: 2, assertClean });
+  });
+});

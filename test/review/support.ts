@@ -1,0 +1,104 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Role, ServerSettings, Target } from "../../src/capture/target.ts";
+import { FRAMES_VARIABLE } from "../../src/change/names.ts";
+import type { ReviewOptions } from "../../src/review/options.ts";
+import { planReview } from "../../src/review/plan.ts";
+import type { JobContext, ProgressEvent } from "../../src/review/progress.ts";
+import { runReview } from "../../src/review/run-review.ts";
+import { type Simulator, startSimulator } from "../../src/simulator/simulator.ts";
+import { scriptedVideo } from "../../src/simulator/video.ts";
+import { useEnvironment, writeFiles } from "../change/repository.ts";
+import { scratchFolder } from "../support/harness.ts";
+
+export const FRAMES = FRAMES_VARIABLE;
+export const GT_SERVER = { VLM_MODEL_TO_USE: "openai-compat" };
+type Env = Record<string, string>;
+
+/** Starts simulators in this process. `extra` is laid over each start's settings, as for a fault in one arm. */
+export class SimulatorTarget implements Target {
+  readonly starts: { role: Role; env: Env; simulator: Simulator }[] = [];
+  private unread = "";
+
+  constructor(private readonly extra: (role: Role, start: number) => Env = () => ({})) {}
+
+  get running() {
+    return this.starts.filter(({ simulator }) => simulator.exitCode() === null);
+  }
+
+  get roles() {
+    return this.starts.map(({ role }) => role);
+  }
+
+  async start({ role, env: settings }: ServerSettings) {
+    if (this.running.length > 0) throw new Error("Two servers do not fit on one GPU.");
+    const set = Object.entries(settings).filter(([, value]) => value !== null);
+    const env: Env = { ...Object.fromEntries(set), ...this.extra(role, this.starts.length) };
+    this.unread = "";
+    const simulator = await startSimulator(env, { onLog: (text) => (this.unread += text) });
+    this.starts.push({ role, env, simulator });
+    return {
+      url: async () => simulator.url,
+      ending: async () => (simulator.exitCode() === null ? null : `exited with code ${simulator.exitCode()}`),
+      environment: async () => env,
+    };
+  }
+
+  async log() {
+    const news = this.unread;
+    this.unread = "";
+    return news;
+  }
+
+  async stop() {
+    await Promise.all(this.running.map(({ simulator }) => simulator.stop()));
+  }
+}
+
+export function faulty(fault: string, ...roles: Role[]) {
+  return new SimulatorTarget((role): Env => (roles.includes(role) ? { SIM_FAULT: fault } : {}));
+}
+
+/** Gives each test of the calling suite a per-user store of its own. */
+export function useOwnStore() {
+  useEnvironment(() => ({ CAPTION_REVIEW_HOME: scratchFolder() }));
+}
+
+/** Puts a scripted video of so many chunks for each scene in the folder's `videos`. */
+export function folderWithVideos(scenes: Record<string, number> = { dock: 3, gate: 2 }, cwd = scratchFolder()) {
+  for (const [name, chunks] of Object.entries(scenes)) {
+    writeFiles(cwd, { [`videos/${name}.mp4`]: scriptedVideo({ seconds: chunks * 10, seed: name }) });
+  }
+  return cwd;
+}
+
+export function recordingJob(onEvent: (event: ProgressEvent, cancel: () => void) => void = () => {}) {
+  const controller = new AbortController();
+  const events: ProgressEvent[] = [];
+  const job: JobContext = {
+    signal: controller.signal,
+    emit(event) {
+      events.push(event);
+      onEvent(event, () => controller.abort());
+    },
+  };
+  const warnings = () => events.flatMap((event) => (event.type === "warning" ? event.message : [])).join("\n");
+  return { ...job, events, warnings };
+}
+
+/** A review of fewer frames, with the offline judge, unless the options say otherwise. */
+export function usual(options: ReviewOptions): ReviewOptions {
+  const cwd = options.cwd ?? folderWithVideos();
+  return { set: [`${FRAMES}=10`], judge: "offline", resultsRoot: join(cwd, "results"), ...options, cwd };
+}
+
+export async function review(options: ReviewOptions, job: JobContext = recordingJob()) {
+  return runReview(await planReview(usual(options)), job);
+}
+
+/** The text of every file below a folder, by its relative path. */
+export function readTree(folder: string): Env {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [relative(folder, path), readFileSync(path, "utf8")]));
+}
