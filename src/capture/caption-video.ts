@@ -3,13 +3,14 @@ import { describeError, UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
 import { chunkWarnings } from "./chunk-warnings.ts";
 import { Refusal } from "./client.ts";
-import { type ReadyServer, ServerFailure, type Watch } from "./launch.ts";
+import { type ReadyServer, ServerFailure } from "./launch.ts";
 import { poll } from "./poll.ts";
 import { collectReply, type Listener, type Reply } from "./reply.ts";
 import { awaitsLastLine, failureLine, quoteLog, showsSelector } from "./server-log.ts";
 import { chunking, fromChunk, type RequestFields, tokenLimit, withinTokenLimit } from "./settings.ts";
 import type { Capture } from "./types.ts";
 import { removeFile, uploadName } from "./uploads.ts";
+import type { Watch } from "./watch.ts";
 
 const REGISTRABLE_PATH = /^[\w.\- /]{1,256}$/;
 const DELETE_SECONDS = 5;

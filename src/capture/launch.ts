@@ -3,19 +3,13 @@ import { redact, rememberSecrets } from "../platform/secrets.ts";
 import { Refusal, RtvlmClient } from "./client.ts";
 import { poll } from "./poll.ts";
 import { lastLine, quoteLog, showsCrashLoop } from "./server-log.ts";
-import type { Server, ServerSettings, Target, Timeouts } from "./target.ts";
+import type { Server, ServerSettings, Target } from "./target.ts";
 import { clearLeftovers } from "./uploads.ts";
+import type { Watch } from "./watch.ts";
 
 /** A log that never falls quiet must not keep a review waiting for ever. */
 const LONGEST_START_IN_TIMEOUTS = 6;
 const PROGRESS_EVERY_MS = 10_000;
-
-export interface Watch {
-  signal: AbortSignal;
-  timeouts: Timeouts;
-  say(message: string): void;
-  warn(message: string): void;
-}
 
 export interface ReadyServer extends Omit<Server, "url"> {
   url: string;
@@ -101,14 +95,13 @@ export async function launch(target: Target, settings: ServerSettings, watch: Wa
   const server = await target.start(settings, watch.signal);
   const { url, startLog } = await waitUntilReady(target, server, settings.role.toUpperCase(), watch);
   const client = new RtvlmClient(url);
-  const [{ id: model, hearsAudio }, version, env = null, stuck] = await Promise.all([
+  const [{ id: model, hearsAudio }, version, env = null] = await Promise.all([
     client.model(watch.signal),
     client.version(watch.signal),
     server.environment?.(),
-    startLog === null ? clearLeftovers(client, watch.timeouts.stall, watch.signal) : [],
+    startLog === null && clearLeftovers(client, watch),
   ]);
   if (env) rememberSecrets(env);
-  if (stuck.length > 0) watch.warn(`${client.url} still holds an earlier upload (${stuck}); timings may be off.`);
   return {
     ...server,
     url,

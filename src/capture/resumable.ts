@@ -3,11 +3,12 @@ import { dirname } from "node:path";
 import { readText } from "../platform/files.ts";
 import { type CaptionJob, captionVideo } from "./caption-video.ts";
 import { chunkWarnings, holdsNoCaption } from "./chunk-warnings.ts";
-import { type ReadyServer, ServerFailure, type Watch } from "./launch.ts";
+import { type ReadyServer, ServerFailure } from "./launch.ts";
 import { quoteLog } from "./server-log.ts";
 import { fromChunk, withinTokenLimit } from "./settings.ts";
 import { StoredChunk } from "./stored.ts";
 import type { Capture, CapturedChunk } from "./types.ts";
+import type { Watch } from "./watch.ts";
 
 /** The unbroken run of chunks from the first. */
 function readJournal(journal: string): CapturedChunk[] {

@@ -42,7 +42,7 @@ export interface Site {
   target: Target;
   /** Clears what a crashed review left and sets aside whatever else runs there. */
   borrow?(): Promise<void>;
-  /** Puts back what was set aside. Works after a crash too, with no `borrow` before it. */
+  /** Puts back what this review, or a crashed one before it, set aside. */
   handBack?(): Promise<void>;
   /** Finds this site again after a crash. Holds no secrets. */
   address?: SiteAddress;
@@ -53,13 +53,3 @@ export interface SiteAddress {
   engine: string;
   name: string;
 }
-
-/** Seconds. */
-export interface Timeouts {
-  /** For a starting server whose log has gone quiet. */
-  start: number;
-  /** Between two chunks of one video. */
-  stall: number;
-}
-
-export const DEFAULT_TIMEOUTS: Timeouts = { start: 1200, stall: 600 };

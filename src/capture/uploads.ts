@@ -5,10 +5,11 @@ import { contentKey } from "../platform/hash.ts";
 import { storePath } from "../platform/locations.ts";
 import { Refusal, type RtvlmClient } from "./client.ts";
 import { poll } from "./poll.ts";
+import type { Watch } from "./watch.ts";
 
 // An upload's name says whose it is and when it was made, so that the server itself records what a crash left.
 const UPLOAD_NAME = /^caption-review-(\w{8})-(\d+)-/;
-const ABANDONED_AFTER_MS = 15 * 60_000;
+const ABANDONED_AFTER_SECONDS = 15 * 60;
 
 /** Tells this user's reviews on this machine from everyone else's. */
 export function reviewerId(): string {
@@ -40,19 +41,23 @@ export async function removeFile(
 }
 
 /** A server goes on captioning for a client that has gone, which would slow this review's requests down. */
-export async function clearLeftovers(client: RtvlmClient, seconds: number, signal: AbortSignal): Promise<string[]> {
-  const stuck: string[] = [];
-  for (const { id, filename } of await client.files(signal)) {
+export async function clearLeftovers(client: RtvlmClient, watch: Watch): Promise<void> {
+  for (const { id, filename } of await client.files(watch.signal)) {
     const [, owner, madeAt] = UPLOAD_NAME.exec(basename(filename)) ?? [];
     if (!owner) continue;
-    if (owner === reviewerId()) {
-      if (!(await removeFile(client, id, seconds, signal))) stuck.push(id);
-    } else if (Date.now() - Number(madeAt) < ABANDONED_AFTER_MS || !(await removeFile(client, id, 0))) {
+    const age = (Date.now() - Number(madeAt)) / 1000;
+    if (owner !== reviewerId()) {
+      if (age > ABANDONED_AFTER_SECONDS && (await removeFile(client, id, 0))) continue;
       throw new UserError(
         `Someone else's review is using ${client.url}.`,
         `Wait for it to end; if it crashed, delete its upload ${id} or try again in 15 minutes.`,
       );
     }
+    if (await removeFile(client, id, 0)) continue;
+    // A failed request can lock its file for good, so an old one is not waited for.
+    watch.say("Waiting for the server to finish an interrupted capture");
+    if (!(await removeFile(client, id, watch.timeouts.stall - age, watch.signal))) {
+      watch.warn(`${client.url} still holds the earlier upload ${id}. If it is working on it, timings are off.`);
+    }
   }
-  return stuck;
 }

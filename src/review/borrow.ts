@@ -78,7 +78,7 @@ export function withSite<T>(site: Site, job: JobContext, work: () => Promise<T>)
       return await work();
     } finally {
       try {
-        // A refused loan means that the server there is someone else's.
+        // After a refused loan, a server that runs there is someone else's.
         if (borrowed) await site.target.stop();
         await site.handBack?.();
         if (loan) rmSync(loan, { force: true });

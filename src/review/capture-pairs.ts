@@ -1,5 +1,6 @@
 import type { ArmName } from "../captions/types.ts";
 import { captionVideo, UnreadableVideo } from "../capture/caption-video.ts";
+import { Refusal } from "../capture/client.ts";
 import { launch, type ReadyServer, ServerFailure } from "../capture/launch.ts";
 import { turnsFor } from "../capture/schedule.ts";
 import { digestEnvironment, type Evidence, settleStatus } from "../capture/setting-status.ts";
@@ -10,6 +11,7 @@ import { redact } from "../platform/secrets.ts";
 import { keepFailedCapture, savePair } from "../results/captures.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
+import { refuseSimulatedTruth } from "./ground-truth.ts";
 import { HalfPairs } from "./half-pairs.ts";
 import { recordPace } from "./pace.ts";
 import { type PairToCapture, type Plan, settingsOf } from "./plan.ts";
@@ -19,6 +21,7 @@ import { chunkCounter, watchFor } from "./watch.ts";
 /** Captures pairs on a borrowed site, in the order of the plan's schedule. */
 export class PairCapture {
   private server: ReadyServer | null = null;
+  private readonly connected = new Map<ArmName, ReadyServer>();
   private startSeconds = 0;
   private readonly warm = new Set<ArmName>();
   private readonly halves: HalfPairs;
@@ -37,7 +40,7 @@ export class PairCapture {
     const unreadable = new Set<string>();
     try {
       for (const { pair, arm, newServer } of turnsFor(pairs, this.plan.schedule)) {
-        if (newServer) this.server = null;
+        if (newServer) this.server = this.connected.get(arm) ?? null;
         if (unreadable.has(pair.scene.name) || this.halves.isStored(pair, arm)) continue;
         const folder = this.run.scene(pair.scene.name, pair.repeat);
         try {
@@ -66,6 +69,8 @@ export class PairCapture {
     }
     this.server = await launch(site.target, armServer(plan.change.arms, settingsOf(arm, plan.options)), watch);
     this.startSeconds = (performance.now() - began) / 1000;
+    if (site.kind === "urls") this.connected.set(arm, this.server);
+    if (!this.server.simulated) refuseSimulatedTruth(plan, this.run);
     if (this.server.simulated && !readManifest(this.run)?.simulated) updateManifest(this.run, { simulated: true });
     return this.server;
   }
@@ -125,8 +130,8 @@ export class PairCapture {
 
 /** Saves a failed server's log in the run, and gives the error to show. */
 export function withLogKept(error: unknown, scene: SceneFolder, arm: ArmName | "gt"): unknown {
-  if (!(error instanceof ServerFailure)) return error;
-  const logFile = keepFailedCapture(scene, arm, { chunks: [], log: error.log });
-  const place = `${arm.toUpperCase()} of ${scene.name}: ${error.message}`;
-  return new UserError(place, logFile ? `The log is in ${logFile}.` : "", { cause: error });
+  if (!(error instanceof ServerFailure || error instanceof Refusal)) return error;
+  const logFile = error instanceof ServerFailure && keepFailedCapture(scene, arm, { chunks: [], log: error.log });
+  const nextStep = error.nextStep + (logFile ? ` The log is in ${logFile}.` : "");
+  return new UserError(`${arm.toUpperCase()} of ${scene.name}: ${error.reason}`, nextStep, { cause: error });
 }

@@ -82,6 +82,16 @@ export async function findTruth(
   return found;
 }
 
+/** For a real server. The simulator makes its GT up, so a video once tried on it must not keep that GT. */
+export function refuseSimulatedTruth(plan: { scenes: VideoScene[]; gtRequest: RequestFields }, run: RunFolder): void {
+  if (!readManifest(run)?.simulated) return;
+  for (const { videoHash } of plan.scenes) new TruthShelf(videoHash, plan.gtRequest).discardSimulated();
+  throw new UserError(
+    `This server is real, but run ${run.name} holds captions or ground truth from the simulator.`,
+    "The store has dropped that ground truth; start a new run, with real servers only.",
+  );
+}
+
 /** An OpenAI key goes to OpenAI alone; another endpoint gets only a key that was named for it. */
 function gtKey({ gtEndpoint }: ReviewOptions): string | null | undefined {
   const key = gtEndpoint ? process.env.CAPTION_REVIEW_GT_KEY || null : process.env.OPENAI_API_KEY || undefined;
@@ -98,11 +108,11 @@ export interface TruthJob {
   onScene(scene: VideoScene, truth: StoredTruth): void;
 }
 
-/** Captures GT on a borrowed site, with one start for all scenes. Skips a video that the server cannot read. */
+/** Captures GT on a borrowed site, with one start for all scenes. Gives the failure of each video that it cannot read. */
 export async function captureTruth(
   { site, request, scenes, options, onScene }: TruthJob,
   job: JobContext,
-): Promise<void> {
+): Promise<UnreadableVideo[]> {
   const wanted = options.gtModel ?? DEFAULT_GT_MODEL;
   const starting = watchFor(job, "gt", options);
   starting.say(`${site.kind === "urls" ? "Connecting to" : "Starting"} the GT server`);
@@ -114,6 +124,7 @@ export async function captureTruth(
       "Check that the start script honours VLM_MODEL_TO_USE, or name a GT server with --gt-url.",
     );
   }
+  const unreadable: UnreadableVideo[] = [];
   const made = new Map<string, StoredTruth>();
   for (const scene of scenes) {
     const watch = watchFor(job, "gt", options, scene.name);
@@ -131,8 +142,9 @@ export async function captureTruth(
       for (const warning of truth.capture.warnings) watch.warn(`GT: ${warning}`);
       onScene(scene, truth);
     } catch (error) {
-      if (!(error instanceof UnreadableVideo) || scenes.length === 1) throw error;
-      watch.warn(error.message);
+      if (!(error instanceof UnreadableVideo)) throw error;
+      unreadable.push(error);
     }
   }
+  return unreadable;
 }

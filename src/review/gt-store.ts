@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { chunking, type RequestFields } from "../capture/settings.ts";
@@ -37,9 +37,16 @@ export class TruthShelf {
     return existsSync(this.file(model)) ? readJson(this.file(model), StoredTruth) : null;
   }
 
+  private files(): string[] {
+    return listFolder(this.folder).flatMap((file) => (file.endsWith(".json") ? join(this.folder, file) : []));
+  }
+
+  discardSimulated(): void {
+    for (const path of this.files()) if (readJson(path, StoredTruth).simulated) rmSync(path);
+  }
+
   readNewest(): StoredTruth | null {
-    const paths = listFolder(this.folder).flatMap((file) => (file.endsWith(".json") ? join(this.folder, file) : []));
-    const [newest] = paths.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+    const [newest] = this.files().sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
     return newest ? readJson(newest, StoredTruth) : null;
   }
 

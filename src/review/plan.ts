@@ -115,6 +115,10 @@ function runToContinue(
   return null;
 }
 
+function otherRun(options: ReviewOptions, nameOrPath: string, role: string): RunFolder {
+  return relatedRun(namedRun({ ...options, desc: options.desc ?? "eval" }), nameOrPath, role);
+}
+
 function missingPairs(scenes: SceneToReview[], repeats: number, run: RunFolder | null): PairToCapture[] {
   const all = Array.from({ length: repeats }, (_, index) => scenes.map((scene) => ({ scene, repeat: index + 1 })));
   return all.flat().filter(({ scene, repeat }) => !run || !hasPair(run.scene(scene.name, repeat)));
@@ -126,7 +130,7 @@ async function withTruth(
   run: RunFolder | null,
   options: ReviewOptions,
 ): Promise<SceneToReview[]> {
-  const source = options.gtSrc ? relatedRun(namedRun({ ...options, desc: "new" }), options.gtSrc, "GT_SRC") : null;
+  const source = options.gtSrc ? otherRun(options, options.gtSrc, "GT_SRC") : null;
   const found = await findTruth(scenes, { request, run, source }, options);
   const reviewed: SceneToReview[] = [];
   for (const scene of scenes) {
@@ -135,6 +139,17 @@ async function withTruth(
     reviewed.push({ ...scene, truth, chunks });
   }
   return reviewed;
+}
+
+/** A slip in these would otherwise come out only after the capture. */
+async function checkScoringOptions(options: ReviewOptions, scenes: VideoScene[], run: RunFolder | null): Promise<void> {
+  if (options.baseline) otherRun(options, options.baseline, "BASELINE");
+  if (options.hypVer && !run && !/^v?1$/i.test(options.hypVer)) {
+    throw new UserError(`HYP_VER is ${options.hypVer}, but a new run has only v1.`, "Unset it.");
+  }
+  if (!options.queries) return;
+  const names = [...scenes.map(({ name }) => name), ...(run?.sceneNames() ?? [])];
+  (await import("../search/queries.ts")).readQueries(options.queries, names);
 }
 
 /** Works out a review and checks all that can be checked beforehand. Starts nothing and leaves no run behind. */
@@ -148,7 +163,7 @@ export async function planReview(given: ReviewOptions): Promise<Plan> {
   const request = gtRequest(read.config.prompt, read.arms.ref);
   const recipe = { arms: stage === "gt" ? null : armsKey(read, schedule, options), gt: requestKey(request) };
   const run = runToContinue(options, recipe, videos, warnings);
-  if (options.baseline) relatedRun(namedRun({ ...options, desc: "new" }), options.baseline, "BASELINE");
+  await checkScoringOptions(options, videos, run);
   const repeats = Math.max(options.repeats ?? 1, (run && readManifest(run)?.repeats) ?? 1);
   if (repeats > MOST_REPEATS) throw new UserError(`A run can have at most ${MOST_REPEATS} repeats.`, "Ask for fewer.");
 
@@ -165,6 +180,8 @@ export async function planReview(given: ReviewOptions): Promise<Plan> {
   for (const site of [ownSite, gtSite]) if (site) checkFree(site);
 
   const site = pairs.length > 0 ? ownSite : null;
+  // Even the base revision's Compose service may mount or build the working tree's code.
+  const runsChange = (site && !noiseFloor) || (ownSite?.kind === "compose" && read.serverFiles.length > 0);
   const settings = noiseFloor ? [] : site ? settingsOnSite(read, site, options) : read.summary.settings;
   return {
     options,
@@ -179,7 +196,7 @@ export async function planReview(given: ReviewOptions): Promise<Plan> {
     judge: stage === "review" ? await chooseJudge({ ...options, maxWorkers: options.maxWorkers ?? 32 }) : null,
     run,
     recipe,
-    unsafe: [...(site && !noiseFloor ? read.unsafe : []), ...(ownSite?.unsafe ?? [])],
+    unsafe: [...(runsChange ? read.unsafe : []), ...(ownSite?.unsafe ?? [])],
     warnings,
   };
 }

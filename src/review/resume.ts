@@ -86,8 +86,11 @@ export function withResumed(options: ReviewOptions): ReviewOptions {
     throw new UserError(`Run ${run.name} was not captured by a review, so it cannot be resumed.`, "Start a new run.");
   }
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  const remembered = existsSync(rememberedFile(run)) ? readJson(rememberedFile(run), Remembered) : {};
+  const otherJudge = options.judge && options.judge !== remembered.judge;
   return {
-    ...(existsSync(rememberedFile(run)) && readJson(rememberedFile(run), Remembered)),
+    ...remembered,
+    ...(otherJudge && { judgeModel: undefined, judgeUrl: undefined }),
     ...Object.fromEntries(given),
     desc: run.name,
     resultsRoot: dirname(run.path),

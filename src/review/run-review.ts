@@ -26,6 +26,7 @@ function describeRun(run: RunFolder, plan: Plan): void {
   const hasPairs = run.sceneNames().some((name) => hasPair(run.scene(name)));
   const settings = (hasPairs && earlier?.change?.settings) || change.summary.settings;
   const obstacles = [...((hasPairs && earlier?.obstacles) || []), ...((!options.noiseFloor && site?.obstacles) || [])];
+  rememberRun(run, plan.recipe, options, change.summary.baseCommit);
   updateManifest(run, {
     scenes: [...kept, ...scenes].sort((a, b) => byName(a.name, b.name)),
     ...(options.stage !== "gt" && {
@@ -37,7 +38,6 @@ function describeRun(run: RunFolder, plan: Plan): void {
       obstacles: [...new Set(obstacles)],
     }),
   });
-  rememberRun(run, plan.recipe, options, change.summary.baseCommit);
 }
 
 function addTruth(run: RunFolder, name: string, { simulated, capture }: StoredTruth): void {
@@ -51,10 +51,15 @@ async function makeTruth(plan: Plan, run: RunFolder | null, site: Site, job: Job
     if (run) addTruth(run, name, truth);
     job.emit({ type: "scene-done", stage: "gt", scene: name });
   };
-  await captureTruth({ site, request: plan.gtRequest, scenes, options: plan.options, onScene }, job).catch((error) => {
+  const unreadable = await captureTruth(
+    { site, request: plan.gtRequest, scenes, options: plan.options, onScene },
+    job,
+  ).catch((error) => {
     const failed = error instanceof ServerFailure && scenes.find(({ name }) => run && !hasGroundTruth(run.scene(name)));
     throw run && failed ? withLogKept(error, run.scene(failed.name), "gt") : error;
   });
+  if (unreadable.length === plan.scenes.length || (unreadable[0] && plan.options.stage === "gt")) throw unreadable[0];
+  for (const { message } of unreadable) job.emit({ type: "warning", message: `A scene is skipped. ${message}` });
 }
 
 /** GT first, so that each pair can be judged as soon as it is stored. A site is borrowed once for both. */

@@ -5,12 +5,13 @@ import type { Change } from "../change/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { checkName, listFolder } from "../results/layout.ts";
 import type { PlannedScene } from "../results/types.ts";
+import { VIDEO_EXTENSIONS } from "../video/extensions.ts";
 import { probeVideo } from "../video/probe.ts";
 import type { ReviewOptions } from "./options.ts";
 
 export type VideoScene = PlannedScene & { video: string; videoHash: string };
 
-const VIDEO_FILE = /^[^.].*\.(?:mp4|m4v|mov|mkv|webm|avi|mpe?g|m2ts|mts|flv|wmv)$/i;
+const VIDEO_FILE = new RegExp(`^[^.].*\\.(?:${VIDEO_EXTENSIONS.join("|")})$`, "i");
 
 export function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;

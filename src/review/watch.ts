@@ -1,6 +1,5 @@
 import type { CaptionJob } from "../capture/caption-video.ts";
-import type { Watch } from "../capture/launch.ts";
-import { DEFAULT_TIMEOUTS } from "../capture/target.ts";
+import { DEFAULT_TIMEOUTS, type Watch } from "../capture/watch.ts";
 import type { ArmOptions } from "./options.ts";
 import type { JobContext, Stage } from "./progress.ts";
 

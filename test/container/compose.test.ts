@@ -9,16 +9,22 @@ import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy } from "./suppo
 describeWithEngine("the throw-away Compose service", ["docker-compose"], function (engine) {
   this.timeout(240_000);
   useOwnStore();
-  const run = (cwd: string, ...args: string[]) => cli(["run", "dock", "--judge", "offline", "--json", ...args], { cwd, env: engine().env });
+  const run = (cwd: string, ...args: string[]) =>
+    cli(["run", "dock", "--judge", "offline", "--json", ...args], { cwd, env: engine().env });
 
   it("runs each revision's service beside the deployed one's name, and leaks no secret", async () => {
-    const cwd = composeRepository("HF_TOKEN=planted-in-file\nRTVI_VLM_MODEL_PATH=git:https://u:planted-in-path@example.invalid/m\n");
+    const cwd = composeRepository(
+      "HF_TOKEN=planted-in-file\nRTVI_VLM_MODEL_PATH=git:https://u:planted-in-path@example.invalid/m\n",
+    );
     await deploy(engine());
     assert.match(String((await run(cwd)).stderr), new RegExp(`${DEPLOYED} is running.*--allow-unsafe`));
     const { stdout, stderr } = await run(cwd, "--allow-unsafe");
     const { total, change }: Report = JSON.parse(String(stdout) || assert.fail(String(stderr)));
     assert.deepEqual([total.ref.frames?.mean, total.hyp.frames?.mean], [20, 6]);
-    assert.deepEqual(change?.settings.map(({ name, serverName, status }) => [name, serverName, status]), [["RTVI_FRAMES", FRAMES, "applied"]]);
+    assert.deepEqual(
+      change?.settings.map(({ name, serverName, status }) => [name, serverName, status]),
+      [["RTVI_FRAMES", FRAMES, "applied"]],
+    );
     assert.doesNotMatch(JSON.stringify([stdout, stderr, readTree(process.env.CAPTION_REVIEW_HOME!)]), /planted/);
     await assertOnlyDeployed(engine());
   });
@@ -33,6 +39,12 @@ describeWithEngine("the throw-away Compose service", ["docker-compose"], functio
   it("is removed, and the deployed one started again, after kill -9", async () => {
     await deploy(engine());
     const assertClean = () => assertOnlyDeployed(engine());
-    await killAndResume({ cwd: composeRepository(), args: ["dock", "--allow-unsafe"], env: engine().env, kills: 2, assertClean });
+    await killAndResume({
+      cwd: composeRepository(),
+      args: ["dock", "--allow-unsafe"],
+      env: engine().env,
+      kills: 2,
+      assertClean,
+    });
   });
 });

@@ -28,7 +28,10 @@ describeWithEngine("the development container", [], function (engine) {
   useOwnStore();
   const FEWER_FRAMES = ["--set", `${FRAMES}=6`];
   const run = (name: string, args: string[], cwd = folderWithVideos({ dock: 3 }), env = {}) =>
-    cli(["run", "--judge", "offline", "--json", ...args], { cwd, env: { ...engine().env, RTVI_CONTAINER: name, ...env } });
+    cli(["run", "--judge", "offline", "--json", ...args], {
+      cwd,
+      env: { ...engine().env, RTVI_CONTAINER: name, ...env },
+    });
   const report = ({ stdout, stderr, exitCode }: Awaited<ReturnType<typeof run>>): Report => {
     assert.equal(exitCode, 0, String(stderr));
     return JSON.parse(String(stdout));
@@ -48,7 +51,10 @@ describeWithEngine("the development container", [], function (engine) {
     const done = await run(name, ["--preset", "frame-selection"], cwd, env);
     const { total, change, scenes } = report(done);
     assert.equal(total.chunks, 3);
-    assert.deepEqual(change?.settings.map(({ status }) => status), ["applied", "applied"]);
+    assert.deepEqual(
+      change?.settings.map(({ status }) => status),
+      ["applied", "applied"],
+    );
     assert.ok(scenes[0]!.perChunk[0]!.hyp.frames.times!.length > 0);
 
     const failed = await run(name, ["--set", "SIM_FAULT=out-of-memory"], cwd, env);
@@ -56,7 +62,10 @@ describeWithEngine("the development container", [], function (engine) {
     const stored = JSON.stringify(readTree(process.env.CAPTION_REVIEW_HOME!));
     assert.match(stored, /\[redacted\] \[redacted\] Starting RTVI server with the model git:https/);
     assert.doesNotMatch([stored, done.stdout, done.stderr, failed.stderr].join(), /planted/);
-    assert.deepEqual((await listProcesses(await openContainer(engine(), name))).filter(({ ours }) => ours), []);
+    assert.deepEqual(
+      (await listProcesses(await openContainer(engine(), name))).filter(({ ours }) => ours),
+      [],
+    );
   });
 
   it("is reached by its port, registers mounted videos by path, and is judged through the claude CLI", async function () {
@@ -67,8 +76,17 @@ describeWithEngine("the development container", [], function (engine) {
     const noBash = `/dev/null:/usr/bin/bash:ro`;
     const workspace = scratchFolder();
     writeStartScript(workspace, "#!/bin/sh\nexec /opt/rtvi/node /opt/rtvi/simulator.mjs\n");
-    const { name } = await engine().devContainer({ workspace, network: "host", env: { BACKEND_PORT: await freePort() }, binds: [...binds, noBash] });
-    const env = { ...mock.claudeEnv(), DOCKER_HOST: engine().env.DOCKER_HOST, CAPTION_REVIEW_HOME: process.env.CAPTION_REVIEW_HOME };
+    const { name } = await engine().devContainer({
+      workspace,
+      network: "host",
+      env: { BACKEND_PORT: await freePort() },
+      binds: [...binds, noBash],
+    });
+    const env = {
+      ...mock.claudeEnv(),
+      DOCKER_HOST: engine().env.DOCKER_HOST,
+      CAPTION_REVIEW_HOME: process.env.CAPTION_REVIEW_HOME,
+    };
     const args = ["run", "--rtvi-container", name, "--judge", "claude", "--json", ...FEWER_FRAMES];
     const { folder, total } = report(await cli(args, { cwd, env, extendEnv: false }).finally(mock.close));
     assert.deepEqual([total.chunks, total.hyp.frames?.mean], [2, 6]);
@@ -77,19 +95,26 @@ describeWithEngine("the development container", [], function (engine) {
   });
 
   it("gives each arm its own revision of the start script", async () => {
-    const script = (frames: number) => START_SCRIPT.replace("\n", `\nexport ${FRAMES}=$(( ${frames} + $(cat extra) ))\n`);
+    const script = (frames: number) =>
+      START_SCRIPT.replace("\n", `\nexport ${FRAMES}=$(( ${frames} + $(cat extra) ))\n`);
     const cwd = repositoryWith({ extra: "1" });
     writeStartScript(cwd, script(11));
     commit(cwd, {});
     writeStartScript(cwd, script(4));
     const { name } = await engine().devContainer({ workspace: cwd });
-    assertRefused(await run(name, [], folderWithVideos({ dock: 2 }, cwd)), /start_rtvi_vlm\.sh changes the code.*--allow-unsafe/);
+    assertRefused(
+      await run(name, [], folderWithVideos({ dock: 2 }, cwd)),
+      /start_rtvi_vlm\.sh changes the code.*--allow-unsafe/,
+    );
     const { total, reasons } = report(await run(name, ["--allow-unsafe"], cwd));
     assert.deepEqual([total.ref.frames?.mean, total.hyp.frames?.mean], [12, 5]);
     assert.doesNotMatch(reasons.join(), /own revision/);
 
     const elsewhere = await engine().devContainer();
-    assert.match(String((await run(elsewhere.name, ["--plan"], cwd)).stdout), /own revision of it. This review cannot pass/);
+    assert.match(
+      String((await run(elsewhere.name, ["--plan"], cwd)).stdout),
+      /own revision of it. This review cannot pass/,
+    );
   });
 
   it("stops a developer's server only with consent, and puts it back, also after kill -9", async () => {
@@ -116,7 +141,9 @@ describeWithEngine("the development container", [], function (engine) {
     assertRefused(await interrupt("SIGINT"), /Cancelled/);
     await assertAsStartedByHand(engine(), name);
     await interrupt("SIGKILL");
-    const next = await cli(["index", "videos/dock.mp4", "--url", `http://127.0.0.1:${await freePort()}`], { cwd: folderWithVideos() });
+    const next = await cli(["index", "videos/dock.mp4", "--url", `http://127.0.0.1:${await freePort()}`], {
+      cwd: folderWithVideos(),
+    });
     assert.match(String(next.stderr), /Putting back/);
     await assertAsStartedByHand(engine(), name);
   });
@@ -132,7 +159,10 @@ describeWithEngine("the development container", [], function (engine) {
     const stopped = await engine().devContainer();
     await stopped.container.kill();
     await stopped.container.wait();
-    assertRefused(await run(stopped.name, FEWER_FRAMES), /^Error: Container rtvi_vlm-\w+ is not running\. Start it with "docker start/);
+    assertRefused(
+      await run(stopped.name, FEWER_FRAMES),
+      /^Error: Container rtvi_vlm-\w+ is not running\. Start it with "docker start/,
+    );
     assertRefused(await run("nobody", FEWER_FRAMES), /no container named nobody.*--rtvi-container/);
     const wrapped = await engine().devContainer({ create: { Cmd: ["sh", "-c", "/opt/rtvi/start_rtvi_vlm.sh; true"] } });
     assertRefused(await run(wrapped.name, [...FEWER_FRAMES, "--allow-unsafe"]), /main process.*--target compose/);
@@ -148,10 +178,15 @@ describeWithEngine("the development container", [], function (engine) {
     chmodSync(join(home, "ssh"), 0o755);
     writeFiles(home, {
       "config.json": JSON.stringify({ currentContext: "gpu" }),
-      [`contexts/meta/${hash("sha256", "gpu")}/meta.json`]: JSON.stringify({ Endpoints: { docker: { Host: "ssh://me@gpu.invalid:2222" } } }),
+      [`contexts/meta/${hash("sha256", "gpu")}/meta.json`]: JSON.stringify({
+        Endpoints: { docker: { Host: "ssh://me@gpu.invalid:2222" } },
+      }),
     });
     const env = { DOCKER_HOST: "", DOCKER_CONFIG: home, PATH: `${home}:${process.env.PATH}` };
-    const indexed = await cli(["index", "videos/gate.mp4", "--json", "--rtvi-container", name], { cwd: folderWithVideos(), env });
+    const indexed = await cli(["index", "videos/gate.mp4", "--json", "--rtvi-container", name], {
+      cwd: folderWithVideos(),
+      env,
+    });
     assert.match(String(indexed.stdout), /"chunks":2/, String(indexed.stderr));
     assert.match(readTree(home)["ssh.log"]!, /-l me -p 2222 -- gpu\.invalid docker system dial-stdio/);
   });

@@ -25,7 +25,10 @@ export async function assertAsStartedByHand(engine: TestEngine, name: string) {
   assert.deepEqual([env?.OWN, env?.GST_DEBUG], ["a b\nc", undefined]);
   const processes = await listProcesses(container);
   assert.equal(processes.filter(({ argv }) => argv[0] === "/opt/rtvi/node").length, 1);
-  assert.deepEqual(processes.filter(({ ours }) => ours), []);
+  assert.deepEqual(
+    processes.filter(({ ours }) => ours),
+    [],
+  );
   assert.equal(String(await container.run("ls -d /tmp/caption-review*/ 2>/dev/null; true")), "");
 }
 
@@ -41,7 +44,13 @@ export function composeRepository(base = "", edit = "RTVI_FRAMES=6\n") {
     network_mode: "none",
     restart: "unless-stopped",
     volumes: [...SYSTEM_MOUNTS, "models:/models"],
-    environment: { [FRAMES]: variable("RTVI_FRAMES"), MESSAGE_BUS: "kafka", SIM_FAULT: variable("FAULT"), HF_TOKEN: variable("HF_TOKEN"), MODEL_PATH: variable("RTVI_VLM_MODEL_PATH") },
+    environment: {
+      [FRAMES]: variable("RTVI_FRAMES"),
+      MESSAGE_BUS: "kafka",
+      SIM_FAULT: variable("FAULT"),
+      HF_TOKEN: variable("HF_TOKEN"),
+      MODEL_PATH: variable("RTVI_VLM_MODEL_PATH"),
+    },
   };
   const compose = JSON.stringify({ services: { "rtvi-vlm": service }, volumes: { models: {} } }, null, 2);
   const files = { "compose.yaml": compose, ".gitignore": "videos\n", ".env": `${base}RTVI_FRAMES=20\n` };
@@ -61,5 +70,8 @@ export async function deploy({ docker }: TestEngine) {
 
 export async function assertOnlyDeployed({ docker }: TestEngine) {
   const containers = await docker.listContainers({ all: true });
-  assert.deepEqual(containers.map(({ Names, State }) => [Names[0], State]), [[`/${DEPLOYED}`, "running"]]);
+  assert.deepEqual(
+    containers.map(({ Names, State }) => [Names[0], State]),
+    [[`/${DEPLOYED}`, "running"]],
+  );
 }

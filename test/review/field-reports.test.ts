@@ -2,11 +2,21 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { openRun } from "../../src/report/open-run.ts";
 import type { Report } from "../../src/report/types.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
 import { findRun } from "../../src/results/run-folder.ts";
+import type { ReviewOptions } from "../../src/review/options.ts";
 import { repositoryWith } from "../change/repository.ts";
 import { useSimulators } from "../simulator/client.ts";
-import { FRAMES, faulty, folderWithVideos, GT_SERVER, readTree, recordingJob, review, SimulatorTarget, useOwnStore } from "./support.ts";
+import {
+  FRAMES,
+  faulty,
+  folderWithVideos,
+  GT_SERVER,
+  readTree,
+  recordingJob,
+  review,
+  SimulatorTarget,
+  useOwnStore,
+} from "./support.ts";
 
 const problems = (report: Report) => report.problems.map(({ message }) => message).join("\n");
 
@@ -134,7 +144,10 @@ describe("field reports from RT-VLM deployments", () => {
   it("15: retries a delete that is refused", async () => {
     const { urls, servers } = await serveUrls({ SIM_FAULT: "delete-busy:3" });
     assertComplete(await review(urls));
-    assert.deepEqual(servers.map(({ assets }) => assets.size), [0, 0, 0]);
+    assert.deepEqual(
+      servers.map(({ assets }) => assets.size),
+      [0, 0, 0],
+    );
   });
 
   it("15: keeps a finished capture whose file cannot be deleted", async () => {
@@ -150,7 +163,9 @@ describe("field reports from RT-VLM deployments", () => {
   it("17: does not call a server that disagrees with itself improved", async () => {
     const cwd = folderWithVideos({ dock: 21, gate: 21, yard: 21 });
     for (const seed of [1, 2, 3]) {
-      const target = new SimulatorTarget((role, start) => (role === "gt" ? {} : { SIM_FAULT: `erratic:${seed}${start}` }));
+      const target = new SimulatorTarget((role, start) =>
+        role === "gt" ? {} : { SIM_FAULT: `erratic:${seed}${start}` },
+      );
       const report = await review({ cwd, target, set: ["VLM_BATCH_SIZE=8"] });
       assert.notEqual(report.total.delta.combined, 0);
       assert.notEqual(report.verdict, "improved");

@@ -18,7 +18,13 @@ function outcome(stdout: string) {
   const { folder, verdict, total, scenes, change }: Report = JSON.parse(stdout);
   const files = Object.entries(readTree(join(folder, "captions"))).filter(([path]) => path.endsWith(".txt"));
   const captions = files.map(([path, text]) => [path, text.replace(/^\S+ \S+ INFO/gm, "")]).sort();
-  return { verdict, delta: total.delta, chunks: scenes.map(({ perChunk }) => perChunk), settings: change?.settings, captions };
+  return {
+    verdict,
+    delta: total.delta,
+    chunks: scenes.map(({ perChunk }) => perChunk),
+    settings: change?.settings,
+    captions,
+  };
 }
 
 /**
@@ -28,7 +34,10 @@ function outcome(stdout: string) {
 export async function killAndResume({ cwd, args, env, kills, assertClean }: KillTrial) {
   const attempt = async (home: string, resumed: boolean, killAfterMs: number | null) => {
     const start = resumed ? ["--resume", "pr", "--allow-unsafe"] : ["--desc", "pr", "--judge", "offline", ...args];
-    const child = cli(["run", ...start, "--json", "--progress", "json"], { cwd, env: { ...env, CAPTION_REVIEW_HOME: home } });
+    const child = cli(["run", ...start, "--json", "--progress", "json"], {
+      cwd,
+      env: { ...env, CAPTION_REVIEW_HOME: home },
+    });
     let [began, timer]: [number, NodeJS.Timeout?] = [0];
     child.stderr!.on("data", (text) => {
       if (began || !String(text).includes('"type":"run"')) return;

@@ -15,7 +15,11 @@ describe("kill -9", () => {
       cwd: folderWithVideos({ dock: 6, gate: 6, yard: 6 }),
       args: ["--gt-url", gt.url, "--ref-url", ref.url, "--hyp-url", hyp.url, "--set", `${FRAMES}=6`],
       kills: 20,
-      assertClean: () => assert.deepEqual(servers.map(({ assets }) => assets.size), [0, 0, 0]),
+      assertClean: () =>
+        assert.deepEqual(
+          servers.map(({ assets }) => assets.size),
+          [0, 0, 0],
+        ),
     });
   });
 });

@@ -1,19 +1,31 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Report } from "../../src/report/types.ts";
+import type { ReviewOptions } from "../../src/review/options.ts";
 import { planReview } from "../../src/review/plan.ts";
 import { runReview } from "../../src/review/run-review.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { writeFiles } from "../change/repository.ts";
-import { FRAMES, faulty, folderWithVideos, readTree, recordingJob, review, SimulatorTarget, useOwnStore } from "./support.ts";
+import {
+  FRAMES,
+  faulty,
+  folderWithVideos,
+  readTree,
+  recordingJob,
+  review,
+  SimulatorTarget,
+  useOwnStore,
+} from "./support.ts";
 
 const scores = ({ verdict, total, scenes }: Report) => [verdict, total.delta, scenes.map(({ perChunk }) => perChunk)];
 
 /** With none of the options that the run was started with. */
 async function resume(cwd: string, options: ReviewOptions = {}) {
   const target = new SimulatorTarget();
-  const report = await runReview(await planReview({ resume: join(cwd, "results/pr"), target, ...options }), recordingJob());
+  const report = await runReview(
+    await planReview({ resume: join(cwd, "results/pr"), target, ...options }),
+    recordingJob(),
+  );
   return { report, target };
 }
 

@@ -9,7 +9,18 @@ import { runReview, runStage } from "../../src/review/run-review.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { repositoryWith, writeFiles } from "../change/repository.ts";
 import { useSimulators } from "../simulator/client.ts";
-import { FRAMES, faulty, folderWithVideos, GT_SERVER, readTree, recordingJob, review, SimulatorTarget, useOwnStore, usual } from "./support.ts";
+import {
+  FRAMES,
+  faulty,
+  folderWithVideos,
+  GT_SERVER,
+  readTree,
+  recordingJob,
+  review,
+  SimulatorTarget,
+  useOwnStore,
+  usual,
+} from "./support.ts";
 
 const timedRequests = (target: SimulatorTarget, role: string) =>
   target.starts
@@ -29,7 +40,13 @@ describe("a review", () => {
     assert.equal(report.simulated, true);
     assert.equal(report.change?.settings[0]?.status, "applied");
     const files = readTree(report.folder);
-    for (const path of ["captions/b/gt.txt", "captions/b/ref.txt", "captions/b/hyp_pr_v1.txt", "summary.md", "search.json"]) {
+    for (const path of [
+      "captions/b/gt.txt",
+      "captions/b/ref.txt",
+      "captions/b/hyp_pr_v1.txt",
+      "summary.md",
+      "search.json",
+    ]) {
       assert.ok(path in files, path);
     }
     assert.equal(files["server_logs/ref_b.log"]!.match(/Created video file query/g)!.length, 1);
@@ -40,12 +57,23 @@ describe("a review", () => {
     const target = new SimulatorTarget();
     await review({ target, set: [`${FRAMES}=10`, "prompt=List the ENTITIES."] });
     const [gt, hyp] = target.starts;
-    assert.deepEqual([gt!.env.VLM_MODEL_TO_USE, gt!.env.REMOTE_VIDEO_INPUT, gt!.env[FRAMES]], ["openai-compat", "false", "60"]);
+    assert.deepEqual(
+      [gt!.env.VLM_MODEL_TO_USE, gt!.env.REMOTE_VIDEO_INPUT, gt!.env[FRAMES]],
+      ["openai-compat", "false", "60"],
+    );
     assert.equal(timedRequests(target, "gt")[0]!.prompt, CAPTION_PROMPT);
     assert.deepEqual([hyp!.env.GST_DEBUG, hyp!.env.MESSAGE_BUS], ["nvdsframeselector:4", ""]);
     const sent = timedRequests(target, "ref")[0]!;
     const protocol = { id: sent.id, model: sent.model, stream: true, stream_options: { include_usage: true } };
-    assert.deepEqual(sent, { ...protocol, prompt: CAPTION_PROMPT, chunk_duration: 10, temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 });
+    assert.deepEqual(sent, {
+      ...protocol,
+      prompt: CAPTION_PROMPT,
+      chunk_duration: 10,
+      temperature: 0,
+      top_p: 1,
+      seed: 1,
+      max_tokens: 4096,
+    });
   });
 
   it("warms each server up, so that a cold one is not timed", async () => {
@@ -75,7 +103,11 @@ describe("a review", () => {
   it("gives repeat k seed k in both arms", async () => {
     const target = new SimulatorTarget();
     const report = await review({ cwd: folderWithVideos({ dock: 2 }), target, repeats: 3 });
-    for (const arm of ["ref", "hyp"]) assert.deepEqual(timedRequests(target, arm).map(({ seed }) => seed), [1, 2, 3]);
+    for (const arm of ["ref", "hyp"])
+      assert.deepEqual(
+        timedRequests(target, arm).map(({ seed }) => seed),
+        [1, 2, 3],
+      );
     assert.equal(report.repeats, 3);
     assert.ok(existsSync(join(report.folder, "repeats/3/captions/dock/ref.txt")));
   });
@@ -111,7 +143,10 @@ describe("a review", () => {
     const cwd = folderWithVideos({ "склад 1": 2 });
     const report = await review({ cwd, set: [], gtUrl: gt.url, refUrl: `${ref.url}/v1/`, hypUrl: hyp.url });
     assert.deepEqual(report.scenes[0]!.perChunk[0]!.hyp.frames, { count: 8, times: null });
-    assert.deepEqual([gt, ref, hyp].map(({ assets }) => assets.size), [0, 0, 0]);
+    assert.deepEqual(
+      [gt, ref, hyp].map(({ assets }) => assets.size),
+      [0, 0, 0],
+    );
     assert.equal((await review({ cwd, set: [], refUrl: ref.url, hypUrl: hyp.url })).total.chunks, 2);
   });
 
@@ -173,7 +208,10 @@ describe("a review", () => {
       assert.equal(await madeTruth({ cwd }), 2);
       renameSync(join(cwd, "videos/dock.mp4"), join(cwd, "videos/quay.mp4"));
       assert.equal(await madeTruth({ cwd }), 0);
-      writeFiles(cwd, { "videos/gate.mp4": scriptedVideo({ seconds: 20, seed: "other" }), "own.yaml": "prompt: Describe it.\n" });
+      writeFiles(cwd, {
+        "videos/gate.mp4": scriptedVideo({ seconds: 20, seed: "other" }),
+        "own.yaml": "prompt: Describe it.\n",
+      });
       assert.equal(await madeTruth({ cwd }), 1);
       assert.equal(await madeTruth({ cwd, gtModel: "gpt-5" }), 2);
       assert.equal(await madeTruth({ cwd, config: join(cwd, "own.yaml") }), 2);
@@ -181,7 +219,10 @@ describe("a review", () => {
 
     it("comes from GT_SRC, unless that run saw other footage", async () => {
       const cwd = folderWithVideos();
-      await runStage(await planReview(usual({ cwd, target: new SimulatorTarget(), stage: "gt", desc: "truth" })), recordingJob());
+      await runStage(
+        await planReview(usual({ cwd, target: new SimulatorTarget(), stage: "gt", desc: "truth" })),
+        recordingJob(),
+      );
       assert.equal(await madeTruth({ cwd, gtSrc: "truth", gtModel: "gpt-5" }), 0);
       writeFiles(cwd, { "videos/gate.mp4": scriptedVideo({ seconds: 20, seed: "other" }) });
       await assert.rejects(madeTruth({ cwd, gtSrc: "truth" }), /other footage/);

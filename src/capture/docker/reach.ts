@@ -42,6 +42,8 @@ export class Route {
     if (this.published && (await answersHttp(this.published))) {
       this.found = this.published;
     } else {
+      const missing = `echo "the server's port ${this.port} is not published, and there is no bash to relay it"`;
+      await this.container.run(`bash -c true 2>/dev/null || { ${missing}; false; }`);
       await once(this.relay.listen(0, "127.0.0.1"), "listening");
       this.found = `http://127.0.0.1:${(this.relay.address() as AddressInfo).port}`;
     }

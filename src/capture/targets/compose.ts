@@ -15,6 +15,7 @@ import { Container } from "../docker/container.ts";
 import { type Engine, orMissing } from "../docker/engine.ts";
 import { listenerEnvironment } from "../docker/processes.ts";
 import { answersHttp, publishedUrl, Route } from "../docker/reach.ts";
+import { poll } from "../poll.ts";
 import { lastLine } from "../server-log.ts";
 import type { Server, ServerSettings, Site, Target } from "../target.ts";
 import { reviewerId } from "../uploads.ts";
@@ -58,15 +59,16 @@ class ThrowawayService implements Target {
     output.setEncoding("utf8").on("data", (text: string) => {
       this.unread += text;
     });
+    const ending = async (): Promise<string | null> => {
+      const { State } = await container.handle.inspect();
+      if (State.Running) return null;
+      await outputEnded;
+      return `exited with code ${State.ExitCode}${State.OOMKilled ? " (out of memory)" : ""}`;
+    };
     return {
       // Exec fails once the container has exited, which `ending` then reports.
-      url: () => route.url().catch(() => null),
-      ending: async () => {
-        const { State } = await container.handle.inspect();
-        if (State.Running) return null;
-        await outputEnded;
-        return `exited with code ${State.ExitCode}${State.OOMKilled ? " (out of memory)" : ""}`;
-      },
+      url: () => route.url().catch(async (error) => ((await poll(ending, 10)) ? null : Promise.reject(error))),
+      ending,
       environment: () => listenerEnvironment(container, port),
       pathTo: async (video) => container.pathInside(video),
     };

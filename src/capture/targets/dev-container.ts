@@ -23,7 +23,7 @@ import { findPreviousServer, putBack, releasedImage, START_SCRIPT, setAside } fr
 const START = `state=$1; cd "$2" && shift 2 && env "$@" ./${START_SCRIPT} >> "$state/log" 2>&1; echo $? > "$state/exit"`;
 // Held for as long as our end of the input stays open, so it binds reviews from any machine and survives no crash.
 const HOLD_LOCK = `[ -e "$0" ] || : > "$0"; exec 9< "$0"
-  if ! command -v flock > /dev/null || flock -w 3 9; then echo held; cat; else echo taken; fi`;
+  if ! command -v flock > /dev/null || flock -w 2 9; then echo held; cat; else echo taken; fi`;
 
 function stateFolder(container: Container): string {
   return `/tmp/caption-review-${container.info.Id.slice(0, 12)}`;
@@ -119,8 +119,7 @@ async function clearOurs(container: Container): Promise<void> {
   await container.run('rm -rf "$1"', [stateFolder(container)]);
 }
 
-async function handBack(container: Container, held: Duplex | null): Promise<void> {
-  const lock = held ?? (await holdLock(container));
+async function handBack(container: Container, lock: Duplex): Promise<void> {
   try {
     await clearOurs(container);
     await putBack(container, serverPort(container.env));
@@ -138,7 +137,7 @@ export async function findContainer(engine: Engine, name: string): Promise<Conta
 /** After a crash. A container that has been stopped since has nothing left to put right. */
 export async function recoverContainer(engine: Engine, id: string): Promise<void> {
   const container = await findContainer(engine, id);
-  if (container?.info.State.Running) await handBack(container, null);
+  if (container?.info.State.Running) await handBack(container, await holdLock(container));
 }
 
 export function isReleasedImage({ info }: Container): boolean {
@@ -189,9 +188,8 @@ export async function devContainerSite(
       if (running) await setAside(container, running);
     },
     async handBack() {
-      const held = lock;
+      if (lock) await handBack(container, lock);
       lock = null;
-      await handBack(container, held);
     },
   };
 }

@@ -51,8 +51,9 @@ export function addCaptureCommands(program: Command): void {
     .option("--refresh-gt", "capture it again, in place of what the store has");
   withAction(gt, async () => (await import("./review.ts")).gt);
 
-  const capture = withPairOptions(program.command("capture [scene...]"))
-    .description("capture REF and HYP, without judging");
+  const capture = withPairOptions(program.command("capture [scene...]")).description(
+    "capture REF and HYP, without judging",
+  );
   withAction(capture, async () => (await import("./review.ts")).capture);
 
   const index = withServerOptions(withChangeOptions(withRunOptions(program.command("index <video>"))))

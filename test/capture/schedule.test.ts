@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { countStarts, turnsFor } from "../../src/capture/schedule.ts";
+
+describe("the capture order", () => {
+  it("keeps each of any number of pairs back to back, with one start more than pairs", () => {
+    const holds = (count: number) => {
+      const turns = turnsFor([...Array(count).keys()], "alternating");
+      for (let pair = 0; pair < count; pair++) {
+        const own = turns.slice(2 * pair, 2 * pair + 2).map((turn) => `${turn.pair} ${turn.arm}`);
+        assert.deepEqual(own, pair % 2 ? [`${pair} ref`, `${pair} hyp`] : [`${pair} hyp`, `${pair} ref`]);
+      }
+      const starts = (["alternating", "two-starts", "one-start", "running-servers"] as const).map((kind) =>
+        countStarts(count, kind),
+      );
+      assert.deepEqual(starts, [count + 1, 2, 1, 0]);
+    };
+    fc.assert(fc.property(fc.integer({ min: 1, max: 60 }), holds), { seed: 1 });
+  });
+});

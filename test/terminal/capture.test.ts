@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { PlanSummary } from "../../src/review/plan-summary.ts";
+import { repositoryWith, writeFiles } from "../change/repository.ts";
+import { FRAMES, folderWithVideos, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
+import { useSimulators } from "../simulator/client.ts";
+import { cli, cliPath, describeTier, scratchFolder } from "../support/harness.ts";
+
+describe("run, gt, capture and index", () => {
+  useOwnStore();
+  const serve = useSimulators();
+  const serveAll = async (env = {}) => {
+    const [gt, ref, hyp] = await Promise.all([serve(GT_SERVER), serve(), serve({ [FRAMES]: "4", ...env })]);
+    return { gt, ref, hyp, urls: ["--gt-url", gt.url, "--ref-url", ref.url, "--hyp-url", hyp.url] };
+  };
+  const json = async (args: string[], cwd: string, env = {}) => {
+    const { stdout, stderr, exitCode } = await cli([...args, "--json"], { cwd, env });
+    assert.equal(exitCode, 0, String(stderr));
+    return JSON.parse(String(stdout));
+  };
+
+  const SET = ["--set", `${FRAMES}=4`];
+  const TWO_URLS = ["--ref-url", "http://127.0.0.1:9", "--hyp-url", "http://127.0.0.1:7"];
+  const mistakes: [string, () => string, string[], RegExp][] = [
+    ["no engine", folderWithVideos, SET, /No container engine answers at unix:.* Start Docker/],
+    ["no videos", scratchFolder, SET, /There are no videos in .* --dedup-dir/],
+    ["no config change", folderWithVideos, [], /no config change.* --set/],
+    ["an unknown scene", folderWithVideos, ["dok", ...SET], /no video for dok .* such as dock, gate/],
+    ["a scene that leads elsewhere", folderWithVideos, ["../dock", ...SET], /cannot be the name of a scene/],
+    [
+      "other chunks in HYP",
+      folderWithVideos,
+      ["--set", "chunk_duration=30"],
+      /different footage.* the same chunk_duration/,
+    ],
+    ["one URL", folderWithVideos, TWO_URLS.slice(2), /Give both --ref-url and --hyp-url/],
+    ["running servers without GT", folderWithVideos, TWO_URLS, /no ground truth yet for dock, gate.* --gt-url/],
+  ];
+  for (const [mistake, folder, args, message] of mistakes) {
+    it(`gives one line with the next step for ${mistake}`, async () => {
+      const { stderr, exitCode } = await cli(["run", "--judge", "offline", ...args], { cwd: folder() });
+      assert.equal(exitCode, 2);
+      assert.match(String(stderr), /^Error: [^\n]+$/);
+      assert.match(String(stderr), message);
+    });
+  }
+
+  it("runs as four stages under the reference's variables", async () => {
+    const { urls } = await serveAll();
+    const cwd = scratchFolder();
+    const env = { DESC: "pr 7", RESULTS_ROOT: "out", DEDUP_DIR: join(folderWithVideos(), "videos") };
+    await json(["gt", ...urls], cwd, env);
+    await json(["capture", "dock", ...urls], cwd, env);
+    assert.deepEqual(await json(["capture", ...urls], cwd, env), {
+      folder: join(cwd, "out/pr 7"),
+      scenes: ["dock", "gate"],
+    });
+    await json(["judge", "--judge", "offline"], cwd, env);
+    const { total } = await json(["table"], cwd, env);
+    assert.deepEqual([total.chunks, total.hyp.frames.mean], [5, 4]);
+  });
+
+  it("plans without capturing, and takes margin, scenes and servers from no PR", async () => {
+    const { urls, gt } = await serveAll();
+    const edited = "margin: 0.4\nscenes: {gate: gate.mp4}\nrequest: {max_tokens: 900}\n";
+    const cwd = folderWithVideos(
+      { dock: 7, gate: 2 },
+      repositoryWith({ "caption-review.yaml": "margin: 0.02\n" }, { "caption-review.yaml": edited }),
+    );
+    const planned = () =>
+      json(["run", "--plan", "--judge", "offline", ...urls], cwd) as Promise<PlanSummary & { lines: string[] }>;
+    const first = await planned();
+    assert.deepEqual([first.margin, first.scenes.map(({ gt }) => gt), gt.requests], [0.02, ["missing", "missing"], []]);
+    assert.match(first.lines.join("\n"), /Change: max_tokens: \(unset\) → 900.*Note: .*caption-review\.yaml/s);
+
+    await json(["gt", ...urls], cwd);
+    const { smallestLoss, warnings, scenes } = await planned();
+    assert.deepEqual(
+      scenes.map(({ chunks }) => chunks),
+      [7, 2],
+    );
+    // t(0.975, 2) × 0.25 / √9
+    assert.equal(smallestLoss?.loss.toFixed(4), "0.3586");
+    assert.match(warnings.join(), /A pass is unlikely with 9 chunks/);
+  });
+
+  it("keeps a URL's password out of everything that it stores or prints", async () => {
+    const { urls } = await serveAll();
+    const withLogin = urls.map((arg) => arg.replace("//", "//user:planted-word@"));
+    const { stdout, stderr, exitCode } = await cli(["run", "--judge", "offline", ...withLogin], {
+      cwd: folderWithVideos(),
+    });
+    assert.equal(exitCode, 0);
+    assert.doesNotMatch(JSON.stringify([stdout, stderr, readTree(process.env.CAPTION_REVIEW_HOME!)]), /planted/);
+  });
+
+  it("indexes a video once, goes on after a failure, and lets find search it", async () => {
+    const cwd = folderWithVideos({ dock: 12 });
+    const audio = { VLM_MODEL_SUPPORTS_AUDIO: "true" };
+    const [dying, sound] = await Promise.all([serve({ ...audio, SIM_FAULT: "backend-dies:9" }), serve(audio)]);
+    assert.equal((await cli(["index", "videos/dock.mp4", "--url", dying.url], { cwd })).exitCode, 2);
+    const indexed = await json(["index", "videos/dock.mp4", "--url", sound.url], cwd);
+    assert.deepEqual([indexed.chunks, indexed.reused], [12, false]);
+    assert.deepEqual([sound.requests[0]!.enable_audio, sound.requests[0]!.media_info!.start_offset > 0], [true, true]);
+    assert.equal((await json(["index", "videos/dock.mp4"], cwd)).reused, true);
+    const subtype = /subtype: (.*)/.exec(Object.values(readTree(indexed.folder)).join("\n"))![1]!;
+    assert.ok((await json(["find", subtype, "--video", "videos/dock.mp4"], cwd)).hits.length > 0);
+  });
+
+  describeTier("in a terminal", ["script"], () => {
+    const answer = async (reply: string, args: string[]) => {
+      const cwd = folderWithVideos();
+      writeFiles(cwd, { "ask.sh": 'exec "$NODE" "$CLI" capture $ARGS\n' });
+      const env = { NODE: process.execPath, CLI: cliPath, ARGS: args.join(" ") };
+      const child = execa("script", ["-qec", "sh ask.sh", "/dev/null"], { cwd, env, reject: false });
+      child.stdout.on("data", (text) => /\[y\/n\]/i.test(String(text)) && child.stdin.write(reply));
+      return child;
+    };
+
+    it("starts on Enter, but takes only a yes for consent", async () => {
+      const { urls, hyp } = await serveAll();
+      const refused = await answer("\n", [...urls, "--yes", "--set", "RTVI_EXTRA_ARGS=--x"]);
+      assert.match(refused.stdout, /Needs consent: RTVI_EXTRA_ARGS.*Nothing was started/s);
+      assert.deepEqual([refused.exitCode, hyp.requests], [2, []]);
+      assert.equal((await answer("\n", urls)).exitCode, 0);
+      assert.equal((await answer("y\n", [...urls, "--set", "RTVI_EXTRA_ARGS=--x"])).exitCode, 0);
+    });
+  });
+});
