@@ -10,6 +10,7 @@ import type { Report } from "../../src/report/types.ts";
 import { commit, repositoryWith, writeFiles } from "../change/repository.ts";
 import { killAndResume } from "../review/kill-points.ts";
 import { FRAMES, folderWithVideos, readTree, useOwnStore } from "../review/support.ts";
+import { useSimulators } from "../simulator/client.ts";
 import { cli, findProgram, scratchFolder } from "../support/harness.ts";
 import { startModelMock } from "../support/model-mock.ts";
 import { describeWithEngine, START_SCRIPT, writeStartScript } from "./engine.ts";
@@ -26,6 +27,7 @@ async function freePort() {
 describeWithEngine("the development container", [], function (engine) {
   this.timeout(240_000);
   useOwnStore();
+  const serve = useSimulators();
   const FEWER_FRAMES = ["--set", `${FRAMES}=6`];
   const run = (name: string, args: string[], cwd = folderWithVideos({ dock: 3 }), env = {}) =>
     cli(["run", "--judge", "offline", "--json", ...args], {
@@ -141,7 +143,7 @@ describeWithEngine("the development container", [], function (engine) {
     assertRefused(await interrupt("SIGINT"), /Cancelled/);
     await assertAsStartedByHand(engine(), name);
     await interrupt("SIGKILL");
-    const next = await cli(["index", "videos/dock.mp4", "--url", `http://127.0.0.1:${await freePort()}`], {
+    const next = await cli(["index", "videos/dock.mp4", "--url", (await serve()).url], {
       cwd: folderWithVideos(),
     });
     assert.match(String(next.stderr), /Putting back/);

@@ -129,6 +129,8 @@ describe("a review", () => {
     const report = await runReview(plan, job);
     assert.match(job.warnings(), /cannot read .*broken\.mp4/);
     assert.deepEqual([report.total.chunks, report.pendingScenes, report.verdict], [2, ["broken"], "inconclusive"]);
+    assert.equal((await review({ cwd, target: new SimulatorTarget() })).total.chunks, 2);
+    await assert.rejects(review({ cwd, target: new SimulatorTarget(), scenes: ["broken"] }), /cannot read.*H\.264/);
   });
 
   it("stays under a server's own token limit, and sees what that cuts off", async () => {
@@ -226,6 +228,20 @@ describe("a review", () => {
       assert.equal(await madeTruth({ cwd, gtSrc: "truth", gtModel: "gpt-5" }), 0);
       writeFiles(cwd, { "videos/gate.mp4": scriptedVideo({ seconds: 20, seed: "other" }) });
       await assert.rejects(madeTruth({ cwd, gtSrc: "truth" }), /other footage/);
+    });
+
+    it("is dropped when it came from the simulator and the arms are real", async () => {
+      const cwd = folderWithVideos();
+      await madeTruth({ cwd });
+      const realFetch = globalThis.fetch;
+      globalThis.fetch = async (url, init) =>
+        String(url).endsWith("/metadata") ? Response.json({ version: "3.2.0" }) : realFetch(url, init);
+      try {
+        await assert.rejects(madeTruth({ cwd }), /This server is real, but .* from the simulator/);
+        assert.equal(await madeTruth({ cwd }), 2);
+      } finally {
+        globalThis.fetch = realFetch;
+      }
     });
 
     it("is not paid for twice when its capture breaks off", async () => {

@@ -21,7 +21,6 @@ describe("run, gt, capture and index", () => {
   };
 
   const SET = ["--set", `${FRAMES}=4`];
-  const TWO_URLS = ["--ref-url", "http://127.0.0.1:9", "--hyp-url", "http://127.0.0.1:7"];
   const mistakes: [string, () => string, string[], RegExp][] = [
     ["no engine", folderWithVideos, SET, /No container engine answers at unix:.* Start Docker/],
     ["no videos", scratchFolder, SET, /There are no videos in .* --dedup-dir/],
@@ -34,8 +33,6 @@ describe("run, gt, capture and index", () => {
       ["--set", "chunk_duration=30"],
       /different footage.* the same chunk_duration/,
     ],
-    ["one URL", folderWithVideos, TWO_URLS.slice(2), /Give both --ref-url and --hyp-url/],
-    ["running servers without GT", folderWithVideos, TWO_URLS, /no ground truth yet for dock, gate.* --gt-url/],
   ];
   for (const [mistake, folder, args, message] of mistakes) {
     it(`gives one line with the next step for ${mistake}`, async () => {
@@ -45,6 +42,18 @@ describe("run, gt, capture and index", () => {
       assert.match(String(stderr), message);
     });
   }
+
+  it("says what running servers lack", async () => {
+    const [{ urls }, cwd] = [await serveAll(), folderWithVideos()];
+    assert.match(
+      String((await cli(["capture", ...urls.slice(4)], { cwd })).stderr),
+      /Give both --ref-url and --hyp-url/,
+    );
+    assert.match(
+      String((await cli(["run", ...urls.slice(2)], { cwd })).stderr),
+      /no ground truth yet for dock, gate.* --gt-url/,
+    );
+  });
 
   it("runs as four stages under the reference's variables", async () => {
     const { urls } = await serveAll();
