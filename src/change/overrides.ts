@@ -5,13 +5,12 @@ import { FRAMES_FIELD, FRAMES_VARIABLE } from "./names.ts";
 import { typedValue } from "./request-fields.ts";
 import type { ArmSettings, Source } from "./types.ts";
 
-export const PRESETS = ["frame-selection"] as const;
 const PRESET_FRAMES = 20;
 
 export interface OverrideOptions {
   /** `KEY=VALUE`, for HYP. A lower-case key is a request field. */
   set?: string[];
-  preset?: (typeof PRESETS)[number];
+  preset?: "frame-selection";
   /** Pins both arms' model. */
   modelPath?: string;
   /** HYP's frame count for a static chunk. */

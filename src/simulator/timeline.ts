@@ -4,7 +4,7 @@ import { type Random, seededRandom } from "./random.ts";
 
 const incidentSchema = z.object({ type: z.enum(["fall", "fire_or_smoke"]), start: z.number(), end: z.number() });
 
-export const recipeSchema = z.object({
+const recipeSchema = z.object({
   seconds: z.number().positive(),
   seed: z.union([z.string(), z.number()]).default(1),
   place: z.enum(PLACE_NAMES).optional(),

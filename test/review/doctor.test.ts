@@ -89,8 +89,16 @@ describe("init", () => {
   });
 });
 
-describeWithEngine("doctor and init on a real engine", [], (engine) => {
-  useEnvironment(() => ({ DOCKER_HOST: engine().env.DOCKER_HOST }));
+describeWithEngine("doctor and init on a real engine", ["docker-compose"], (engine) => {
+  useEnvironment(() => engine().env);
+
+  it("looks at the Compose service where there is no container", async () => {
+    const service = "{image: absent/rt-vlm, environment: {VLM_MODEL_TO_USE: openai-compat, MODEL_PATH: 'ngc:a'}}";
+    const checks = await doctor({ cwd: repositoryWith({ "compose.yaml": `services: {vlm: ${service}}` }) });
+    assert.match(checks.container!, /^warn The image absent\/rt-vlm is not on the engine/);
+    assert.match(checks.GPU!, /^(warn|pass) The engine has/);
+    assert.match(checks.model!, /^warn .*can hang the start/);
+  });
 
   it("looks inside the development container", async () => {
     const tools = scratchFolder();

@@ -32,13 +32,14 @@ async function checkKeys(
 ): Promise<Finding> {
   if (isDemoRepository(change.summary.repository)) return skip("The simulator needs no key.");
   const request = gtRequest(change.config.prompt, change.arms.ref);
-  const stored = await findTruth(scenes, { request, run: null, source: null }, options);
-  if (scenes.length > 0 && stored.size === scenes.length)
+  const found = await findTruth(scenes, { request, run: null, source: null }, options);
+  const stored = [...found.values()].filter(({ simulated }) => !simulated);
+  if (scenes.length > 0 && stored.length === scenes.length)
     return pass("Ground truth is stored for every scene, so no key is needed.");
   if (options.gtUrl) return checkRunningServers({ GT: options.gtUrl }, signal);
   const lacking =
     scenes.length > 0
-      ? `Ground truth is still to be made for ${counted(scenes.length - stored.size, "scene")}`
+      ? `Ground truth is still to be made for ${counted(scenes.length - stored.length, "scene")}`
       : "Ground truth is still to be made";
   if (usesUrls(options))
     return warn(`${lacking}, which these servers cannot do.`, "Give the review --gt-url or --gt-src.");
