@@ -20,7 +20,7 @@ export async function storeSearchCheck(
       const { gt, ref, hyp } = readSceneCaptions(run.scene(name));
       return { name, gt: gt.chunks, ref: ref.chunks, hyp: hyp.chunks };
     });
-    const check = checkSearch(scenes, typeof queries === "string" ? queries : undefined);
+    const check = checkSearch(scenes, queries);
     if (check) searchCheck.write(run, check);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
