@@ -5,6 +5,8 @@ import { type Exhibit, type Items, type Section, SHOWN_ITEMS } from "./exhibit.t
 import type { CandidateJudgement, Item, Matching } from "./judgement.ts";
 
 const REASON_CHARACTERS = 300;
+/** Prose this long names something. Empty lists would give both arms a perfect F1. */
+const WORDS_WITH_ITEMS = 30;
 
 // Small models often put a number in quotes.
 const figure = z.union([z.number(), z.string().trim().min(1).transform(Number).pipe(z.number())]);
@@ -43,7 +45,10 @@ function itemsOf(exhibit: Exhibit, listed: z.infer<typeof lists> | null | undefi
   const { prose } = exhibit.shown;
   if (words(prose).length === 0) return { entities: [], events: [] };
   const read = (section: Section): Item[] => quotedItems(listed?.[section], prose, `${name}.${section}`);
-  return { entities: read("entities"), events: read("events") };
+  const items = { entities: read("entities"), events: read("events") };
+  const isBlank = name === "truth" && items.entities.length + items.events.length === 0;
+  if (isBlank && words(prose).length >= WORDS_WITH_ITEMS) throw new Error("truth lists no entity and no event");
+  return items;
 }
 
 /** A line that is said twice cannot stand for two different true events, however lenient the judge. */

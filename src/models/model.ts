@@ -14,12 +14,11 @@ export interface ModelSource {
   connect(): Promise<Transport>;
 }
 
-function faultIn(question: Question<unknown>, reply: string): string | null {
+function read<T>(question: Question<T>, reply: string): Answer<T> {
   try {
-    question.parse(reply);
-    return null;
+    return { value: question.parse(reply) };
   } catch (error) {
-    return describeError(error);
+    return { failure: describeError(error) };
   }
 }
 
@@ -27,54 +26,69 @@ export function createModel(source: ModelSource): Model {
   const id = contentKey(source.name, source.origin);
   const queue = new CallQueue(source.workers);
   const usage: ModelUsage = { calls: 0, cachedCalls: 0, inputTokens: 0, outputTokens: 0, costUsd: null };
-  const inFlight = new Map<string, Promise<Answer<string>>>();
+  const inFlight = new Map<string, Promise<Answer<{ reply: string }>>>();
   let transport: Promise<Transport> | undefined;
 
-  function count(completion: Completion): void {
+  async function call(system: string, user: string, signal: AbortSignal): Promise<Completion> {
+    transport ??= source.connect();
+    const send = await transport;
+    usage.calls++;
+    const completion = await send({ system, user }, signal);
     usage.inputTokens += completion.inputTokens;
     usage.outputTokens += completion.outputTokens;
     if (completion.costUsd !== null) usage.costUsd = (usage.costUsd ?? 0) + completion.costUsd;
+    return completion;
   }
 
-  async function askAfresh(key: string, question: Question<unknown>, jobSignal: AbortSignal): Promise<Answer<string>> {
+  function askAfresh<T>(question: Question<T>, jobSignal: AbortSignal): Promise<Answer<{ reply: string; parsed: T }>> {
     let rejections = 0;
-    const answer = await queue.run(async (signal, rejected) => {
+    return queue.run(async (signal, rejected) => {
       // At temperature 0 the same request would get the same reply.
       const correction = rejected ? ` Your reply ${++rejections} was rejected: ${rejected.message}. Answer again.` : "";
-      transport ??= source.connect();
-      const send = await transport;
-      usage.calls++;
-      const completion = await send({ system: question.system + correction, user: question.user }, signal);
-      count(completion);
-      const fault = faultIn(question, completion.text);
-      if (fault !== null) throw new InvalidReply(fault, completion.text);
-      return completion.text;
+      const { text: reply } = await call(question.system + correction, question.user, signal);
+      const answer = read(question, reply);
+      if ("failure" in answer) throw new InvalidReply(answer.failure, reply);
+      return { reply, parsed: answer.value };
     }, jobSignal);
-    // Outside the queue, so that the worker is already on its next call.
-    if ("value" in answer) cacheReply(key, answer.value);
-    return answer;
   }
 
-  function validReply(question: Question<unknown>, signal: AbortSignal): Promise<Answer<string>> | Answer<string> {
+  /** Runs outside the queue, so that the worker is already on its next call. */
+  function keep(key: string, reply: string): void {
+    try {
+      cacheReply(key, reply);
+    } catch (error) {
+      // Nothing more is paid for that could not be kept.
+      queue.stop(error);
+      throw error;
+    }
+  }
+
+  async function ask<T>(question: Question<T>, signal: AbortSignal): Promise<Answer<T>> {
     const key = contentKey(id, question.system, question.user, question.repeat ?? 1);
+    const twin = inFlight.get(key);
+    if (twin) {
+      usage.cachedCalls++;
+      const answer = await twin;
+      return "value" in answer ? read(question, answer.value.reply) : answer;
+    }
     const cached = cachedReply(key);
-    const known = cached !== null && faultIn(question, cached) === null ? { value: cached } : inFlight.get(key);
-    if (known) {
+    const known = cached === null ? null : read(question, cached);
+    if (known && "value" in known) {
       usage.cachedCalls++;
       return known;
     }
-    const asked = askAfresh(key, question, signal).finally(() => inFlight.delete(key));
+
+    const asked = askAfresh(question, signal);
     inFlight.set(key, asked);
-    return asked;
+    try {
+      const answer = await asked;
+      if ("failure" in answer) return answer;
+      keep(key, answer.value.reply);
+      return { value: answer.value.parsed };
+    } finally {
+      inFlight.delete(key);
+    }
   }
 
-  return {
-    name: source.name,
-    id,
-    async ask<T>(question: Question<T>, signal: AbortSignal): Promise<Answer<T>> {
-      const answer = await validReply(question, signal);
-      return "value" in answer ? { value: question.parse(answer.value) } : answer;
-    },
-    usage: () => ({ ...usage }),
-  };
+  return { name: source.name, id, ask, usage: () => ({ ...usage }) };
 }

@@ -53,10 +53,15 @@ export class CallQueue {
         return await this.tryRepeatedly(call, signal);
       } catch (error) {
         signal.throwIfAborted();
-        this.stopped.abort(error);
+        this.stop(error);
         throw error;
       }
     });
+  }
+
+  /** Ends every call, running or waiting, with this error. */
+  stop(error: unknown): void {
+    this.stopped.abort(error);
   }
 
   private signalFor(jobSignal: AbortSignal): AbortSignal {

@@ -94,6 +94,9 @@ describe("the model judge", () => {
       /not an exact quote/,
     );
     await assert.rejects(judged(prose, graded({})), /truth.entities is missing/);
+    const blank = (user: string) =>
+      JSON.stringify({ ...JSON.parse(judgeReply(user)), truth: { entities: {}, events: {} } });
+    await assert.rejects(judged({ gt: "A dog chases a ball. ".repeat(6) }, blank), /lists no entity and no event/);
   });
 
   const faults: [string, object, RegExp][] = [

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { openModel } from "../../src/models/open-model.ts";
@@ -82,6 +82,15 @@ describe("a model behind the queue", () => {
     writeFileSync(join(storePath("replies"), file!), '{"n"');
     assert.deepEqual(await open().ask(question("a"), signal), { value: 1 });
     assert.equal(mock.requests.length, 2);
+  });
+
+  it("stops asking once a reply cannot be kept", async () => {
+    const model = await serve(() => GOOD);
+    mkdirSync(storePath(), { recursive: true });
+    writeFileSync(storePath("replies"), "in the way");
+    const results = await Promise.allSettled(Array.from({ length: 50 }, (_, n) => model.ask(question(n), signal)));
+    rmSync(storePath("replies"));
+    assert.ok(results.every(({ status }) => status === "rejected") && mock.requests.length <= 8);
   });
 
   it("says what was wrong when it asks again, gives up after ten tries and keeps the raw text", async () => {

@@ -7,13 +7,13 @@ import type { JobContext } from "../../review/progress.ts";
 import { imageUrl } from "../data/image-url.ts";
 import type { ChartQuestion } from "../types.ts";
 
-const OUR_FIELDS = { temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
-
 export interface ChartServer {
   endpoint: Endpoint;
   model: string;
-  /** Request fields that the configuration under test sets. */
+  /** Request fields that belong to the configuration under test. */
   fields: Record<string, unknown>;
+  /** Fields that are left out if the server refuses them. */
+  preferred: Record<string, unknown>;
   workers: number;
   simulated: boolean;
 }
@@ -21,6 +21,7 @@ export interface ChartServer {
 export interface Asking {
   /** "REF", "HYP" or the model's name. */
   name: string;
+  run: string;
   questions: ChartQuestion[];
   /** How many were answered before. */
   answered: number;
@@ -35,7 +36,7 @@ function askingOrder(a: ChartQuestion, b: ChartQuestion): number {
 
 /** Asks each question in a request of its own, and keeps each response as it arrives. */
 export async function askQuestions(server: ChartServer, asking: Asking, job: JobContext): Promise<void> {
-  const chat = chatClient(server.endpoint, OUR_FIELDS);
+  const chat = chatClient(server.endpoint, server.preferred);
   const queue = new CallQueue(server.workers);
   const { name, questions, answered } = asking;
   const failures: string[] = [];
@@ -67,7 +68,7 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
   if (stopped) throw stopped.reason;
   if (failures.length === 0) return;
   const cause = `${name} left ${failures.length} of ${answered + questions.length} questions unanswered. ${failures[0]}`;
-  const nextStep = "Run the command again to ask only those.";
+  const nextStep = `To ask only those, run the command again with --desc ${asking.run}.`;
   if (answered === 0 && failures.length === questions.length)
     throw new UserError(cause, "Check that the model takes images.");
   job.emit({ type: "warning", message: `${cause} ${nextStep}` });

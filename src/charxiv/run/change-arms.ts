@@ -1,4 +1,5 @@
 import type { ArmName } from "../../captions/types.ts";
+import { armRequest, withinTokenLimit } from "../../capture/settings.ts";
 import type { Change } from "../../change/types.ts";
 import { checkArmsDiffer, planArms, withArmServers } from "../../review/arms.ts";
 import type { ArmOptions } from "../../review/options.ts";
@@ -14,7 +15,7 @@ const IMAGE_FIELDS = new Set([
 ]);
 
 function imageFields({ arms }: Change, arm: ArmName): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(arms[arm].request).filter(([name]) => IMAGE_FIELDS.has(name)));
+  return Object.fromEntries(Object.entries(armRequest(arms, arm, 1)).filter(([name]) => IMAGE_FIELDS.has(name)));
 }
 
 /** The two arms of the change in the working tree, on the servers that a review would use. */
@@ -39,11 +40,12 @@ export async function changeArms(options: ArmOptions & { evalBatchSize?: number 
     withServers: (work, job, allowUnsafe) =>
       withArmServers({ ...arms, options: { ...options, allowUnsafe } }, job, "charxiv", (startArm) =>
         work(async (arm): Promise<ChartServer> => {
-          const { url, model, simulated } = await startArm(arm);
+          const { url, model, simulated, env } = await startArm(arm);
           return {
             endpoint: { url: url.replace(/(\/v1)?\/*$/, "/v1"), apiKey: null, keySource: "the URL, as user:password@" },
             model,
-            fields: imageFields(change, arm),
+            fields: withinTokenLimit(imageFields(change, arm), env),
+            preferred: {},
             workers: options.evalBatchSize ?? RTVLM_WORKERS,
             simulated,
           };

@@ -34,6 +34,7 @@ const record = z.object({
   review: z.string().nullable(),
   /** Who graded, and at what cost, as a sentence. Null until then. */
   grading: z.string().nullable(),
+  /** False until the last run of it has ended in a report. */
   finished: z.boolean(),
 });
 export type ChartRecord = z.infer<typeof record>;

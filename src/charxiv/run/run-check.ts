@@ -95,7 +95,7 @@ async function askWhatIsLeft(
       recordServer(check, arm, server, turn.answered > 0);
       const name = arms.length > 1 ? arm.toUpperCase() : server.model;
       const keep = (question: ChartQuestion, response: string): void => check.keepResponse(arm, question, response);
-      await askQuestions(server, { ...turn, name, images, keep }, armJob);
+      await askQuestions(server, { ...turn, name, run: check.run.name, images, keep }, armJob);
     };
     if (sideBySide) await Promise.all(open.map((turn) => ask(turn).catch((error) => failed.abort(error))));
     else for (const turn of open) await ask(turn);

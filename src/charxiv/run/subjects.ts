@@ -6,6 +6,7 @@ import type { JobContext } from "../../review/progress.ts";
 import type { ChartServer } from "./ask.ts";
 
 const KEY_VARIABLE = "CAPTION_REVIEW_MODEL_KEY";
+const STEADY = { temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
 const API_WORKERS = 32;
 /** About half the usual pixels, as a change that saves tokens might set. */
 const DEMO_CHANGE = { VLM_INPUT_WIDTH: "448", VLM_INPUT_HEIGHT: "224" };
@@ -45,7 +46,14 @@ export function singleModel({ model, apiUrl, apiKey, evalBatchSize }: ModelOptio
   const ownKey = { value: apiKey ?? process.env[KEY_VARIABLE], source: `--api-key or ${KEY_VARIABLE}` };
   const found = findEndpoint("openai", apiUrl, ownKey);
   const endpoint = apiKey ? { ...found, apiKey } : found;
-  const server = { endpoint, model, fields: {}, workers: evalBatchSize ?? API_WORKERS, simulated: false };
+  const server = {
+    endpoint,
+    model,
+    fields: {},
+    preferred: STEADY,
+    workers: evalBatchSize ?? API_WORKERS,
+    simulated: false,
+  };
   return {
     ...PLAIN,
     arms: ["ref"],
@@ -75,6 +83,7 @@ export function demoPair(): Subjects {
           endpoint: { url, apiKey: null, keySource: "the URL" },
           model: id,
           fields: {},
+          preferred: STEADY,
           workers: API_WORKERS,
           simulated: true,
         };

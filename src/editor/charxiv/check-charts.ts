@@ -4,7 +4,6 @@ import type { Editor } from "../editor.ts";
 import { type JobRequest, requireTrust } from "../jobs.ts";
 import { flags, judgeArgs, resultsRootArgs, serverArgs, setting } from "../settings.ts";
 
-// An open view takes the focus back as the command palette closes, which would dismiss the list.
 const PICK = { title: "Check Chart Reading", ignoreFocusOut: true };
 const LAST_MODEL = "charxiv.model";
 

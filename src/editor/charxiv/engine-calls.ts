@@ -22,7 +22,10 @@ async function open(folder: string): Promise<Opened> {
 export const chartCalls = {
   async listChartChecks({ resultsRoot }: { resultsRoot?: string }): Promise<{ name: string; folder: string }[]> {
     const { ChartRun } = await import("../../charxiv/run/chart-run.ts");
-    return ChartRun.list({ resultsRoot }).map(({ run, folder }) => ({ name: run.name, folder }));
+    return ChartRun.list({ resultsRoot: resultsRoot ?? process.env.RESULTS_ROOT }).map(({ run, folder }) => ({
+      name: run.name,
+      folder,
+    }));
   },
 
   async chartOverview({ folder }: { folder: string }): Promise<ChartOverview> {
