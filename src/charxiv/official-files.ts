@@ -23,7 +23,7 @@ export function officialFile(folder: string, kind: Kind, model: string, subset: 
   return join(folder, `${kind}-${model.replace(/[^\p{L}\p{N}._-]/gu, "_").slice(0, 60)}-${subset}_${split}.json`);
 }
 
-export function modelNamedBy(path: string): string {
+function modelNamedBy(path: string): string {
   return basename(path).replace(/^(gen|scores)-|-(descriptive|reasoning)_(val|test)|\.json$/g, "");
 }
 
@@ -46,9 +46,10 @@ export function readGenFile(path: string, questions: ChartQuestion[]): AnswerShe
 function toGrade(entry: z.infer<typeof scoresFile>[string]): Grade {
   const answer = entry.extracted_answer ?? entry.extract_answer ?? "";
   const extracted = typeof answer === "string" ? answer : JSON.stringify(answer);
-  // As in the official scripts, anything but 0 or 1 is a failed grading.
-  if (entry.score === 1 || entry.score === true) return { outcome: "right", extracted };
-  if (entry.score === 0 || entry.score === false) return { outcome: "wrong", extracted };
+  const score = String(entry.score).trim();
+  if (/^(1(\.0+)?|true)$/.test(score)) return { outcome: "right", extracted };
+  if (/^(0(\.0+)?|false)$/.test(score)) return { outcome: "wrong", extracted };
+  // As in the official scripts, any other score is a failed grading.
   return { outcome: entry.ungraded ? "ungraded" : "failed", extracted };
 }
 

@@ -8,7 +8,7 @@ export const CATEGORIES = {
   composition: "Compositionality",
 } as const;
 
-export interface Template {
+interface Template {
   /** For tables. */
   name: string;
   question: string;

@@ -8,7 +8,7 @@ import { readText } from "../platform/files.ts";
 import { type Endpoint, parseHttpUrl } from "./endpoint.ts";
 import { jsonOrNull } from "./reply.ts";
 
-export const CLAUDE_VARIABLE = "CAPTION_REVIEW_CLAUDE";
+const CLAUDE_VARIABLE = "CAPTION_REVIEW_CLAUDE";
 
 /** How to start `claude`, and where it will send what it is given. */
 export interface ClaudeSetup {

@@ -11,7 +11,7 @@ const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
 const explained = z.object({ message: z.string() });
 const errorBody = z.union([z.object({ error: explained }).transform((body) => body.error), explained]);
 
-export interface JsonApi<Reply> {
+interface JsonApi<Reply> {
   endpoint: Endpoint;
   path: string;
   headers: Record<string, string>;

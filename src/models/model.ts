@@ -5,7 +5,7 @@ import { CallQueue, InvalidReply } from "./queue.ts";
 import type { Completion, Transport } from "./transport.ts";
 import type { Answer, Model, ModelUsage, Question } from "./types.ts";
 
-export interface ModelSource {
+interface ModelSource {
   name: string;
   /** Tells apart models of one name on different servers. */
   origin: string;

@@ -1,4 +1,4 @@
-export interface Prompt {
+interface Prompt {
   system: string;
   user: string;
 }

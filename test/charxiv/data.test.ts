@@ -49,7 +49,7 @@ describe("CharXiv's data", () => {
     const scores = (content: string) => readScoresFile(fileWith("scores.json", content), questions);
     assert.throws(() => scores('{"999_0":{"score":1}}'), /question 999_0/);
     assert.throws(() => scores('{"0_0":{"response":"x"}}'), /gives each question a score/);
-    const grade = scores('\uFEFF{\r\n"0":{"extract_answer":2.5,"score":1}}').grades.get("0");
+    const grade = scores('\uFEFF{\r\n"0":{"extract_answer":2.5,"score":"1"}}').grades.get("0");
     assert.deepEqual(grade, { outcome: "right", extracted: "2.5" });
   });
 

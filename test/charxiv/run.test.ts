@@ -43,6 +43,8 @@ describe("charxiv run", () => {
     );
     assert.deepEqual(loose.report.subsets, [report.subsets[1]]);
     assert.deepEqual(loose.report.stats, readJson(scores("ref").replace("scores-", "stats-")));
+    writeFileSync(join(report.folder, "charxiv.json"), '{"formatVersion":2}');
+    assert.match(String((await run("charxiv", "report")).stderr), /format version 2/);
   });
 
   it("takes up a killed pair where it stopped, and gives the result of an unbroken run", async () => {

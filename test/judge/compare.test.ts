@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { cli, scratchFolder } from "../support/harness.ts";
 import { type MockOptions, type ModelMock, startModelMock } from "../support/model-mock.ts";
 import { compareArgs, flakyReply } from "./sample-captions.ts";
@@ -46,6 +48,23 @@ describe("compare with a model judge", () => {
       "inconclusive",
     ]);
     assert.deepEqual([report.verdict, report.total.chunks, exitCode], ["inconclusive", 0, 1]);
+  });
+
+  it("keeps a failed reply in the run, and shows that another judge's verdict differs", async () => {
+    const [home, model] = [scratchFolder(), await serve({ reply: () => "I would rather not." })];
+    const { report } = await compare(
+      model,
+      compareArgs(12, () => 1),
+      home,
+    );
+    const files = readdirSync(report.folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+      name.endsWith(".json"),
+    );
+    assert.ok(files.some((name) => readFileSync(join(report.folder, name), "utf8").includes("I would rather not.")));
+    const env = { CAPTION_REVIEW_HOME: home };
+    await cli(["judge", "--judge", "offline"], { env });
+    const again = JSON.parse(String((await cli(["table", "--json"], { env })).stdout));
+    assert.deepEqual([again.verdict, again.otherJudges], ["worse", [{ name: "mock-judge", verdict: "inconclusive" }]]);
   });
 
   it("ends with one line on a bad login", async () => {

@@ -25,7 +25,7 @@ export interface Comparison {
   broken: number;
 }
 
-export interface GroupScore {
+interface GroupScore {
   name: string;
   questions: number;
   ref: number;

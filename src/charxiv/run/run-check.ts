@@ -15,7 +15,7 @@ import { gradeCheck } from "./grade-check.ts";
 import { findReview } from "./review-link.ts";
 import type { Subjects } from "./subjects.ts";
 
-export interface CheckPlan extends RunChoice {
+interface CheckPlan extends RunChoice {
   set: ChartSet;
   limit: number | null;
   subjects: Subjects;

@@ -43,9 +43,9 @@ const PLAIN = { change: null, unsafe: [], obstacles: [], notes: [], sideBySide: 
 
 export function singleModel({ model, apiUrl, apiKey, evalBatchSize }: ModelOptions): Subjects {
   if (!model) throw new UserError("No model is named.", "Add --model, with an id that the server lists at /v1/models.");
+  if (!apiUrl) throw new UserError("No server is named.", "Add --api-url, such as http://localhost:8000/v1.");
   const ownKey = { value: apiKey ?? process.env[KEY_VARIABLE], source: `--api-key or ${KEY_VARIABLE}` };
-  const found = findEndpoint("openai", apiUrl, ownKey);
-  const endpoint = apiKey ? { ...found, apiKey } : found;
+  const endpoint = findEndpoint("openai", apiUrl, ownKey);
   const server = {
     endpoint,
     model,

@@ -32,7 +32,7 @@ export function addChartCommands(program: Command): void {
     .option("-y, --yes", "start without asking")
     .optionsGroup("One model:")
     .addOption(new Option("--model <id>", "the model to ask").conflicts([...changeOnly, "failOn"]))
-    .option("--api-url <url>", "its OpenAI-compatible API (default: OpenAI's)")
+    .option("--api-url <url>", "its OpenAI-compatible API, such as http://localhost:8000/v1")
     .option("--api-key <key>", "its key (or set CAPTION_REVIEW_MODEL_KEY)");
   withAction(withArmOptions(run), async () => (await import("./run.ts")).run);
 
