@@ -7,7 +7,7 @@ import { makeClip, makeStill } from "../../src/video/clips.ts";
 import { detectCuts } from "../../src/video/cuts.ts";
 import { probeVideo } from "../../src/video/probe.ts";
 import { toMs } from "../../src/video/time-base.ts";
-import { describeTier, describeWithData, scratchFolder, sharedData } from "../support/harness.ts";
+import { cli, describeTier, describeWithData, scratchFolder, sharedData } from "../support/harness.ts";
 import { count, frameNumbers, numberedVideo, withoutFfmpeg } from "./numbered-video.ts";
 
 const silence = (seconds: number) => ["-f", "lavfi", "-i", `anullsrc=r=8000:cl=mono:d=${seconds}`];
@@ -115,7 +115,10 @@ describeTier("video", ["ffmpeg", "ffprobe"], () => {
   });
 
   describeWithData("real footage", () => {
-    const cutsIn = async (name: string) => detectCuts(await probeVideo(sharedData("videos", name)));
+    const cutsIn = async (name: string) => {
+      const { stdout } = await cli(["cuts", sharedData("videos", name), "--json"]);
+      return JSON.parse(stdout).cuts.map((cut: { frame: number }) => cut.frame);
+    };
 
     it("has five cuts in bikes.mp4", async () => {
       assert.deepEqual(await cutsIn("bikes.mp4"), [30, 76, 137, 187, 242]);

@@ -4,9 +4,12 @@ import type { BoundaryAudit } from "../../src/video/audit.ts";
 
 export type SearchArm = Extract<SearchSource, { kind: "run" }>["arm"];
 
+/** A video is searched through the run that captioned it. */
+export type PanelSource = Exclude<SearchSource, { kind: "video" }>;
+
 export interface SearchTarget {
   view: "search";
-  source: SearchSource;
+  source: PanelSource;
 }
 
 export interface SourceSummary {

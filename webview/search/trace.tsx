@@ -39,11 +39,16 @@ function planFacts({ plan, terms, anchors }: Trace): Fact[] {
   ];
 }
 
-function Dropped({ step: { dropped, droppedCount } }: { step: TraceStep }): VNode {
+const LEAVE_NEAR_MATCHES: TraceStep["name"][] = ["verify", "model", "ordinal"];
+
+function Dropped({ step: { name, dropped, droppedCount } }: { step: TraceStep }): VNode {
   if (dropped.length === 0) return <>{droppedCount}</>;
   return (
     <details>
-      <summary>{droppedCount}</summary>
+      <summary>
+        {droppedCount}
+        {LEAVE_NEAR_MATCHES.includes(name) && ", left as near matches"}
+      </summary>
       <ul>
         {dropped.map(({ scene, startMs, reason }, row) => (
           <li key={row}>

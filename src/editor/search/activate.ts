@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import type { SearchArm, SearchCalls, SearchTarget } from "../../../webview/search/messages.ts";
+import type { PanelSource, SearchArm, SearchCalls, SearchTarget } from "../../../webview/search/messages.ts";
 import { EXPORT_FORMATS, type PlacedMoment } from "../../search/export/types.ts";
-import type { SearchSource } from "../../search/types.ts";
 import type { Editor } from "../editor.ts";
 import type { Handlers } from "../handlers.ts";
 import { type Panel, Panels } from "../panel.ts";
@@ -19,7 +18,6 @@ const source = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("run"), folder: text, arm }),
   z.object({ kind: z.literal("captions"), file: text, video: text.optional() }),
   z.object({ kind: z.literal("scenes"), file: text }),
-  z.object({ kind: z.literal("video"), video: text, resultsRoot: text.optional() }),
 ]);
 const moment = z.object({
   id: text,
@@ -33,7 +31,7 @@ const moment = z.object({
 });
 
 function handlers(editor: Editor, panel: Panel<SearchTarget>): Handlers<SearchCalls> {
-  const sourceFor = (arm?: SearchArm): SearchSource => {
+  const sourceFor = (arm?: SearchArm): PanelSource => {
     const { source } = panel.target;
     return source.kind === "run" && arm ? { ...source, arm } : source;
   };
@@ -79,7 +77,7 @@ export function activateSearch(editor: Editor): void {
     key: () => "the one search panel",
     handlers: (panel) => handlers(editor, panel),
   });
-  const show = (source: SearchSource | undefined): void => {
+  const show = (source: PanelSource | undefined): void => {
     if (source) panels.show({ view: "search", source });
   };
   editor.command("findMoment", async (run?: { folder?: string }) =>

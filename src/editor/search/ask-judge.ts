@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
+import type { PanelSource } from "../../../webview/search/messages.ts";
 import type { PlacedMoment } from "../../search/export/types.ts";
-import type { Hit, SearchResult, SearchSource } from "../../search/types.ts";
+import type { Hit, SearchResult } from "../../search/types.ts";
 import type { Editor } from "../editor.ts";
 import { flags, judgeArgs, setting } from "../settings.ts";
 
@@ -10,7 +11,7 @@ export function hasJudge(): boolean {
   return kind === "auto" ? Boolean(setting("judge.model") ?? setting("judge.url")) : kind !== "offline";
 }
 
-function sourceArgs(source: SearchSource): string[] {
+function sourceArgs(source: PanelSource): string[] {
   switch (source.kind) {
     case "run":
       return flags({ "results-root": dirname(source.folder), desc: basename(source.folder), arm: source.arm });
@@ -18,15 +19,13 @@ function sourceArgs(source: SearchSource): string[] {
       return flags({ captions: source.file, video: source.video });
     case "scenes":
       return flags({ scenes: source.file });
-    case "video":
-      return flags({ video: source.video, "results-root": source.resultsRoot });
   }
 }
 
 /** Goes through the CLI, which alone is given keys and can be cancelled. */
 export async function askJudge(
   editor: Editor,
-  { source, query, top }: { source: SearchSource; query: string; top: number },
+  { source, query, top }: { source: PanelSource; query: string; top: number },
 ): Promise<SearchResult | null> {
   const result = await editor.jobs.run<Omit<SearchResult, "hits"> & { hits: (Hit & Pick<PlacedMoment, "raw">)[] }>({
     title: "Asking the judge",

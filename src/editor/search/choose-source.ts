@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { format, parse } from "node:path";
 import * as vscode from "vscode";
-import type { SearchSource } from "../../search/types.ts";
+import type { PanelSource } from "../../../webview/search/messages.ts";
 import { VIDEO_EXTENSIONS } from "../../video/extensions.ts";
 import type { Editor } from "../editor.ts";
 import { setting } from "../settings.ts";
 import { indexVideo } from "./index-video.ts";
 
 interface Choice extends vscode.QuickPickItem {
-  choose?(): Promise<SearchSource | undefined>;
+  choose?(): Promise<PanelSource | undefined>;
 }
 
 async function chooseFile(title: string, filters?: Record<string, string[]>): Promise<string | undefined> {
@@ -21,12 +21,12 @@ export function chooseVideo(title: string): Promise<string | undefined> {
 }
 
 /** HYP, or the first arm that the run has so far. */
-export async function runSource(editor: Editor, folder: string): Promise<SearchSource> {
+export async function runSource(editor: Editor, folder: string): Promise<PanelSource> {
   const [arm = "hyp"] = await editor.engine.call("searchableArms", { folder });
   return { kind: "run", folder, arm };
 }
 
-async function captionSource(): Promise<SearchSource | undefined> {
+async function captionSource(): Promise<PanelSource | undefined> {
   const file = await chooseFile("Search a Caption File");
   if (!file) return;
   const { dir, name } = parse(file);
@@ -34,14 +34,15 @@ async function captionSource(): Promise<SearchSource | undefined> {
   return { kind: "captions", file, video };
 }
 
-async function scenesSource(): Promise<SearchSource | undefined> {
+async function scenesSource(): Promise<PanelSource | undefined> {
   const file = await chooseFile("Search a Scenes File", { "JSON Lines": ["jsonl", "json"], "All files": ["*"] });
   return file ? { kind: "scenes", file } : undefined;
 }
 
-export async function videoSource(editor: Editor): Promise<SearchSource | undefined> {
+export async function videoSource(editor: Editor): Promise<PanelSource | undefined> {
   const video = await chooseVideo("Search a Video");
-  if (video && (await indexVideo(editor, video))) return { kind: "video", video, resultsRoot: setting("resultsRoot") };
+  const indexed = video ? await indexVideo(editor, video) : null;
+  return indexed ? runSource(editor, indexed.folder) : undefined;
 }
 
 async function choices(editor: Editor): Promise<Choice[]> {
@@ -65,7 +66,7 @@ async function choices(editor: Editor): Promise<Choice[]> {
   ];
 }
 
-export async function chooseSource(editor: Editor): Promise<SearchSource | undefined> {
+export async function chooseSource(editor: Editor): Promise<PanelSource | undefined> {
   const options = { title: "Find Moment", placeHolder: "Which captions do you want to search?" };
   return (await vscode.window.showQuickPick(choices(editor), options))?.choose?.();
 }

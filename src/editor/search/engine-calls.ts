@@ -1,6 +1,6 @@
-import type { SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
+import type { PanelSource, SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
 import type { ExportFormat, Moment, PlacedMoment } from "../../search/export/types.ts";
-import type { SearchResult, SearchSource } from "../../search/types.ts";
+import type { SearchResult } from "../../search/types.ts";
 import type { BoundaryAudit } from "../../video/audit.ts";
 import type { FrameRate } from "../../video/time-base.ts";
 
@@ -9,7 +9,15 @@ const indexes = (): Promise<typeof import("./indexes.ts")> => import("./indexes.
 export const searchCalls = {
   async searchableRuns(choice: { resultsRoot?: string }): Promise<{ folder: string; name: string }[]> {
     const { listRuns, resultsRoot } = await import("../../results/run-folder.ts");
-    return listRuns(resultsRoot(choice)).map(({ path, name }) => ({ folder: path, name }));
+    const { runTitle } = await indexes();
+    return listRuns(resultsRoot(choice)).map((run) => {
+      try {
+        return { folder: run.path, name: runTitle(run) };
+      } catch {
+        // One damaged run must not hide the others. Choosing it shows the cause.
+        return { folder: run.path, name: run.name };
+      }
+    });
   },
 
   async searchableArms({ folder }: { folder: string }): Promise<SearchArm[]> {
@@ -17,13 +25,13 @@ export const searchCalls = {
   },
 
   /** `afresh` also picks up files that lie beside the source, such as new subtitles. */
-  async openSource(input: { source: SearchSource; afresh?: boolean }): Promise<Omit<SourceSummary, "hasJudge">> {
+  async openSource(input: { source: PanelSource; afresh?: boolean }): Promise<Omit<SourceSummary, "hasJudge">> {
     const { forgetIndexes, summarize } = await indexes();
     if (input.afresh) forgetIndexes();
     return summarize(input.source);
   },
 
-  async findMoments(input: { source: SearchSource; query: string; top: number }): Promise<SearchResult> {
+  async findMoments(input: { source: PanelSource; query: string; top: number }): Promise<SearchResult> {
     const { search } = await import("../../search/search.ts");
     return search((await indexes()).openIndex(input.source).index, input.query, { top: input.top });
   },
@@ -32,7 +40,7 @@ export const searchCalls = {
     return (await import("../../search/export/place.ts")).placeMoments(input.moments, { rate: input.rate });
   },
 
-  async auditScene(input: { source: SearchSource; scene: string; video: string }): Promise<BoundaryAudit> {
+  async auditScene(input: { source: PanelSource; scene: string; video: string }): Promise<BoundaryAudit> {
     const { auditBoundaries } = await import("../../video/audit.ts");
     const { durationMs } = await (await import("../../video/probe.ts")).probeVideo(input.video);
     const scene = (await indexes()).openIndex(input.source).footage.find(({ name }) => name === input.scene);

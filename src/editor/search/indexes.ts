@@ -1,12 +1,13 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import type { SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
+import type { PanelSource, SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
 import { contentKey } from "../../platform/hash.ts";
 import { captionFile } from "../../results/captures.ts";
 import { RunFolder } from "../../results/layout.ts";
+import { readManifest } from "../../results/manifest.ts";
 import { buildIndex, type SearchIndex } from "../../search/search-index.ts";
 import { readFootage } from "../../search/sources.ts";
-import type { Footage, SearchSource } from "../../search/types.ts";
+import type { Footage } from "../../search/types.ts";
 
 interface Opened {
   stamp: string;
@@ -23,18 +24,24 @@ function captionFiles(folder: string, arm: SearchArm): string[] {
   return run.sceneNames().flatMap((name) => captionFile(run.scene(name), arm) ?? []);
 }
 
+/** A run that only indexed a video goes by that video's name. */
+export function runTitle(run: RunFolder): string {
+  const manifest = readManifest(run);
+  const video = manifest?.kind === "index" && manifest.scenes[0]?.video;
+  return video ? basename(video) : run.name;
+}
+
 export function armsOf(folder: string): SearchArm[] {
   return ARMS.filter((arm) => captionFiles(folder, arm).length > 0);
 }
 
 /** Changes when a file is edited or a running capture adds a scene. */
-function stampOf(source: SearchSource): string {
-  const files =
-    source.kind === "run" ? captionFiles(source.folder, source.arm) : ["file" in source ? source.file : source.video];
+function stampOf(source: PanelSource): string {
+  const files = source.kind === "run" ? captionFiles(source.folder, source.arm) : [source.file];
   return contentKey(files.map((file) => [file, statSync(file).mtimeMs]));
 }
 
-export function openIndex(source: SearchSource): Opened {
+export function openIndex(source: PanelSource): Opened {
   const [key, stamp] = [contentKey(source), stampOf(source)];
   let entry = opened.get(key);
   if (entry?.stamp !== stamp) {
@@ -51,10 +58,10 @@ export function forgetIndexes(): void {
   opened.clear();
 }
 
-export function summarize(source: SearchSource): Omit<SourceSummary, "hasJudge"> {
+export function summarize(source: PanelSource): Omit<SourceSummary, "hasJudge"> {
   const { footage, index } = openIndex(source);
   return {
-    name: basename(source.kind === "run" ? source.folder : "file" in source ? source.file : source.video),
+    name: source.kind === "run" ? runTitle(new RunFolder(source.folder)) : basename(source.file),
     arms: source.kind === "run" ? armsOf(source.folder) : [],
     scenes: footage.length,
     captions: index.passages.length,
