@@ -11,12 +11,20 @@ const { lemmatize, stem } = model.addons as unknown as Addons;
 const TAGS: Record<Part, string> = { n: "NOUN", v: "VERB", a: "ADJ", r: "ADV" };
 const LONGEST_WORD = 40;
 
+/** "Riding" is of "ride", since "rid" would have doubled its d. The library takes the shorter verb. */
+function lostItsE(form: string, lemma: string): boolean {
+  const [short, long] = [usage(lemma, "v"), usage(`${lemma}e`, "v")];
+  const wouldDouble = /^[^aeiou]*[aeiou][^aeiouwxy]$/.test(lemma);
+  return [`${lemma}ing`, `${lemma}ed`].includes(form) && long > 0 && (wouldDouble || long > short);
+}
+
 // The library checks a lemma against the words that it has met so far. The lexicon stands in for those, so that the
 // answer never depends on what was read earlier.
 const lemmas = memoize((key): string => {
   const [part, form] = [key.charAt(0) as Part, key.slice(1)];
   if (form in Object.prototype) return form;
   const lemma = lemmatize(form, TAGS[part], { hasSamePOS: (base) => usage(base, part) > 0 });
+  if (part === "v" && lostItsE(form, lemma)) return `${lemma}e`;
   // "Bed" and "gas" only look inflected.
   return usage(form, part) > usage(lemma, part) ? form : lemma;
 });

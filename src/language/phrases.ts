@@ -160,7 +160,7 @@ class PhraseReader {
       if (opener?.form === "and" && followsSubject && !this.clause.hasVerb) {
         // Either of "a man and a woman" may be named first, so neither is the actor.
         [this.clause.subject, this.earlierSubject] = [null, null];
-      } else if (!this.dress(thing, opener)) this.place(thing, run, opener, ahead);
+      } else if (ahead[0]?.form !== "'s" && !this.dress(thing, opener)) this.place(thing, run, opener, ahead);
       phrases.things.push(thing);
     }
     return end;

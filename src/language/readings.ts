@@ -2,7 +2,7 @@ import { compoundOf, formUsage, lemmaOf } from "./lemmas.ts";
 import { PARTS } from "./lexicon.ts";
 import { type Word, word } from "./meaning.ts";
 import { memoize } from "./memo.ts";
-import { splitWords } from "./sentences.ts";
+import { isMark, splitWords } from "./sentences.ts";
 import { FUNCTION_WORDS, nounWord, PARTICLES } from "./word-classes.ts";
 
 /** One way to understand a form out of context, and how likely (0 to 1) it is beside the likeliest. */
@@ -29,11 +29,22 @@ export function isForeign(text: string, tolerated: number, isKnown: (form: strin
   const forms = splitWords(text).filter((form) => /\p{L}/u.test(form));
   const unknown = forms.filter((form) => !isEnglish(form) && !isKnown(form));
   const otherScript = unknown.some((form) => /[^\p{sc=Latin}\p{N}\p{M}]/u.test(form));
-  return unknown.length * 2 >= forms.length && (otherScript || unknown.length > tolerated);
+  return otherScript
+    ? unknown.length * 2 >= forms.length
+    : unknown.length * 2 > forms.length && unknown.length > tolerated;
 }
 
 function isEnglish(form: string): boolean {
   return FUNCTION_WORDS.has(form) || PARTS.some((part) => formUsage(form, part) > 0);
+}
+
+export function hasContent(text: string): boolean {
+  return splitWords(text).some((form) => !isMark(form) && !FUNCTION_WORDS.has(form));
+}
+
+/** An inflected form that is more often a verb than a noun. */
+export function looksLikeVerb(form: string): boolean {
+  return lemmaOf(form, "v") !== form && formUsage(form, "v") > formUsage(form, "n");
 }
 
 const compounds = memoize((pair): string => {

@@ -96,6 +96,7 @@ function isVerb({ form, tag }: Token, { before, ahead, verb }: Setting): boolean
   const isBase = lemmaOf(form, "v") === form;
   if (!before) return isCommand(form, ahead);
   if (SUBJECT_PRONOUNS.has(before.form) || (before.form === "one" && !isBase)) return true;
+  if (["is", "are", "was", "were"].includes(before.form)) return false;
   if (before.form === "to") return isBase && (opensObject(after) || lean > 1 || tag === "VERB");
   if (opensPhrase(before) || ["ADP", "VERB", "NUM"].includes(before.tag)) return false;
   if (joins(before)) {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { hasContent } from "../language/readings.ts";
 import { parseReply } from "../models/reply.ts";
 import type { Model } from "../models/types.ts";
 import { byScore, type Candidate } from "./candidates.ts";
@@ -84,7 +85,7 @@ function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): 
   const words = quotable(quote ?? "");
   const shown = exhibit(candidate);
   const kind = (["visual", "dialogue"] as const).find(
-    (kind) => words.trim() !== "" && quotable(shown[kind]).includes(words),
+    (kind) => hasContent(words) && quotable(shown[kind]).includes(words),
   );
   return kind && quote && !candidate.full ? { ...candidate, full: true, proof: { kind, text: quote } } : candidate;
 }

@@ -1,6 +1,5 @@
 import { formUsage } from "../language/lemmas.ts";
-import { isMark, splitWords } from "../language/sentences.ts";
-import { FUNCTION_WORDS } from "../language/word-classes.ts";
+import { hasContent, looksLikeVerb } from "../language/readings.ts";
 import type { Description, Plan, Relation } from "./types.ts";
 
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split(" ");
@@ -33,20 +32,13 @@ function ordinalValue(written: string): number {
   return /last|final|latest/.test(text) ? -nth : nth;
 }
 
-function hasContent(text: string): boolean {
-  return splitWords(text).some((form) => !isMark(form) && !FUNCTION_WORDS.has(form));
-}
-
 /** In "a worker without a helmet climbs", the negation ends before the verb. */
 function splitAtVerb(phrase: string): [denied: string, rest: string] {
   const words = phrase.split(" ");
-  const verbAt = words.findIndex(
-    (form, index) =>
-      index > 0 &&
-      hasContent(words[index - 1] ?? "") &&
-      /(?:s|ing|ed)$/.test(form) &&
-      formUsage(form, "v") > formUsage(form, "n"),
-  );
+  // "A hat barks" cannot be one noun phrase.
+  const isVerb = (form: string): boolean =>
+    looksLikeVerb(form) || (/^an? /.test(phrase) && /[^s]s$/.test(form) && formUsage(form, "v") > 0);
+  const verbAt = words.findIndex((form, index) => hasContent(words[index - 1] ?? "") && isVerb(form));
   return verbAt < 0 ? [phrase, ""] : [words.slice(0, verbAt).join(" "), words.slice(verbAt).join(" ")];
 }
 
@@ -67,7 +59,15 @@ function describe(written: string, quotations: string[]): Description {
     without.push(...denied.split(/ n?or /).filter(hasContent));
     return rest;
   });
-  return { text: text.replace(/ +/g, " ").replace(/^[ ,]+|[ ,]+$/g, ""), quotes, without, ordinal };
+  return {
+    text: text
+      .replace(/^when (?:does|did|do|is|was) /i, "")
+      .replace(/ +/g, " ")
+      .replace(/^[ ,]+|[ ,]+$/g, ""),
+    quotes,
+    without,
+    ordinal,
+  };
 }
 
 /** Splits "A after B before C", and "After B, A", into what is sought and its relations. */

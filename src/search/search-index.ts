@@ -1,6 +1,6 @@
 import type { Span } from "../captions/types.ts";
 import { memoize } from "../language/memo.ts";
-import { joinedForm } from "../language/readings.ts";
+import { joinedForm, looksLikeVerb } from "../language/readings.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
 import { CLAUSE_BREAKS, FUNCTION_WORDS, NEGATIONS } from "../language/word-classes.ts";
 import { statementsOf } from "./statements.ts";
@@ -41,26 +41,31 @@ export interface SearchIndex {
   vocabulary: Vocabulary;
 }
 
-export function readWording(text: string): Wording {
+/** "Not wearing a helmet or any gloves", "no one is running". */
+const CARRY_DENIAL = new Set(["or", "a", "an", "any", "is", "are"]);
+
+function readWording(text: string): Wording {
   const wording: Wording = { forms: [], terms: [], denied: [] };
-  let negated = false;
+  // "No worker falls" denies its verb too, and "a worker with no helmet falls" does not.
+  let denial: "phrase" | "noun" | null = null;
   let previous = "";
   for (const form of splitWords(text)) {
-    const isContent = !isMark(form) && !FUNCTION_WORDS.has(form);
-    // "No helmet walks" is over after its noun phrase, which the next function word or mark ends.
-    if (NEGATIONS.has(form)) negated = true;
-    else if (isMark(form) || CLAUSE_BREAKS.has(form) || (!isContent && previous !== "" && form !== "or"))
-      negated = false;
-    if (NEGATIONS.has(form) || !isContent) {
-      wording.forms.push(form);
-      previous = "";
+    if (NEGATIONS.has(form)) {
+      const last = wording.forms.at(-1);
+      denial = form === "without" || (form === "no" && (last === "with" || last === "wearing")) ? "noun" : "phrase";
+    } else if (isMark(form) || FUNCTION_WORDS.has(form)) {
+      if (isMark(form) || CLAUSE_BREAKS.has(form) || (previous !== "" && !CARRY_DENIAL.has(form))) denial = null;
+    } else {
+      if (denial === "noun" && previous !== "" && looksLikeVerb(form)) denial = null;
+      const compound = previous === "" ? "" : joinedForm(previous, form);
+      const forms = compound === "" ? [form] : [form, compound];
+      (denial ? wording.denied : wording.terms).push(...forms);
+      if (!denial) wording.forms.push(...forms);
+      previous = form;
       continue;
     }
-    const compound = previous === "" ? "" : joinedForm(previous, form);
-    const forms = compound === "" ? [form] : [form, compound];
-    (negated ? wording.denied : wording.terms).push(...forms);
-    if (!negated) wording.forms.push(...forms);
-    previous = form;
+    wording.forms.push(form);
+    previous = "";
   }
   return wording;
 }

@@ -72,6 +72,13 @@ export function looksFit(a: EntityClaim, b: EntityClaim): number {
   return kind === 0 || contradict(a, b) ? 0 : (kind + shared(a.traits, b.traits, sameTrait)) / 2;
 }
 
+/** Both are listed entities with attributes, and have none in common. */
+export function shareNoTrait(a: EntityClaim, b: EntityClaim): boolean {
+  return (
+    [a, b].every(({ category, traits }) => category && traits.length > 0) && shared(a.traits, b.traits, sameTrait) === 0
+  );
+}
+
 export function roleFit(a: EntityClaim, b: EntityClaim): number {
   const [first, second] = [new Set(a.role), new Set(b.role)];
   return first.size + second.size === 0

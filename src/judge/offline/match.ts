@@ -1,33 +1,41 @@
 import { bestPairs, type Pair } from "../../captions/matching.ts";
 import type { Item, Matching } from "../judgement.ts";
 import { type Claims, canonicalOrder, type EntityClaim, entitySignature, eventSignature } from "./claims.ts";
-import { eventFit, looksFit, type PartyFit, roleFit, sameActor, sameKind } from "./fit.ts";
+import { eventFit, looksFit, type PartyFit, roleFit, sameActor, sameKind, shareNoTrait } from "./fit.ts";
 
 const ROLE_WEIGHT = 0.15;
 
-/** Ties are settled in canonical order, so the order of writing changes nothing. `fit` takes positions. */
+type Fit = (truth: number, candidate: number) => number;
+
+/** Each fit pairs what those before it left. Ties are settled in canonical order, so the order of writing changes nothing. */
 function match<T extends { item: Item }>(
   truth: T[],
   candidate: T[],
   signature: (claim: T) => string,
-  fit: (truth: number, candidate: number) => number,
+  ...fits: Fit[]
 ): Matching {
-  const [rows, columns] = [canonicalOrder(truth, signature), canonicalOrder(candidate, signature)];
-  const pairs = bestPairs(rows, columns, fit).map(([row, column]): Pair => [rows[row] ?? 0, columns[column] ?? 0]);
-  return {
-    truth: truth.map(({ item }) => item),
-    candidate: candidate.map(({ item }) => item),
-    pairs: pairs.sort((a, b) => a[0] - b[0]),
-  };
+  const [rows, columns] = [new Set(canonicalOrder(truth, signature)), new Set(canonicalOrder(candidate, signature))];
+  const pairs = fits.flatMap((fit) => {
+    const [left, right] = [[...rows], [...columns]];
+    return bestPairs(left, right, fit).map(([a, b]): Pair => {
+      const [row = 0, column = 0] = [left[a], right[b]];
+      rows.delete(row);
+      columns.delete(column);
+      return [row, column];
+    });
+  });
+  const items = (claims: T[]): Item[] => claims.map(({ item }) => item);
+  return { truth: items(truth), candidate: items(candidate), pairs: pairs.sort((a, b) => a[0] - b[0]) };
 }
 
 /**
- * Two listed entities are the same party if they are paired, or if neither looks more like another. So an event
+ * Two listed entities are the same party if they are paired, both left over, or as alike as any. So an event
  * given to the wrong worker is missed, while a wrong colour costs the entity and not also its events.
  */
 function partyFitOf(truth: EntityClaim[], candidate: EntityClaim[], looks: number[][], { pairs }: Matching): PartyFit {
   const positions = new Map([...truth.entries(), ...candidate.entries()].map(([at, entity]) => [entity, at]));
   const partners = new Map(pairs);
+  const taken = new Set(partners.values());
   const bestOfTruth = looks.map((row) => Math.max(0, ...row));
   const bestOfCandidate = candidate.map((_, column) => Math.max(0, ...looks.map((row) => row[column] ?? 0)));
   return (a, b) => {
@@ -35,16 +43,22 @@ function partyFitOf(truth: EntityClaim[], candidate: EntityClaim[], looks: numbe
     const [row = 0, column = 0] = [positions.get(a), positions.get(b)];
     if (partners.get(row) === column) return 1;
     const isBest = (looks[row]?.[column] ?? 0) >= Math.max(bestOfTruth[row] ?? 0, bestOfCandidate[column] ?? 0);
-    return isBest && sameKind(a, b) ? 0.5 : 0;
+    const areLeftOver = !partners.has(row) && !taken.has(column);
+    return (isBest || areLeftOver) && sameKind(a, b) ? 0.5 : 0;
   };
 }
 
 export function matchClaims(truth: Claims, candidate: Claims): { entities: Matching; events: Matching } {
   const looks = truth.entities.map((a) => candidate.entities.map((b) => looksFit(a, b)));
-  const entities = match(truth.entities, candidate.entities, entitySignature, (row, column) => {
-    const [fit, a, b] = [looks[row]?.[column], truth.entities[row], candidate.entities[column]];
-    return fit && a && b ? (1 - ROLE_WEIGHT) * fit + ROLE_WEIGHT * roleFit(a, b) : 0;
-  });
+  const entityFit =
+    (lastResort: boolean): Fit =>
+    (row, column) => {
+      const [fit, a, b] = [looks[row]?.[column], truth.entities[row], candidate.entities[column]];
+      if (!fit || !a || !b || (!lastResort && shareNoTrait(a, b))) return 0;
+      return (1 - ROLE_WEIGHT) * fit + ROLE_WEIGHT * roleFit(a, b);
+    };
+  // A worker in a vest may be the one in a shirt, but never at the cost of a pair that looks alike.
+  const entities = match(truth.entities, candidate.entities, entitySignature, entityFit(false), entityFit(true));
   const partyFit = partyFitOf(truth.entities, candidate.entities, looks, entities);
   const events = match(truth.events, candidate.events, eventSignature, (row, column) => {
     const [a, b] = [truth.events[row], candidate.events[column]];
