@@ -27,7 +27,14 @@ await Promise.all([
   }),
   // One file, so that it can be mounted into a container alone.
   build({ ...nodeModule, entryPoints: { simulator: "src/simulator/main.ts" } }),
-  build({ ...node, entryPoints: ["src/extension.ts"], outfile: "dist/extension.cjs", format: "cjs" }),
+  build({
+    ...node,
+    entryPoints: ["src/extension.ts"],
+    outfile: "dist/extension.cjs",
+    format: "cjs",
+    // The extension host logs an error when a library looks at `navigator`.
+    define: { "import.meta.dirname": "__dirname", navigator: "undefined" },
+  }),
   build({ ...shared, entryPoints: { webview: "webview/main.tsx" }, outdir: "dist", target: "chrome120" }),
   buildLexicon(),
 ]);

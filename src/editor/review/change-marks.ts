@@ -6,6 +6,9 @@ import type { Changes } from "./changes.ts";
 import { VERDICT_ICONS } from "./looks.ts";
 import type { ChangedLine, LineReview } from "./run-entry.ts";
 
+/** A CodeLens drops a plain space after an icon. */
+const NO_BREAK_GAP = ")\u00a0";
+
 type Mark = ChangedLine & { uri: vscode.Uri; repository: string };
 
 function hasUnsavedEdits(marks: Mark[]): boolean {
@@ -55,7 +58,7 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
     .filter((mark) => !continuesBlock(mark))
     .flatMap((mark) => {
       const { range } = document.lineAt(Math.min(mark.line, document.lineCount) - 1);
-      return commandsOf(mark).map((command) => new vscode.CodeLens(range, command));
+      return commandsOf(mark).map((command) => new vscode.CodeLens(range, { ...command, title: command.title.replace(") ", NO_BREAK_GAP) }));
     });
 }
 

@@ -10,21 +10,20 @@ import { Header } from "./header.tsx";
 import { SceneDeltas } from "./scene-deltas.tsx";
 import { ChangedSettings } from "./settings.tsx";
 
+const CHECKS_LIST = "Other checks";
+
 function OtherLists({ outline }: { outline: Outline }): VNode {
+  const { lists, noise, search, charts, judge } = outline;
+  const checks = [noise && "noise floor", search && "search", charts && "charts", (judge.usage || judge.fallback) && "judge"];
+  const sections = lists.filter(({ title }) => title !== FRAMES_LIST);
   return (
     <>
-      {outline.lists
-        .filter(({ title }) => title !== FRAMES_LIST)
-        .map(({ title, items }) => (
-          <Section key={title} title={title} hint={String(items.length)}>
-            <Bullets items={items} />
-          </Section>
-        ))}
-      {outline.charts && inEditor && (
-        <p>
-          <Link onClick={() => call("openChartCheck", {})}>Open the chart check ({outline.charts.verdict})</Link>
-        </p>
-      )}
+      {sections.map(({ title, items }) => (
+        <Section key={title} title={title} hint={title === CHECKS_LIST ? checks.filter(Boolean).join(", ") : String(items.length)}>
+          <Bullets items={items} />
+          {title === CHECKS_LIST && charts && inEditor && <Link onClick={() => call("openChartCheck", {})}>Open the chart check</Link>}
+        </Section>
+      ))}
     </>
   );
 }

@@ -21,7 +21,7 @@ const NEIGHBOURS = [1, -1, 2, -2];
 function useKeys(step: (by: number) => void, back: () => void): void {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
-      const hasOwnKeys = event.target instanceof Element && event.target.closest("select, video");
+      const hasOwnKeys = event.target instanceof Element && event.target.closest("select, input");
       if (hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
       const by = STEPS[event.key];
       if (by) step(by);

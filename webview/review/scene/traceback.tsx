@@ -10,7 +10,7 @@ import { useCall } from "../../common/hooks.ts";
 import { call, inEditor } from "../../common/host.ts";
 import { Section } from "../../common/layout.tsx";
 
-const MOST_LANES = 6;
+const MOST_LANES = 4;
 const TIME_SOURCES = {
   log: "times from the log",
   "caption file": "times from the caption file",
@@ -59,42 +59,38 @@ export function Traceback({ detail, window, now, onCue }: TracebackProps): VNode
     onCue(window.start + ((clientX - box.left) / box.width) * length);
   };
   const shown = lanes.slice(0, MOST_LANES);
+  const inferred = ARMS.filter((arm) => detail[arm].frames.timesFrom === "inferred").map((arm) => arm.toUpperCase());
   return (
     <div class="traceback" role="img" aria-label="The frames that each arm saw, over the ground truth's events">
       <div class="lane-names">
-        {shown.map(({ label, lost }, index) => (
-          <div key={index} class={lost ? "bad" : "muted"} title={label}>
-            {lost && "✕ "}
-            {label}
-          </div>
-        ))}
+        {shown.length > 0 && <b>GT</b>}
         {ARMS.map((arm) => (
-          <div key={arm}>
-            <b>{arm.toUpperCase()}</b> {detail[arm].frames.count ?? "unknown"}
-            {detail[arm].frames.timesFrom === "inferred" ? " inferred" : " frames"}
-          </div>
+          <b key={arm}>{arm.toUpperCase()}</b>
         ))}
-        <div class="muted">{lanes.length > shown.length && `${lanes.length - shown.length} more in GT`}</div>
       </div>
       <div class="lanes" onPointerDown={cue}>
         {shown.map(({ time, lost }, index) => lost && <i key={index} class="lost-band" style={extent(time)} />)}
         {shown.map(({ label, time, lost }, index) => (
-          <div key={index}>
-            <i class={lost ? "event lost" : "event"} style={extent(time)} title={`${label}, ${formatSpan(time)}`} />
+          <div key={index} class={`lane ${lost ? "bad" : "muted"}`} title={`${label}, ${formatSpan(time)}`}>
+            {lost && "✕ "}
+            {label}
+            <i class="event" style={extent(time)} />
           </div>
         ))}
+        {lanes.length > shown.length && <div class="muted">and {lanes.length - shown.length} more</div>}
         {ARMS.map((arm) => (
-          <div key={arm} class="ticks">
+          <div key={arm} class="ticks muted">
             {detail[arm].frames.times?.map((time, index) => (
               <i key={index} class={`tick ${arm}`} style={{ left: `${share(time)}%` }} title={`${time.toFixed(2)} s`} />
-            ))}
+            )) ?? "times unknown"}
           </div>
         ))}
-        <div class="scale muted">
-          <span>{formatSpan({ start: window.start, end: window.start })}</span>
-          <span>{formatSpan({ start: window.end, end: window.end })}</span>
-        </div>
         {now !== null && <i class="playhead" style={{ left: `${share(now)}%` }} />}
+      </div>
+      <div class="scale muted">
+        <span>{formatSpan({ start: window.start, end: window.start })}</span>
+        <span>{inferred.length > 0 && `${inferred.join(" and ")} inferred`}</span>
+        <span>{formatSpan({ start: window.end, end: window.end })}</span>
       </div>
     </div>
   );
