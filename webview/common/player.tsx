@@ -113,11 +113,21 @@ function Video(props: PlayerProps & { url: string; offset: number; onFailure(): 
   );
 }
 
-function Scrubber({ time, onInput, ...range }: Record<"min" | "max" | "step" | "value" | "time", number> & { onInput(value: number): void }): VNode {
+function Scrubber({
+  time,
+  onInput,
+  ...range
+}: Record<"min" | "max" | "step" | "value" | "time", number> & { onInput(value: number): void }): VNode {
   const text = `${time.toFixed(1)} s`;
   return (
     <>
-      <input type="range" aria-label="Video time" aria-valuetext={text} {...range} onInput={(event) => onInput(event.currentTarget.valueAsNumber)} />
+      <input
+        type="range"
+        aria-label="Video time"
+        aria-valuetext={text}
+        {...range}
+        onInput={(event) => onInput(event.currentTarget.valueAsNumber)}
+      />
       <span class="muted">{text}</span>
     </>
   );
@@ -132,7 +142,14 @@ function Stills({ stills, time }: { stills: Still[]; time: number }): VNode {
     <>
       <img class="picture" src={shown?.url} alt={`The frame at ${shown?.time.toFixed(1)} s`} />
       <div class="transport">
-        <Scrubber min={0} max={stills.length - 1} step={1} value={index} time={shown?.time ?? time} onInput={(next) => choose({ time, index: next })} />
+        <Scrubber
+          min={0}
+          max={stills.length - 1}
+          step={1}
+          value={index}
+          time={shown?.time ?? time}
+          onInput={(next) => choose({ time, index: next })}
+        />
       </div>
     </>
   );

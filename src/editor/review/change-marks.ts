@@ -58,7 +58,9 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
     .filter((mark) => !continuesBlock(mark))
     .flatMap((mark) => {
       const { range } = document.lineAt(Math.min(mark.line, document.lineCount) - 1);
-      return commandsOf(mark).map((command) => new vscode.CodeLens(range, { ...command, title: command.title.replace(") ", NO_BREAK_GAP) }));
+      return commandsOf(mark).map(
+        (command) => new vscode.CodeLens(range, { ...command, title: command.title.replace(") ", NO_BREAK_GAP) }),
+      );
     });
 }
 

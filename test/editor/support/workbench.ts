@@ -50,6 +50,35 @@ export class Workbench {
     }, 60_000);
   }
 
+  async openFile(name: string) {
+    await eventually(async () => {
+      await this.page.locator(".command-center-center").first().click();
+      await this.page.locator(".quick-input-box input").fill(name, { timeout: 3000 });
+      await this.page.locator(".quick-input-list .monaco-list-row", { hasText: name }).first().click({ timeout: 5000 });
+    });
+  }
+
+  codeLens(text: string) {
+    return this.page.locator(".codelens-decoration a:visible", { hasText: text }).first();
+  }
+
+  /** The open dialog's text, after pressing one of its buttons. */
+  async confirm(button: string) {
+    const dialog = this.page.locator(".monaco-dialog-box");
+    const text = await dialog.innerText();
+    await dialog.getByRole("button", { name: button, exact: true }).click();
+    return text;
+  }
+
+  async showRuns() {
+    if (await this.page.locator(".sidebar h2", { hasText: "Caption Review" }).isVisible()) return;
+    await this.page.locator('.activitybar [aria-label^="Caption Review"]').first().click();
+  }
+
+  treeRow(text: string | RegExp) {
+    return this.page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
+  }
+
   notification(text: string | RegExp) {
     return this.page.locator(".notification-toast", { hasText: text }).first();
   }

@@ -14,14 +14,25 @@ const CHECKS_LIST = "Other checks";
 
 function OtherLists({ outline }: { outline: Outline }): VNode {
   const { lists, noise, search, charts, judge } = outline;
-  const checks = [noise && "noise floor", search && "search", charts && "charts", (judge.usage || judge.fallback) && "judge"];
+  const checks = [
+    noise && "noise floor",
+    search && "search",
+    charts && "charts",
+    (judge.usage || judge.fallback) && "judge",
+  ];
   const sections = lists.filter(({ title }) => title !== FRAMES_LIST);
   return (
     <>
       {sections.map(({ title, items }) => (
-        <Section key={title} title={title} hint={title === CHECKS_LIST ? checks.filter(Boolean).join(", ") : String(items.length)}>
+        <Section
+          key={title}
+          title={title}
+          hint={title === CHECKS_LIST ? checks.filter(Boolean).join(", ") : String(items.length)}
+        >
           <Bullets items={items} />
-          {title === CHECKS_LIST && charts && inEditor && <Link onClick={() => call("openChartCheck", {})}>Open the chart check</Link>}
+          {title === CHECKS_LIST && charts && inEditor && (
+            <Link onClick={() => call("openChartCheck", {})}>Open the chart check</Link>
+          )}
         </Section>
       ))}
     </>

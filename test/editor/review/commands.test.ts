@@ -1,0 +1,178 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { repositoryWith } from "../../change/repository.ts";
+import { cli, describeTier, describeWithData, scratchFolder, sharedData } from "../../support/harness.ts";
+import { judgeReply } from "../../support/judge-reply.ts";
+import { type ModelMock, startModelMock } from "../../support/model-mock.ts";
+import { eventually } from "../support/browser.ts";
+import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
+import { rowOf, showsChunk, videoIsAt } from "../support/reading.ts";
+import { compareArgs, REWORDED, reportOf } from "../support/sample-runs.ts";
+import type { Workbench } from "../support/workbench.ts";
+
+describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
+  this.timeout(180_000);
+  let editor: RealEditor;
+  let window: Workbench;
+  let mock: ModelMock;
+  let root: string;
+  let repository: string;
+  /** The judge answers only while this is settled. */
+  let gate = Promise.resolve();
+  const holdJudge = () => {
+    let release = () => {};
+    gate = new Promise((resolve) => {
+      release = resolve;
+    });
+    return release;
+  };
+  const compare = (name: string, more: string[] = []) =>
+    reportOf([...compareArgs(REWORDED), `--results-root=${root}`, `--desc=${name}`, "--judge=offline", ...more]);
+  const open = async (name: string) => {
+    await window.showRuns();
+    await window.treeRow(name).click();
+    return window.view(`.report .title:has-text("${name}")`);
+  };
+
+  before(async () => {
+    mock = await startModelMock({ reply: ({ user }) => gate.then(() => judgeReply(user)) });
+    root = scratchFolder();
+    repository = repositoryWith({ "README.md": "No settings here.\n" });
+    editor = await startEditor({
+      settings: { "captionReview.resultsRoot": root, "captionReview.judge.kind": "offline" },
+    });
+    window = await editor.open(repository);
+  });
+  afterEach(() => window.command("View: Close All Editors"));
+  after(() => Promise.all([editor?.stop(), mock?.close()]));
+
+  it("offer the demo first, and say in one message that there is no change to review", async () => {
+    await window.showRuns();
+    await window.page.getByRole("button", { name: "Run the Demo" }).waitFor();
+    await window.command("Caption Review: Review This Change");
+    await window.notification(/no RT-VLM setting/i).waitFor();
+    await window.command("Notifications: Clear All Notifications");
+  });
+
+  it("show a run from a terminal as it goes on", async () => {
+    const release = holdJudge();
+    const running = cli([...compareArgs(REWORDED), `--results-root=${root}`, "--desc=live", ...mock.judgeArgs]);
+    try {
+      await window.treeRow(/live.*running/).click();
+      await window.view('h1:has-text("Reviewing")');
+    } finally {
+      release();
+    }
+    assert.equal((await running).exitCode, 0);
+    await window.view('.headline:has-text("judged by mock-judge")');
+    await window.treeRow(/live.*inconclusive/).waitFor();
+  });
+
+  it("store an overrule with its note, and score again", async () => {
+    await compare("reworded");
+    const view = await open("reworded");
+    const before = await rowOf(view, "Scenes", "dock");
+    await view.getByRole("button", { name: "dock", exact: true }).click();
+    await view.getByRole("button", { name: "Overrule: E1 gesture" }).click();
+    await window.pick("E1 open the gate");
+    await window.answer("Match “E1 gesture”", "He waves the gate open.");
+    await view.locator(".scene").getByText("He waves the gate open.").waitFor();
+    assert.match((await rowOf(view, "Captions", "gesture"))[1]!, /^Matched: E1 gesture/);
+    await view.locator("nav .link").click();
+    assert.ok(Number((await rowOf(view, "Scenes", "dock"))[1]) > Number(before[1]));
+    await view.getByRole("button", { name: "Reviewer's decisions" }).waitFor();
+  });
+
+  it("judge again with a stored key, cancel, finish and switch judge", async () => {
+    await compare("twice");
+    editor.configure({
+      "captionReview.judge.kind": "openai",
+      "captionReview.judge.model": "second",
+      "captionReview.judge.url": `${mock.url}/v1`,
+    });
+    const view = await open("twice");
+    await eventually(async () => {
+      await window.page.keyboard.press("Escape");
+      await window.command("Caption Review: Set API Key");
+      await window.page.locator(".quick-input-list").getByText(mock.url).click({ timeout: 2000 });
+    });
+    await window.answer(`${mock.url} key`, "key-from-storage");
+    const release = holdJudge();
+    await window.command("Caption Review: Judge Run");
+    await window.pick("As in Settings");
+    await eventually(() => assert.equal(mock.requests.at(-1)?.headers.authorization, "Bearer key-from-storage"));
+    await view.getByRole("button", { name: "Cancel" }).click();
+    await view.getByText("judged by the offline judge").waitFor();
+    release();
+    await window.command("Caption Review: Judge Run");
+    await window.pick("As in Settings");
+    await view.getByText("judged by second").waitFor();
+    await view.getByLabel("Judge", { exact: true }).selectOption("offline");
+    await view.getByText("judged by the offline judge").waitFor();
+    editor.configure();
+  });
+
+  it("export the HTML page and the regressed chunks", async () => {
+    await compare("shared");
+    await open("shared");
+    const [html, subtitles] = ["page.html", "lost.srt"].map((name) => join(scratchFolder(), name)) as [string, string];
+    await window.command("Caption Review: Export HTML");
+    await window.answer("Export HTML", html);
+    await eventually(() => assert.match(readFileSync(html, "utf8"), /embedded-run/));
+    await window.command("Caption Review: Export Regressed Chunks");
+    await window.pick("SRT");
+    await window.answer("Export Regressed Chunks", subtitles);
+    await eventually(() => assert.match(readFileSync(subtitles, "utf8"), /00:00:10,000 --> 00:00:20,000/));
+  });
+
+  it("check the set-up and write a first config", async () => {
+    await window.command("Caption Review: Check Set-up");
+    await window.pick("engine");
+    assert.match(await window.confirm("OK"), /fail/);
+    await window.page.locator(".quick-input-list").waitFor();
+    await window.page.keyboard.press("Escape");
+    await window.command("Caption Review: Create caption-review.yaml");
+    await window.page.locator(".tab.active", { hasText: "caption-review.yaml" }).waitFor();
+    assert.ok(existsSync(join(repository, "caption-review.yaml")));
+    await window.command("Notifications: Clear All Notifications");
+  });
+
+  describeWithData("on public data", () => {
+    it("open the reference's results, with its totals, a baseline and the frames of two runs", async () => {
+      await window.command("Caption Review: Open Results Folder");
+      await window.answer("Open Results Folder", `${sharedData("conformance/results")}/`);
+      await window.pick("candidate");
+      const view = await window.view('.title:has-text("candidate")');
+      assert.deepEqual((await rowOf(view, "Scenes", "Total")).slice(-3), ["0.7997", "0.6871", "39.1% less"]);
+      await window.command("Caption Review: Compare with a Baseline");
+      await window.pick("control");
+      await view.getByRole("table", { name: "Baseline" }).waitFor();
+      await window.command("Caption Review: Was It Behaviour-Neutral?");
+      await window.pick("control");
+      assert.match(await window.confirm("OK"), /HYP of candidate against HYP of control[\s\S]*warehouse: /);
+    });
+
+    it("compare three files of real captions", async () => {
+      await window.command("Caption Review: Compare Caption Files");
+      for (const [step, file] of ["gt.txt", "llava-onevision.txt", "oryx.txt"].entries()) {
+        await window.answer(`${step + 1} of 3`, sharedData("real-captions/clip-cc", file));
+      }
+      const view = await window.view("h1 .verdict-worse");
+      await view.getByRole("button", { name: "clip-cc", exact: true }).click();
+      const shown = await view.locator("td.hyp .text").first().innerText();
+      assert.ok(
+        shown.length > 50 &&
+          readFileSync(sharedData("real-captions/clip-cc/oryx.txt"), "utf8").includes(shown.slice(0, 50)),
+      );
+    });
+
+    it("play a real video at the lost event", async () => {
+      await compare("footage", [`--video=${sharedData("videos/car-detection.mp4")}`]);
+      const view = await open("footage");
+      await view.getByRole("button", { name: "dock", exact: true }).click();
+      await showsChunk(view, 1);
+      await videoIsAt(view, 13);
+    });
+  });
+});

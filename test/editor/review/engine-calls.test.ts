@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { answerCall } from "../../../src/editor/handlers.ts";
+import { reviewCalls } from "../../../src/editor/review/engine-calls.ts";
+import { storePath } from "../../../src/platform/locations.ts";
+import { RunFolder } from "../../../src/results/layout.ts";
+import { updateManifest } from "../../../src/results/manifest.ts";
+import { withRunLock } from "../../../src/results/run-folder.ts";
+import { DEMO_ENV_FILE } from "../../../src/review/demo/repository.ts";
+import { gitIn } from "../../change/repository.ts";
+import { scratchFolder } from "../../support/harness.ts";
+import { filesUnder, referenceRun, write } from "../../support/runs.ts";
+import { eventually } from "../support/browser.ts";
+import { compared, REWORDED, reportOf } from "../support/sample-runs.ts";
+
+const survey = (root: string, more = {}) =>
+  reviewCalls.surveyRuns({ root, folders: [], watched: [], workspaces: [], ...more });
+
+describe("the editor's reader of runs", () => {
+  it("serves a summary without its chunks, and changes no file", async () => {
+    const { path: folder } = referenceRun({ scenes: 2, chunks: 5 });
+    const files = () => filesUnder(folder).map((path) => [path, statSync(path).mtimeMs]);
+    const before = files();
+    const { outline } = await reviewCalls.overview({ folder });
+    assert.equal(outline?.total.chunks, 10);
+    assert.doesNotMatch(JSON.stringify(outline), /perChunk/);
+    const details = await reviewCalls.chunkDetails({ folder, scene: "scene-01", ids: [4, 99], repeat: 1 });
+    assert.deepEqual(
+      details.map(({ id }) => id),
+      [4],
+    );
+    assert.deepEqual(files(), before);
+  });
+
+  it("notices a judge file that goes away deep inside a run", async () => {
+    const run = referenceRun({ chunks: 5 });
+    const stamp = () => survey(dirname(run.path), { watched: [run.path] }).runs[0]?.stamp;
+    const before = stamp();
+    assert.equal((await reviewCalls.overview({ folder: run.path })).outline?.total.chunks, 5);
+    rmSync(join(run.scene("scene-00").referenceJudgeFolder("claude-opus-4-8"), "chunk_002.json"));
+    assert.notEqual(stamp(), before);
+    assert.equal((await reviewCalls.overview({ folder: run.path })).outline?.total.chunks, 4);
+  });
+
+  it("lists a run's stored verdict only while it is the latest word", async () => {
+    const { folder, verdict } = await compared(REWORDED);
+    const [run, entry] = [new RunFolder(folder), () => survey(dirname(folder)).runs[0]!];
+    assert.equal(entry().gist?.verdict, verdict);
+    await withRunLock(run, async () => {
+      assert.equal(entry().running, true);
+      updateManifest(run, { repeats: 2 });
+    });
+    await eventually(() => assert.deepEqual([entry().running, entry().gist], [false, null]));
+  });
+
+  it("lists a run that cannot be read, with the cause, beside the others", () => {
+    const root = dirname(referenceRun({ chunks: 1 }).path);
+    write(join(root, "newer/run.json"), '{"formatVersion": 99}');
+    const problems = Object.fromEntries(survey(root).runs.map(({ name, problem }) => [name, problem]));
+    assert.equal(problems.run, null);
+    assert.match(problems.newer!, /format version 99/);
+  });
+
+  describe("on a reviewed change", () => {
+    let folder: string;
+    let repository: string;
+    const reviewOfLine = async (runs = [folder]) =>
+      (await reviewCalls.pendingChange({ folder: repository, runs }))?.lines[0]?.review;
+    before(async () => {
+      const report = await reportOf(["demo", "--no-open", "--results-root", scratchFolder()]);
+      [folder, repository] = [report.folder, report.change!.repository!];
+    });
+
+    it("gives the changed line its verdict, stale while the config differs", async () => {
+      assert.deepEqual([(await reviewOfLine())?.gist?.verdict, (await reviewOfLine())?.stale], ["worse", false]);
+      const file = join(repository, DEMO_ENV_FILE);
+      const reviewed = readFileSync(file);
+      appendFileSync(file, "NVDS_FSELECT_STATIC_FRAME_COUNT=6\n");
+      assert.equal((await reviewOfLine())?.stale, true);
+      writeFileSync(file, reviewed);
+      assert.equal((await reviewOfLine())?.stale, false);
+    });
+
+    it("does not lend the verdict of a run that also had --set", async () => {
+      const args = ["run", "dock", "--judge=offline", "--set=VLM_INPUT_WIDTH=532", "--results-root", scratchFolder()];
+      assert.equal(await reviewOfLine([(await reportOf(args, { cwd: repository })).folder]), null);
+    });
+
+    it("hands the CLI's request to open a run only to the window that has its repository", () => {
+      const request = write(storePath("open-request"), folder);
+      assert.equal(survey(scratchFolder(), { workspaces: [scratchFolder()] }).requested, null);
+      assert.equal(survey(scratchFolder(), { workspaces: [repository] }).requested, folder);
+      assert.equal(existsSync(request), false);
+    });
+
+    it("does not lend the verdict to another branch's change", async () => {
+      gitIn(repository, "checkout", "smaller-frames");
+      assert.equal(await reviewOfLine(), null);
+    });
+  });
+});
+
+describe("messages from a view", () => {
+  const handlers = { double: { input: z.number(), handle: (value) => 2 * value } };
+
+  it("are answered only when they name a call and pass its schema", async () => {
+    assert.deepEqual(await answerCall(handlers, { id: 1, name: "double", input: 4 }), {
+      type: "reply",
+      id: 1,
+      output: 8,
+    });
+    assert.equal((await answerCall(handlers, { id: 2, name: "double", input: "4" }))?.type, "failure");
+    assert.equal((await answerCall(handlers, { id: 3, name: "constructor", input: 4 }))?.type, "failure");
+    assert.equal(await answerCall(handlers, "double"), null);
+  });
+});
