@@ -5,11 +5,14 @@ interface Key extends vscode.QuickPickItem {
   variable: string;
   /** A server's key is stored under its origin, so that it never goes to another server. */
   storedAs: string;
+  /** Only a job with this argument gets the key. */
+  needs?: string;
 }
 
 const PROVIDER_KEYS = [
   { label: "OpenAI", description: "ground truth, and the openai judge", variable: "OPENAI_API_KEY" },
-  { label: "Anthropic", description: "the anthropic judge", variable: "ANTHROPIC_API_KEY" },
+  // The claude CLI would bill this key in place of its own login.
+  { label: "Anthropic", description: "the anthropic judge", variable: "ANTHROPIC_API_KEY", needs: "--judge=anthropic" },
   { label: "Hugging Face", description: "downloading the chart benchmark", variable: "HF_TOKEN" },
 ].map((key) => ({ ...key, storedAs: key.variable }));
 
@@ -18,7 +21,7 @@ function knownKeys(): Key[] {
   if (!url || !URL.canParse(url)) return PROVIDER_KEYS;
   const { origin } = new URL(url);
   const server = { label: origin, description: "the judge's server", storedAs: `judge ${origin}` };
-  return [...PROVIDER_KEYS, { ...server, variable: "CAPTION_REVIEW_JUDGE_KEY" }];
+  return [...PROVIDER_KEYS, { ...server, variable: "CAPTION_REVIEW_JUDGE_KEY", needs: `--judge-url=${url}` }];
 }
 
 /** API keys, kept in the editor's secret storage and handed to jobs in their environment. */
@@ -27,10 +30,7 @@ export class Keys {
 
   /** For a job with these arguments. */
   async environment(args: string[]): Promise<Record<string, string>> {
-    // The claude CLI would bill a key in place of its own login.
-    const keys = knownKeys().filter(
-      (key) => key.variable !== "ANTHROPIC_API_KEY" || args.includes("--judge=anthropic"),
-    );
+    const keys = knownKeys().filter(({ needs }) => !needs || args.includes(needs));
     const stored = await Promise.all(keys.map(async (key) => [key.variable, await this.storage.get(key.storedAs)]));
     return Object.fromEntries(stored.filter(([, value]) => value));
   }

@@ -8,11 +8,15 @@ export function workspacePaths(): string[] {
   return vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
 }
 
-/** A `captionReview.*` setting; undefined when empty. A path may start with `~` or be relative to the workspace. */
+/** A path may start with `~` or be relative to the workspace. */
+export function userPath(path: string | undefined): string | undefined {
+  return path ? resolve(workspacePaths()[0] ?? homedir(), path.replace(/^~(?=$|[\\/])/, homedir)) : undefined;
+}
+
+/** A `captionReview.*` setting; undefined when empty. */
 export function setting(name: string): string | undefined {
-  const value = String(vscode.workspace.getConfiguration("captionReview").get(name) ?? "").trim();
-  if (!value || !PATHS.has(name)) return value || undefined;
-  return resolve(workspacePaths()[0] ?? homedir(), value.replace(/^~(?=$|[\\/])/, homedir));
+  const value = String(vscode.workspace.getConfiguration("captionReview").get(name) ?? "").trim() || undefined;
+  return PATHS.has(name) ? userPath(value) : value;
 }
 
 /** `--flag=value` for each value that is set. */
@@ -24,13 +28,12 @@ export function resultsRootArgs(): string[] {
   return flags({ "results-root": setting("resultsRoot") });
 }
 
-/** The judge in Settings, or another kind, to which the model and URL in Settings then do not apply. */
+/** The judge in Settings, or one of another kind. The model and URL in Settings go only to the kind they are for. */
 export function judgeArgs(kind?: string): string[] {
-  const usual = setting("judge.kind");
-  const judge = kind ?? (usual === "auto" ? undefined : usual);
-  const isUsual =
-    !kind || kind === usual || (usual === "auto" && kind === (setting("judge.url") ? "openai" : "claude"));
-  const details = isUsual && { "judge-model": setting("judge.model"), "judge-url": setting("judge.url") };
+  const [usual, model, url] = [setting("judge.kind"), setting("judge.model"), setting("judge.url")];
+  const described = usual !== "auto" && usual !== "offline" ? usual : url ? "openai" : "claude";
+  const judge = kind ?? (usual !== "auto" ? usual : model || url ? described : undefined);
+  const details = judge === described && { "judge-model": model, "judge-url": url };
   return flags({ judge, ...details, "max-workers": setting("judge.workers") });
 }
 

@@ -2,6 +2,7 @@ import type { ArmName, Span } from "../../src/captions/types.ts";
 import type { ChunkDetail } from "../../src/report/detail-types.ts";
 import type { FindingList } from "../../src/report/sentences.ts";
 import type { Report, Scene } from "../../src/report/types.ts";
+import type { Manifest } from "../../src/results/types.ts";
 
 /** A scene and, within it, a chunk; by default the worst. */
 export interface Place {
@@ -33,8 +34,9 @@ export interface Overview {
   running: boolean;
   /** Config files that have changed since the run. */
   staleFiles: string[];
-  /** Whether this machine can capture more for the run. */
-  resumable: boolean;
+  kind: Manifest["kind"] | null;
+  /** False for a run that was stopped, or that is only captured so far. */
+  finished: boolean;
 }
 
 export type ChunkFlag = "critical" | "falseAlarm" | "collapse" | "lostEvent" | "frames" | "blocking";
@@ -65,16 +67,7 @@ export interface ItemAddress {
 }
 
 /** The commands that a report may run on its own run. */
-export const RUN_COMMANDS = [
-  "copyComment",
-  "exportHtml",
-  "exportRegressions",
-  "findMoment",
-  "resume",
-  "extend",
-  "cancel",
-  "showLog",
-] as const;
+export const RUN_COMMANDS = ["copyComment", "exportHtml", "judge", "resume", "extend", "cancel", "showLog"] as const;
 
 export interface ReviewCalls {
   overview(input: object): Overview;

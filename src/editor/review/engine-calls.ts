@@ -10,21 +10,26 @@ import { resultsRoot } from "../../results/run-folder.ts";
 import type { ReviewerDecision } from "../../results/types.ts";
 import { capitalised } from "../../score/wording.ts";
 import { currentRun, type RunChoice, shownRun } from "./engine/opened-runs.ts";
-import { entryOf, listEntries, runsIn, takeOpenRequest } from "./engine/run-list.ts";
+import { entryOf, listEntries, runsIn, storedGist, takeOpenRequest } from "./engine/run-list.ts";
 import type { PendingChange, RunEntry } from "./run-entry.ts";
 
-export interface RunSurvey {
+interface RunSurvey {
   root: string;
   runs: RunEntry[];
+  /** Why some folders could not be listed. */
+  problems: string[];
   /** A run that the CLI wants opened in this window. */
   requested: string | null;
 }
 
 export const reviewCalls = {
   surveyRuns(input: { root?: string; folders: string[]; watched: string[]; workspaces: string[] }): RunSurvey {
-    const root = resultsRoot({ resultsRoot: input.root ?? process.env.RESULTS_ROOT });
-    const runs = listEntries([root, ...input.folders], input.watched);
-    return { root, runs, requested: takeOpenRequest(input.workspaces) };
+    const root = resultsRoot({ resultsRoot: input.root });
+    return {
+      root,
+      ...listEntries([root, ...input.folders], input.watched),
+      requested: takeOpenRequest(input.workspaces),
+    };
   },
 
   runsInFolder({ folder }: { folder: string }): RunEntry[] {
@@ -40,7 +45,8 @@ export const reviewCalls = {
       outline: opened && outlineOf(opened.report),
       running,
       staleFiles: change && kind === "review" ? staleFiles(change) : [],
-      resumable: kind === "review" || kind === "noise-floor",
+      kind,
+      finished: kind === null || storedGist(run) !== null,
     };
   },
 

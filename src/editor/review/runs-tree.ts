@@ -17,15 +17,13 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
     private readonly editor: Editor,
     private readonly runs: Runs,
   ) {
+    const view = vscode.window.createTreeView("captionReview.runs", { treeDataProvider: this });
     const update = (): void => {
+      view.message = runs.problem;
       void vscode.commands.executeCommand("setContext", "captionReview.runsListed", true);
       this.changed.fire();
     };
-    editor.own(
-      this.changed,
-      runs.onDidChange(update),
-      vscode.window.registerTreeDataProvider("captionReview.runs", this),
-    );
+    editor.own(view, this.changed, runs.onDidChange(update));
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {

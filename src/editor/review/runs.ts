@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { describeError } from "../../platform/errors.ts";
 import type { Editor } from "../editor.ts";
-import { setting, workspacePaths } from "../settings.ts";
+import { setting, userPath, workspacePaths } from "../settings.ts";
 import type { RunEntry } from "./run-entry.ts";
 
 // Polling also notices a killed run and works on network drives; a file watcher does neither.
@@ -12,6 +12,8 @@ const OPENED_FOLDERS = "openedFolders";
 /** The runs in the results root and in the folders that the user has opened, kept up to date. */
 export class Runs {
   all: RunEntry[] = [];
+  /** Why a folder could not be listed. */
+  problem: string | undefined;
   /** Names the runs that reports show. */
   watched: () => string[] = () => [];
   private root: string | undefined;
@@ -48,21 +50,26 @@ export class Runs {
 
   async refresh(): Promise<void> {
     try {
-      const where = { root: setting("resultsRoot"), folders: this.folders, workspaces: workspacePaths() };
-      const { root, runs, requested } = await this.editor.engine.call("surveyRuns", {
+      const where = {
+        root: setting("resultsRoot") ?? userPath(process.env.RESULTS_ROOT),
+        folders: this.folders,
+        workspaces: workspacePaths(),
+      };
+      const { root, runs, problems, requested } = await this.editor.engine.call("surveyRuns", {
         ...where,
         watched: this.watched(),
       });
-      const [before, first] = [this.all, this.root === undefined];
-      [this.root, this.all] = [root, runs];
+      const before = this.all;
+      const isNews = root !== this.root || problems[0] !== this.problem;
+      [this.root, this.all, this.problem] = [root, runs, problems[0]];
       const onlyIn = (a: RunEntry[], b: RunEntry[]): string[] => {
         const stamps = new Map(b.map(({ folder, stamp }) => [folder, stamp]));
         return a.flatMap(({ folder, stamp }) => (stamps.get(folder) === stamp ? [] : folder));
       };
       const folders = [...new Set([...onlyIn(runs, before), ...onlyIn(before, runs)])];
       const verdicts = (entries: RunEntry[]): string => entries.map(({ gist }) => gist?.verdict).join();
-      if (first || folders.length > 0 || verdicts(runs) !== verdicts(before)) this.changed.fire(folders);
-      if (requested) void vscode.commands.executeCommand("captionReview.openReport", { folder: requested });
+      if (isNews || folders.length > 0 || verdicts(runs) !== verdicts(before)) this.changed.fire(folders);
+      if (requested) void vscode.commands.executeCommand("captionReview.openResults", vscode.Uri.file(requested));
     } finally {
       this.poll();
     }

@@ -39,8 +39,9 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     mock = await startModelMock({ reply: ({ user }) => gate.then(() => judgeReply(user)) });
     root = scratchFolder();
     repository = repositoryWith({ "README.md": "No settings here.\n" });
+    const judge = { "captionReview.judge.kind": "offline", "captionReview.judge.url": `${mock.url}/v1` };
     editor = await startEditor({
-      settings: { "captionReview.resultsRoot": root, "captionReview.judge.kind": "offline" },
+      settings: { ...judge, "captionReview.judge.model": "second", "captionReview.resultsRoot": root },
     });
     window = await editor.open(repository);
   });
@@ -86,31 +87,22 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
 
   it("judge again with a stored key, cancel, finish and switch judge", async () => {
     await compare("twice");
-    editor.configure({
-      "captionReview.judge.kind": "openai",
-      "captionReview.judge.model": "second",
-      "captionReview.judge.url": `${mock.url}/v1`,
-    });
     const view = await open("twice");
-    await eventually(async () => {
-      await window.page.keyboard.press("Escape");
-      await window.command("Caption Review: Set API Key");
-      await window.page.locator(".quick-input-list").getByText(mock.url).click({ timeout: 2000 });
-    });
+    await window.command("Caption Review: Set API Key");
+    await window.pick(mock.url);
     await window.answer(`${mock.url} key`, "key-from-storage");
     const release = holdJudge();
     await window.command("Caption Review: Judge Run");
-    await window.pick("As in Settings");
+    await window.pick("OpenAI, or the server");
     await eventually(() => assert.equal(mock.requests.at(-1)?.headers.authorization, "Bearer key-from-storage"));
     await view.getByRole("button", { name: "Cancel" }).click();
     await view.getByText("judged by the offline judge").waitFor();
     release();
     await window.command("Caption Review: Judge Run");
-    await window.pick("As in Settings");
+    await window.pick("OpenAI, or the server");
     await view.getByText("judged by second").waitFor();
     await view.getByLabel("Judge", { exact: true }).selectOption("offline");
     await view.getByText("judged by the offline judge").waitFor();
-    editor.configure();
   });
 
   it("export the HTML page and the regressed chunks", async () => {

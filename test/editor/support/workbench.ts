@@ -10,14 +10,25 @@ export class Workbench {
     await this.page.locator('.activitybar [aria-label^="Caption Review"]').first().waitFor();
   }
 
-  /** Runs a command by its title: "Caption Review: Find Moment". */
-  async command(title: string) {
-    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first();
+  /** Types into the palette until it lists `label`: a command or file may not be known yet. */
+  private async choose(typed: string, label: string) {
+    const input = this.page.locator(".quick-input-box input");
+    const soon = { timeout: 5000 };
     await eventually(async () => {
-      await this.page.locator(".command-center-center").first().click();
-      await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 3000 });
-      await row.click({ timeout: 3000 });
-    });
+      if (await input.isVisible()) await input.press("Escape", soon);
+      await this.page.locator(".command-center-center").first().click(soon);
+      await input.fill(typed, soon);
+      await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click(soon);
+    }, 60_000);
+  }
+
+  /** Runs a command by its title: "Caption Review: Find Moment". */
+  command(title: string) {
+    return this.choose(`>${title}`, title);
+  }
+
+  openFile(name: string) {
+    return this.choose(name, name);
   }
 
   /** Chooses from the open quick pick. */
@@ -48,14 +59,6 @@ export class Workbench {
       }
       throw new Error(`No webview shows ${selector}.`);
     }, 60_000);
-  }
-
-  async openFile(name: string) {
-    await eventually(async () => {
-      await this.page.locator(".command-center-center").first().click();
-      await this.page.locator(".quick-input-box input").fill(name, { timeout: 3000 });
-      await this.page.locator(".quick-input-list .monaco-list-row", { hasText: name }).first().click({ timeout: 5000 });
-    });
   }
 
   codeLens(text: string) {

@@ -9,7 +9,9 @@ import { Bullets } from "../parts.tsx";
 
 const STEP_INTERVAL_MS = 700;
 
-function run(command: (typeof RUN_COMMANDS)[number]): () => void {
+type RunCommand = (typeof RUN_COMMANDS)[number];
+
+function run(command: RunCommand): () => void {
   return () => call("runCommand", { command });
 }
 
@@ -41,22 +43,29 @@ function Running({ outline }: { outline: Outline | null }): VNode {
   );
 }
 
-function Actions({ outline, resumable }: { outline: Outline; resumable: boolean }): VNode {
-  const { judge, otherJudges, pendingScenes, verdict } = outline;
-  const unfinished = resumable && pendingScenes.length > 0;
+/** What a run that has no final verdict needs next. */
+function nextStep({ kind, finished }: Overview, outline: Outline): [RunCommand, label: string] | null {
+  const captured = kind === "review" || kind === "noise-floor";
+  if (captured && (!finished || outline.pendingScenes.length > 0)) return ["resume", "Resume Run"];
+  if (!finished || outline.total.chunks === 0) return ["judge", "Judge Run"];
+  return kind === "review" && outline.verdict === "inconclusive" ? ["extend", "Extend Run"] : null;
+}
+
+function Actions({ overview, outline }: { overview: Overview; outline: Outline }): VNode {
+  const { judge, otherJudges, verdict } = outline;
+  const next = nextStep(overview, outline);
   const judges = [{ name: judge.name, verdict }, ...otherJudges].sort((a, b) => a.name.localeCompare(b.name));
   return (
     <div class="toolbar actions">
-      {unfinished && (
-        <Button appearance="primary" onClick={run("resume")}>
-          Resume
+      {next && (
+        <Button appearance="primary" onClick={run(next[0])}>
+          {next[1]}
         </Button>
       )}
-      <Button appearance={unfinished ? "secondary" : "primary"} onClick={run("copyComment")}>
+      <Button appearance={next ? "secondary" : "primary"} onClick={run("copyComment")}>
         Copy PR Comment
       </Button>
       <Button onClick={run("exportHtml")}>Export HTML</Button>
-      {resumable && !unfinished && verdict === "inconclusive" && <Button onClick={run("extend")}>Extend Run</Button>}
       {otherJudges.length > 0 && (
         <Dropdown
           label="Judge"
@@ -70,7 +79,7 @@ function Actions({ outline, resumable }: { outline: Outline; resumable: boolean 
 }
 
 export function Header({ overview }: { overview: Overview }): VNode {
-  const { outline, running, staleFiles, resumable } = overview;
+  const { outline, running, staleFiles, kind } = overview;
   if (running || !outline) return <Running outline={outline} />;
   const { verdict, headline, reasons, name, total } = outline;
   return (
@@ -81,6 +90,7 @@ export function Header({ overview }: { overview: Overview }): VNode {
         </h1>
         <span class="hint">
           {name} · {counted(total.chunks, "chunk")}
+          {kind === "noise-floor" && " · REF against REF"}
           {outline.repeats > 1 && ` · ${outline.repeats} repeats`}
         </span>
       </div>
@@ -94,7 +104,7 @@ export function Header({ overview }: { overview: Overview }): VNode {
       <div class="muted">
         <Bullets items={reasons} first={verdict === "worse" ? 2 : 4} />
       </div>
-      {inEditor && <Actions outline={outline} resumable={resumable} />}
+      {inEditor && <Actions overview={overview} outline={outline} />}
     </header>
   );
 }

@@ -3,6 +3,7 @@ import { UserError } from "../../../platform/errors.ts";
 import type { PlanSummary } from "../../../review/plan-summary.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
 import { captureArgs, flags, groundTruthArgs, judgeArgs, resultsRootArgs, workspacePaths } from "../../settings.ts";
+import { isInside } from "../documents.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
 type Plan = PlanSummary & { lines: string[] };
@@ -51,7 +52,10 @@ async function chooseChange(review: ReviewWorkspace, origin?: Origin): Promise<{
   requireTrust();
   const cwd = await chooseRepository(review, origin);
   if (!cwd) return null;
-  await vscode.workspace.saveAll();
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === "file" && isInside(cwd, uri.fsPath),
+  );
+  await Promise.all(unsaved.map((document) => document.save()));
   const profiles = (await review.changes.read(cwd))?.profiles ?? [];
   if (profiles.length < 2) return { cwd, args: [] };
   const title = "This change touches several profiles. Which one should be reviewed?";
@@ -74,8 +78,10 @@ async function askForSettings(): Promise<string[] | undefined> {
 }
 
 function resumeRequest(folder: string, more: string[] = [], operands?: string[]): JobRequest {
-  // The run remembers its own change, servers and judge.
-  return { title: "Reviewing", args: ["run", ...flags({ resume: folder }), ...more], operands };
+  // The run remembers its change, servers and judge. A judge chosen in Settings replaces that one whole.
+  const judge = judgeArgs();
+  const forgotten = judge.some((flag) => flag.startsWith("--judge=")) ? ["--judge-model=", "--judge-url="] : [];
+  return { title: "Reviewing", args: ["run", ...flags({ resume: folder }), ...forgotten, ...judge, ...more], operands };
 }
 
 async function extend(review: ReviewWorkspace, folder: string): Promise<void> {

@@ -1,3 +1,5 @@
+import { realpathSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { changedSettingLines } from "../../../change/changed-lines.ts";
 import { findBase } from "../../../change/git.ts";
 import { staleFiles } from "../../../change/stale.ts";
@@ -47,5 +49,11 @@ export async function pendingChange(
     const gist = run.running ? null : await currentRun({ folder: run.folder }).then(gistOf, () => undefined);
     return { ...line, review: gist === undefined ? null : { folder: run.folder, gist, stale: run.stale } };
   }
-  return { repository, profiles, lines: await Promise.all(changed.lines.map(withReview)) };
+  // git resolves links; the editor names its documents by the path that was opened.
+  const asOpened = resolve(folder, relative(realpathSync.native(folder), repository));
+  return {
+    repository: sameFolder(asOpened, repository) ? asOpened : repository,
+    profiles,
+    lines: await Promise.all(changed.lines.map(withReview)),
+  };
 }

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { describeError } from "../../../platform/errors.ts";
 import { readText } from "../../../platform/files.ts";
 import { storePath } from "../../../platform/locations.ts";
@@ -13,7 +14,7 @@ import { fullStamp, quickStamp } from "./stamps.ts";
 const entries = new Map<string, RunEntry>();
 
 /** A run that was extended or judged again, and then stopped, still holds its earlier verdict. */
-function storedGist(run: RunFolder): Gist | null {
+export function storedGist(run: RunFolder): Gist | null {
   const [verdictAt = 0, manifestAt = 0] = (["verdict.json", "run.json"] as const).map(
     (file) => statSync(run.file(file), { throwIfNoEntry: false })?.mtimeMs,
   );
@@ -44,15 +45,25 @@ export function runsIn(folder: string): RunFolder[] {
   const run = new RunFolder(folder);
   if (run.exists()) return [run];
   const runs = listRuns(folder);
-  return runs.length > 0 ? runs : listRuns(`${folder}/results`);
+  return runs.length > 0 ? runs : listRuns(join(folder, "results"));
 }
 
 /** Newest first. The files of `watched` runs are looked at closely, since a report shows them. */
-export function listEntries(folders: string[], watched: string[]): RunEntry[] {
-  const runs = new Map([...folders, ...watched].flatMap(runsIn).map((run) => [run.path, run]));
-  return [...runs.values()]
-    .map((run) => entryOf(run, watched.includes(run.path)))
+export function listEntries(folders: string[], watched: string[]): { runs: RunEntry[]; problems: string[] } {
+  const problems: string[] = [];
+  function readable<T>(read: () => T[]): T[] {
+    try {
+      return read();
+    } catch (error) {
+      problems.push(describeError(error));
+      return [];
+    }
+  }
+  const found = [...folders, ...watched].flatMap((folder) => readable(() => runsIn(folder)));
+  const runs = [...new Map(found.map((run) => [run.path, run])).values()]
+    .flatMap((run) => readable(() => [entryOf(run, watched.includes(run.path))]))
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt) || a.name.localeCompare(b.name));
+  return { runs, problems };
 }
 
 export function sameFolder(a: string, b: string): boolean {
