@@ -38,8 +38,12 @@ export class Editor {
     }
   }
 
-  async showError(error: unknown): Promise<void> {
+  private async showError(error: unknown): Promise<void> {
     this.log.error(error instanceof Error && !(error instanceof UserError) ? error : describeError(error));
-    if (await vscode.window.showErrorMessage(withoutLinks(describeError(error)), "Show Log")) this.log.show();
+    const message = withoutLinks(describeError(error));
+    const offers = [...(message.includes(" captionReview.") ? ["Open Settings"] : []), "Show Log"];
+    const choice = await vscode.window.showErrorMessage(message, ...offers);
+    if (choice === "Show Log") this.log.show();
+    else if (choice) await vscode.commands.executeCommand("workbench.action.openSettings", "captionReview");
   }
 }

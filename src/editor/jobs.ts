@@ -7,6 +7,7 @@ import * as vscode from "vscode";
 import { UserError } from "../platform/errors.ts";
 import type { ProgressEvent } from "../review/progress.ts";
 import { startScript } from "./child.ts";
+import { inEditorTerms } from "./flag-settings.ts";
 import type { Keys } from "./keys.ts";
 import { withoutLinks } from "./plain-text.ts";
 import { workspacePaths } from "./settings.ts";
@@ -127,7 +128,7 @@ export class Jobs {
         strayLine ??= line;
         return this.log.info(line);
       }
-      if (event.type === "error") failure = event.message;
+      if (event.type === "error") failure = inEditorTerms(event.message);
       if (event.type === "warning") this.log.warn(event.message);
       if (event.type === "run") job.folder = event.folder;
       if (event.type === "step") this.log.info(describeStep(event));

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import * as vscode from "vscode";
+import { FLAG_SETTINGS } from "./flag-settings.ts";
 
 const PATHS = new Set(["resultsRoot", "videos", "config", "charxivData"]);
 
@@ -24,8 +25,13 @@ export function flags(values: Record<string, string | number | null | undefined>
   return Object.entries(values).flatMap(([flag, value]) => (value == null ? [] : [`--${flag}=${value}`]));
 }
 
+/** These flags, with the values that Settings give them. */
+export function settingFlags(...names: (keyof typeof FLAG_SETTINGS)[]): string[] {
+  return names.flatMap((name) => flags({ [name]: setting(FLAG_SETTINGS[name]) }));
+}
+
 export function resultsRootArgs(): string[] {
-  return flags({ "results-root": setting("resultsRoot") });
+  return settingFlags("results-root");
 }
 
 /** The judge in Settings, or one of another kind. The model and URL in Settings go only to the kind they are for. */
@@ -33,26 +39,15 @@ export function judgeArgs(kind?: string): string[] {
   const [usual, model, url] = [setting("judge.kind"), setting("judge.model"), setting("judge.url")];
   const described = usual !== "auto" && usual !== "offline" ? usual : url ? "openai" : "claude";
   const judge = kind ?? (usual !== "auto" ? usual : model || url ? described : undefined);
-  const details = judge === described && { "judge-model": model, "judge-url": url };
-  return flags({ judge, ...details, "max-workers": setting("judge.workers") });
+  const details = judge === described ? settingFlags("judge-model", "judge-url") : [];
+  return [...flags({ judge }), ...details, ...settingFlags("max-workers")];
 }
 
 /** Where the change is read from and where its two arms run. */
 export function serverArgs(): string[] {
-  return flags({
-    base: setting("base"),
-    config: setting("config"),
-    "rtvi-container": setting("container.name"),
-    "vss-repo-dir": setting("container.repository"),
-    "ref-url": setting("servers.ref"),
-    "hyp-url": setting("servers.hyp"),
-  });
+  return settingFlags("base", "config", "rtvi-container", "vss-repo-dir", "ref-url", "hyp-url");
 }
 
 export function captureArgs(): string[] {
-  return [...serverArgs(), ...flags({ "dedup-dir": setting("videos") })];
-}
-
-export function groundTruthArgs(): string[] {
-  return flags({ "gt-url": setting("servers.groundTruth") });
+  return [...serverArgs(), ...settingFlags("dedup-dir")];
 }

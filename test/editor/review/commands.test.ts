@@ -52,7 +52,7 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await window.showRuns();
     await window.page.getByRole("button", { name: "Run the Demo" }).waitFor();
     await window.command("Caption Review: Review This Change");
-    await window.notification(/no RT-VLM setting/i).waitFor();
+    await window.notification(/There is no config change.*captionReview\.base/).waitFor();
     await window.command("Notifications: Clear All Notifications");
   });
 

@@ -60,9 +60,9 @@ interface EditorOptions {
 /** A real editor with a fresh profile and the packaged extension. It shares the tests' per-user store. */
 export async function startEditor({ settings, env, restricted }: EditorOptions = {}) {
   const folders = { user: scratchFolder(), extensions: (await installedExtension()).extensions };
-  const configure = (more: Record<string, unknown> = {}) =>
-    writeJson(join(folders.user, "User/settings.json"), { ...QUIET_SETTINGS, ...settings, ...more });
-  configure();
+  // With a remote extension host, settings of machine scope are read from the second file.
+  for (const place of ["User", "Machine"])
+    writeJson(join(folders.user, place, "settings.json"), { ...QUIET_SETTINGS, ...settings });
   const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
   const server = codeServer(folders, [...flags, ...(restricted ? [] : ["--disable-workspace-trust"])], env);
   const ended = server.catch(() => {});
@@ -81,9 +81,6 @@ export async function startEditor({ settings, env, restricted }: EditorOptions =
   context.setDefaultTimeout(45_000);
   return {
     host,
-    userFolder: folders.user,
-    /** Replaces the settings that the last call added. */
-    configure,
     /** Opens a window on a folder. */
     async open(folder: string, query: Record<string, string> = {}) {
       const page = await context.newPage();

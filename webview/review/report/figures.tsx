@@ -2,6 +2,7 @@ import type { ChartConfiguration } from "chart.js";
 import type { VNode } from "preact";
 import { ARMS, type ArmName } from "../../../src/captions/types.ts";
 import { describeTime } from "../../../src/report/headline.ts";
+import { BASELINE_CAUTION } from "../../../src/report/sentences.ts";
 import { AXES } from "../../../src/score/types.ts";
 import { capitalised, fixed, formatInterval, MEASURE_NAMES, signed } from "../../../src/score/wording.ts";
 import { Chart, type Palette } from "../../common/chart.tsx";
@@ -150,7 +151,7 @@ export function Baseline({ outline: { baseline, thresholds } }: Props): VNode | 
   return (
     <Section title="Baseline" hint={`HYP of ${baseline.name} → HYP of this run`} open>
       <Table label="Baseline" head={["Scene", "Combined", "Delta", "Seconds", "One-frame chunks"]} rows={rows} />
-      <p class="footnote">The two runs were not captured together.</p>
+      <p class="footnote">{BASELINE_CAUTION}</p>
     </Section>
   );
 }

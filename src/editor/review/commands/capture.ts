@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
 import type { PlanSummary } from "../../../review/plan-summary.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
-import { captureArgs, flags, groundTruthArgs, judgeArgs, resultsRootArgs, workspacePaths } from "../../settings.ts";
+import { captureArgs, flags, judgeArgs, resultsRootArgs, settingFlags, workspacePaths } from "../../settings.ts";
 import { isInside } from "../documents.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
@@ -101,7 +101,7 @@ async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
 
 export function addCaptureCommands(review: ReviewWorkspace): void {
   const { editor } = review;
-  const whole = (): string[] => ["run", ...captureArgs(), ...groundTruthArgs(), ...judgeArgs()];
+  const whole = (): string[] => ["run", ...captureArgs(), ...settingFlags("gt-url"), ...judgeArgs()];
   const start = async (question: string, title: string, args: string[], origin?: Origin): Promise<boolean> => {
     const change = await chooseChange(review, origin);
     if (!change) return false;
@@ -123,7 +123,7 @@ export function addCaptureCommands(review: ReviewWorkspace): void {
   );
   editor.command("capture", () => start("Capture REF and HYP?", "Capturing", ["capture", ...captureArgs()]));
   editor.command("groundTruth", async () => {
-    const args = ["gt", ...captureArgs().filter((flag) => !/^--(ref|hyp)-url=/.test(flag)), ...groundTruthArgs()];
+    const args = ["gt", ...settingFlags("base", "config", "rtvi-container", "vss-repo-dir", "dedup-dir", "gt-url")];
     if (await start("Capture ground truth?", "Capturing ground truth", args)) {
       void vscode.window.showInformationMessage("Ground truth is stored. Every later run on these videos uses it.");
     }

@@ -2,16 +2,9 @@ import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
 import type { Check } from "../../../review/doctor/check.ts";
 import type { Editor } from "../../editor.ts";
+import { inEditorTerms } from "../../flag-settings.ts";
 import { withoutLinks } from "../../plain-text.ts";
-import {
-  captureArgs,
-  flags,
-  groundTruthArgs,
-  judgeArgs,
-  resultsRootArgs,
-  setting,
-  workspacePaths,
-} from "../../settings.ts";
+import { captureArgs, judgeArgs, resultsRootArgs, settingFlags, workspacePaths } from "../../settings.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
 const STATUS_ICONS: Record<Check["status"], string> = {
@@ -33,11 +26,13 @@ async function demo(review: ReviewWorkspace, more: string[]): Promise<void> {
 }
 
 async function doctor(editor: Editor, more: string[] = []): Promise<void> {
-  const args = ["doctor", ...captureArgs(), ...groundTruthArgs(), ...judgeArgs(), ...resultsRootArgs(), ...more];
+  const args = ["doctor", ...captureArgs(), ...settingFlags("gt-url"), ...judgeArgs(), ...resultsRootArgs(), ...more];
   const result = await editor.jobs.run<{ checks: Check[] }>({ title: "Checking the set-up", args });
   if (!result) return;
   const rank = ({ status }: Check): number => Object.keys(STATUS_ICONS).indexOf(status);
-  const checks = result.checks.toSorted((a, b) => rank(a) - rank(b));
+  const checks = result.checks
+    .map((check) => ({ ...check, fix: check.fix && inEditorTerms(check.fix) }))
+    .sort((a, b) => rank(a) - rank(b));
   for (const { status, name, detail, fix } of checks) editor.log.info(`${status} ${name}: ${detail} ${fix ?? ""}`);
   const failed = checks.filter(({ status }) => status === "fail").length;
   const items: (vscode.QuickPickItem & { check?: Check; flag?: string })[] = [
@@ -63,7 +58,7 @@ async function doctor(editor: Editor, more: string[] = []): Promise<void> {
 async function init(editor: Editor): Promise<void> {
   if (workspacePaths().length === 0)
     throw new UserError("No folder is open.", "Open the repository of your RT-VLM config.");
-  const args = ["init", ...flags({ "dedup-dir": setting("videos") })];
+  const args = ["init", ...settingFlags("dedup-dir")];
   const written = await editor.jobs.run<{ path: string }>({ title: "Writing caption-review.yaml", args });
   if (!written) return;
   await vscode.window.showTextDocument(vscode.Uri.file(written.path));
