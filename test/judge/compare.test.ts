@@ -58,7 +58,7 @@ describe("compare with a model judge", () => {
       home,
     );
     const files = readdirSync(report.folder, { recursive: true, encoding: "utf8" }).filter((name) =>
-      name.endsWith(".json"),
+      /\.(json|txt)$/.test(name),
     );
     assert.ok(files.some((name) => readFileSync(join(report.folder, name), "utf8").includes("I would rather not.")));
     const env = { CAPTION_REVIEW_HOME: home };
