@@ -4,10 +4,10 @@ import { killAndResume } from "../review/kill-points.ts";
 import { FRAMES, readTree, useOwnStore } from "../review/support.ts";
 import { cli } from "../support/harness.ts";
 import { describeWithEngine } from "./engine.ts";
-import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy } from "./support.ts";
+import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy, KILLS } from "./support.ts";
 
 describeWithEngine("the throw-away Compose service", ["docker-compose"], function (engine) {
-  this.timeout(240_000);
+  this.timeout(KILLS * 120_000);
   useOwnStore();
   const run = (cwd: string, ...args: string[]) =>
     cli(["run", "dock", "--judge", "offline", "--json", ...args], { cwd, env: engine().env });
@@ -43,7 +43,7 @@ describeWithEngine("the throw-away Compose service", ["docker-compose"], functio
       cwd: composeRepository(),
       args: ["dock", "--allow-unsafe"],
       env: engine().env,
-      kills: 2,
+      kills: KILLS,
       assertClean,
     });
   });

@@ -14,7 +14,7 @@ import { useSimulators } from "../simulator/client.ts";
 import { cli, findProgram, scratchFolder } from "../support/harness.ts";
 import { startModelMock } from "../support/model-mock.ts";
 import { describeWithEngine, START_SCRIPT, writeStartScript } from "./engine.ts";
-import { assertAsStartedByHand, openContainer, startByHand } from "./support.ts";
+import { assertAsStartedByHand, KILLS, openContainer, startByHand } from "./support.ts";
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -25,7 +25,7 @@ async function freePort() {
 }
 
 describeWithEngine("the development container", [], function (engine) {
-  this.timeout(240_000);
+  this.timeout(KILLS * 120_000);
   useOwnStore();
   const serve = useSimulators();
   const FEWER_FRAMES = ["--set", `${FRAMES}=6`];
@@ -127,7 +127,7 @@ describeWithEngine("the development container", [], function (engine) {
       cwd: folderWithVideos({ dock: 2 }),
       args: ["--rtvi-container", name, "--allow-unsafe", ...FEWER_FRAMES],
       env: engine().env,
-      kills: 2,
+      kills: KILLS,
       assertClean: () => assertAsStartedByHand(engine(), name),
     });
   });
