@@ -3,6 +3,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import type * as z from "zod";
 import { describeError, errorCode, UserError } from "../platform/errors.ts";
 import { LIMITS } from "../platform/limits.ts";
+import { redact } from "../platform/secrets.ts";
 import { CaptionRecord, ErrorBody, Metadata, Models, StoredFile, StoredFiles } from "./protocol.ts";
 import type { RequestFields } from "./settings.ts";
 
@@ -113,7 +114,7 @@ export class RtvlmClient {
   private read<T>(text: string, schema: z.ZodType<T>): T {
     const reply = schema.safeParse(parseOrNull(text));
     if (reply.success) return reply.data;
-    throw new UserError(`${this.url} sent a reply that is not RT-VLM's: ${text.slice(0, 120)}.`, CHECK_SERVER);
+    throw new UserError(`${this.url} sent a reply that is not RT-VLM's: ${redact(text).slice(0, 120)}.`, CHECK_SERVER);
   }
 
   private async send(route: string, init: RequestInit): Promise<Response> {
@@ -130,7 +131,7 @@ export class RtvlmClient {
     throw new Refusal(
       response.status,
       body?.code ?? "",
-      (body?.message ?? (text || response.statusText)).slice(0, 500),
+      redact(body?.message ?? (text || response.statusText)).slice(0, 500),
     );
   }
 }

@@ -81,7 +81,7 @@ async function waitUntilReady(
     if (Date.now() - movedAt > watch.timeouts.start * 1000) throw tooSlow();
     if (news && Date.now() - saidAt > PROGRESS_EVERY_MS) {
       saidAt = Date.now();
-      watch.say(`Waiting for the ${name} server: ${lastLine(news) ?? "starting"}`);
+      watch.say(`Waiting for the ${name} server: ${lastLine(log ?? "") ?? "starting"}`);
     }
     return null;
   };

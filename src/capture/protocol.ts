@@ -7,7 +7,7 @@ export const Models = z.object({
   audio_support: z.boolean().nullish(),
 });
 export const Metadata = z.object({ version: z.string() });
-export const StoredFile = z.object({ id: z.string(), filename: z.string(), bytes: z.number() });
+export const StoredFile = z.object({ id: z.string(), filename: z.string().default(""), bytes: z.number().nullish() });
 export const StoredFiles = z.object({ data: z.array(StoredFile) });
 export const ErrorBody = z.object({ code: z.string(), message: z.string() });
 

@@ -1,11 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
+import { redact } from "../platform/secrets.ts";
 
 const FAILURE = /Error\b|\bERROR\b|Exception\b|\berror\b|out of memory|Killed|Segmentation fault|No such file/;
 const CRASH_LOOP_STARTS = 3;
 const TAIL_CHARACTERS = 200_000;
 
+/** Redacted before they are shortened, as half a secret would no longer be recognised. */
 function lastLines(log: string): string[] {
-  return stripVTControlCharacters(log.slice(-TAIL_CHARACTERS))
+  return redact(stripVTControlCharacters(log.slice(-TAIL_CHARACTERS)))
     .split(/[\r\n]+/)
     .map((line) => line.trim().slice(0, 500))
     .filter((line) => line && !line.includes("Received generate_captions"));

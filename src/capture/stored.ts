@@ -3,7 +3,7 @@ import type { Capture, CapturedChunk } from "./types.ts";
 
 const figure = z.number().optional();
 
-export const StoredChunk: z.ZodType<CapturedChunk> = z.object({
+export const StoredChunk = z.object({
   id: z.int().nonnegative(),
   window: z.object({ start: z.number(), end: z.number() }).nullable(),
   text: z.string(),
@@ -12,10 +12,10 @@ export const StoredChunk: z.ZodType<CapturedChunk> = z.object({
   inputTokens: figure,
   outputTokens: figure,
   latencyMs: figure,
-});
+}) satisfies z.ZodType<CapturedChunk>;
 
 /** A capture that waits outside the results layout: ground truth in the store, or the first half of a pair. */
-export const StoredCapture: z.ZodType<Capture> = z.object({
+export const StoredCapture = z.object({
   chunks: z.array(StoredChunk),
   plannedChunks: z.int(),
   seconds: z.number().nullable(),
@@ -24,4 +24,4 @@ export const StoredCapture: z.ZodType<Capture> = z.object({
   sampling: z.enum(["uniform", "selector", "unknown"]),
   warnings: z.array(z.string()),
   log: z.string().nullable(),
-});
+}) satisfies z.ZodType<Capture>;

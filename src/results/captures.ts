@@ -3,29 +3,14 @@ import * as z from "zod";
 import { readCaptionFile } from "../captions/file.ts";
 import { writeHeaderFormat } from "../captions/header-format.ts";
 import type { ArmName, CaptionChunk } from "../captions/types.ts";
+import { StoredCapture, StoredChunk } from "../capture/stored.ts";
 import type { Capture, CapturedChunk } from "../capture/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { readJson, readText, writeJson, writeText } from "../platform/files.ts";
 import type { RunFolder, SceneFolder } from "./layout.ts";
 
-const count = z.number().optional();
-const captureRecord = z.object({
-  plannedChunks: z.int(),
-  seconds: z.number().nullable(),
-  model: z.string(),
-  maxTokens: z.number().nullable(),
-  sampling: z.enum(["uniform", "selector", "unknown"]),
-  warnings: z.array(z.string()),
-  chunks: z.array(
-    z.object({
-      id: z.int(),
-      frameCount: count,
-      inputTokens: count,
-      outputTokens: count,
-      latencyMs: count,
-      transcript: z.string().optional(),
-    }),
-  ),
+const captureRecord = StoredCapture.omit({ log: true }).extend({
+  chunks: z.array(StoredChunk.omit({ text: true, window: true })),
 });
 
 /** A caption file with what its capture recorded. `record` is null for files that the reference made. */

@@ -22,7 +22,7 @@ import { checkFree } from "./borrow.ts";
 import { type FoundTruth, findTruth } from "./ground-truth.ts";
 import { requestKey } from "./gt-store.ts";
 import type { ReviewOptions } from "./options.ts";
-import { conflictWith, type Recipe, withResumed } from "./resume.ts";
+import { conflictWith, findUnfinished, type Recipe, withResumed } from "./resume.ts";
 import { estimateChunks, findScenes, type VideoScene } from "./scenes.ts";
 import { chooseSite, containerName, usesUrls } from "./site.ts";
 
@@ -101,7 +101,12 @@ function runToContinue(
   warnings: string[],
 ): RunFolder | null {
   const run = options.desc ? namedRun({ ...options, desc: options.desc }) : null;
-  if (!run || !existsSync(run.path)) return null;
+  if (!run || !existsSync(run.path)) {
+    const unfinished = recipe.arms && findUnfinished(recipe, options);
+    if (unfinished)
+      warnings.push(`Run ${unfinished.name} has part of this already; --resume ${unfinished.name} keeps it.`);
+    return null;
+  }
   const conflict = conflictWith(run, recipe, scenes);
   const wholeReview = (options.stage ?? "review") === "review" && !options.resume;
   if (conflict && !wholeReview) {
@@ -111,7 +116,9 @@ function runToContinue(
   const captured = scenes.every(({ name }) => hasPair(run.scene(name, options.repeats ?? 1)));
   const finished = wholeReview && captured && existsSync(run.file("verdict.json"));
   if (!conflict && !finished) return run;
-  warnings.push(`${conflict ?? `Run ${run.name} is finished.`} This is a new run beside it.`);
+  warnings.push(
+    `${conflict ?? `Run ${run.name} is finished; --resume would keep its captions.`} This is a new run beside it.`,
+  );
   return null;
 }
 

@@ -9,7 +9,7 @@ import { redact } from "../platform/secrets.ts";
 import { hasGroundTruth, hasPair } from "../results/captures.ts";
 import { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
-import { findRun } from "../results/run-folder.ts";
+import { findRun, isRunning, listRuns, resultsRoot } from "../results/run-folder.ts";
 import type { ReviewOptions } from "./options.ts";
 import type { VideoScene } from "./scenes.ts";
 
@@ -96,6 +96,15 @@ export function withResumed(options: ReviewOptions): ReviewOptions {
     resultsRoot: dirname(run.path),
     scenes: [...manifest.scenes.map(({ name }) => name), ...(options.scenes ?? [])],
   };
+}
+
+/** The latest run that was capturing the same and stopped part of the way. */
+export function findUnfinished(recipe: Recipe, options: ReviewOptions): RunFolder | undefined {
+  const isUnfinished = (run: RunFolder): boolean => {
+    if (existsSync(run.file("verdict.json")) || isRunning(run)) return false;
+    return readRecipe(run)?.arms === recipe.arms && run.sceneNames().some((name) => hasPair(run.scene(name)));
+  };
+  return listRuns(resultsRoot(options)).find(isUnfinished);
 }
 
 /** Why captures made with this recipe cannot join the run. Null if they can. */

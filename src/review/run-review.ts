@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { ServerFailure } from "../capture/launch.ts";
 import type { Site } from "../capture/target.ts";
 import { describeError } from "../platform/errors.ts";
@@ -26,6 +27,7 @@ function describeRun(run: RunFolder, plan: Plan): void {
   const hasPairs = run.sceneNames().some((name) => hasPair(run.scene(name)));
   const settings = (hasPairs && earlier?.change?.settings) || change.summary.settings;
   const obstacles = [...((hasPairs && earlier?.obstacles) || []), ...((!options.noiseFloor && site?.obstacles) || [])];
+  if (plan.pairs.length > 0) rmSync(run.file("verdict.json"), { force: true });
   rememberRun(run, plan.recipe, options, change.summary.baseCommit);
   updateManifest(run, {
     scenes: [...kept, ...scenes].sort((a, b) => byName(a.name, b.name)),

@@ -15,6 +15,7 @@ import {
   review,
   SimulatorTarget,
   useOwnStore,
+  usual,
 } from "./support.ts";
 
 const scores = ({ verdict, total, scenes }: Report) => [verdict, total.delta, scenes.map(({ perChunk }) => perChunk)];
@@ -42,6 +43,7 @@ describe("resuming and extending a run", () => {
     const before = readTree(join(cwd, "results/pr/captions"));
     assert.deepEqual(["a/ref.txt" in before, "b/ref.txt" in before], [true, false]);
 
+    assert.match((await planReview(usual({ cwd, target }))).warnings.join(), /--resume pr keeps it/);
     const resumed = await resume(cwd);
     assert.deepEqual(resumed.target.roles, ["hyp", "ref", "hyp"]);
     assert.equal(readTree(join(cwd, "results/pr/captions"))["a/ref.capture.json"], before["a/ref.capture.json"]);
