@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { readCaptionFile } from "../captions/file.ts";
 import { pairChunks, type Source } from "../captions/pairing.ts";
 import type { Judge } from "../judge/judgement.ts";
@@ -13,6 +14,8 @@ import { judgeScene, recordJudge } from "./judge-run.ts";
 import type { JobContext } from "./progress.ts";
 import { storeSearchCheck } from "./search-check.ts";
 import { writeTables } from "./table.ts";
+
+const FIRST_CALLS_MS = 200;
 
 export interface CompareOptions extends Record<Source, string>, RunChoice {
   scene?: string | undefined;
@@ -50,9 +53,11 @@ export async function compareFiles(
     const scene = run.scene(name);
     saveGroundTruth(scene, importedCapture(files.gt));
     savePair(scene, { ref: importedCapture(files.ref), hyp: importedCapture(files.hyp) });
-    await judgeScene(scene, chosen.judge, job);
+    const judging = judgeScene(scene, chosen.judge, job);
+    // The search check only computes, so it can use the wait for a model judge's first replies.
+    const callsAreOut = Promise.race([judging, setTimeout(FIRST_CALLS_MS, null, { ref: false })]);
+    await Promise.all([judging, callsAreOut.then(() => storeSearchCheck(run, options.queries ?? [], job))]);
     recordJudge(run, chosen);
-    await storeSearchCheck(run, options.queries ?? [], job);
     return writeTables(run);
   });
 }
