@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { Matching } from "../../src/judge/judgement.ts";
 import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
+import { stemOf } from "../../src/language/lemmas.ts";
+import { FUNCTION_WORDS } from "../../src/language/word-classes.ts";
 import { contentKey } from "../../src/platform/hash.ts";
 import { sharedData } from "./harness.ts";
 
@@ -14,6 +16,10 @@ export function readLines(...path: string[]) {
 /** Groups are split by a hash of their name. Only the tuning half may guide a change. */
 export function halfOf(group: string): Half {
   return Number.parseInt(contentKey(group).charAt(0), 16) % 2 === 0 ? "tuning" : "held out";
+}
+
+export function contentStems(text: string) {
+  return (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((form) => !FUNCTION_WORDS.has(form)).map(stemOf);
 }
 
 export function mean(values: number[]) {
@@ -49,10 +55,24 @@ export async function judged(gt: string, caption: string) {
   };
 }
 
+/** The baseline: the share of content stems that two texts have in common. */
+export function stemOverlap(gt: string, caption: string) {
+  const [told, claimed] = [gt, caption].map((text) => new Set(contentStems(text))) as [Set<string>, Set<string>];
+  const common = [...claimed].filter((stem) => told.has(stem)).length;
+  return { precision: common / (claimed.size || 1), combined: (2 * common) / (told.size + claimed.size) };
+}
+
+type Figures = Record<"precision" | "combined", number>;
+
 /** Pearson's correlation between people's ratings and one of the judge's figures. */
-export async function agreement(set: string, figure: "precision" | "combined", half: Half) {
+export async function agreement(
+  set: string,
+  figure: keyof Figures,
+  half: Half,
+  score: (gt: string, caption: string) => Figures | Promise<Figures> = judged,
+) {
   const rows = readLines("agreement", set, "scores.jsonl").filter((row) => halfOf(row.group) === half);
-  const results = await Promise.all(rows.map((row) => judged(row.gt, row.caption)));
+  const results = await Promise.all(rows.map((row) => score(row.gt, row.caption)));
   return pearson(
     rows.map((row) => row.score),
     results.map((result) => result[figure]),

@@ -1,8 +1,6 @@
-import { stemOf } from "../../src/language/lemmas.ts";
-import { FUNCTION_WORDS } from "../../src/language/word-classes.ts";
 import { search } from "../../src/search/search.ts";
 import { buildIndex } from "../../src/search/search-index.ts";
-import { type Half, mean, readLines } from "./agreement.ts";
+import { contentStems, type Half, mean, readLines } from "./agreement.ts";
 
 interface Scene {
   id: string;
@@ -28,13 +26,11 @@ export function ourRanker(scenes: Scene[]): Ranker {
 
 /** The baseline: BM25 (k1 1.2, b 0.75) over Porter stems, without stop words. */
 export function bm25Ranker(scenes: Scene[]): Ranker {
-  const stems = (text: string) =>
-    (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((form) => !FUNCTION_WORDS.has(form)).map(stemOf);
-  const documents = scenes.map((scene) => stems(scene.visual));
+  const documents = scenes.map((scene) => contentStems(scene.visual));
   const meanLength = mean(documents.map((words) => words.length));
   return (query) => {
     const scores = documents.map(() => 0);
-    for (const term of new Set(stems(query))) {
+    for (const term of new Set(contentStems(query))) {
       const counts = documents.map((words) => words.filter((word) => word === term).length);
       const frequency = counts.filter(Boolean).length;
       const rarity = Math.log(1 + (documents.length - frequency + 0.5) / (frequency + 0.5));
