@@ -1,38 +1,28 @@
-import { meaningOf, overlap, raise, type Word } from "../../language/meaning.ts";
+import { meaningOf, type Word } from "../../language/meaning.ts";
+import { supportFrom } from "../../language/support.ts";
 import type { Matching } from "../judgement.ts";
 import type { Claims } from "./claims.ts";
 import { timeFit } from "./fit.ts";
 
-/** "Animal" for a llama is true, and says less. */
-const VAGUER = 0.5;
 /** What the ground truth mentions again and again is what the footage is about. */
 const SALIENCE_POWER = 1.5;
 const MOST_MENTIONS = 4;
+const ADJECTIVE_WEIGHT = 0.5;
+/** Leaning to precision keeps guesses from paying. */
+const RECALL_WEIGHT = 0.5;
 
 function mean(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-function harmonicMean(a: number, b: number): number {
-  return a + b === 0 ? 0 : (2 * a * b) / (a + b);
-}
-
 /** How much of what the words say is also said by `others`. Rare words count most. */
 function coverage(mentions: Map<Word, number>, others: Iterable<Word>, salience: number): number {
-  const [implied, named] = [new Map<string, number>(), new Map<string, number>()];
-  for (const other of others) {
-    const meaning = meaningOf(other);
-    for (const [key, weight] of meaning.implied) raise(implied, key, weight);
-    for (const [key, weight] of meaning.own) raise(named, key, weight);
-  }
+  const support = supportFrom(others);
   let [covered, total] = [0, 0];
   for (const [word, count] of mentions) {
-    const meaning = meaningOf(word);
-    let best = overlap(meaning, implied);
-    if (best < VAGUER)
-      for (const [key, weight] of meaning.implied) best = Math.max(best, VAGUER * weight * (named.get(key) ?? 0));
-    const weight = meaning.rarity * Math.min(count, MOST_MENTIONS) ** salience;
-    covered += weight * best ** 2;
+    const worth = Math.sqrt(meaningOf(word).rarity) * (word.startsWith("a") ? ADJECTIVE_WEIGHT : 1);
+    const weight = worth * Math.min(count, MOST_MENTIONS) ** salience;
+    covered += weight * support(word) ** 2;
     total += weight;
   }
   return total === 0 ? 0 : covered / total;
@@ -47,7 +37,13 @@ function countWords(words: Word[]): Map<Word, number> {
 function wordAgreement(truth: Word[], candidate: Word[]): number {
   if (truth.length + candidate.length === 0) return 1;
   const [told, claimed] = [countWords(truth), countWords(candidate)];
-  return harmonicMean(coverage(told, claimed.keys(), SALIENCE_POWER), coverage(claimed, told.keys(), 0));
+  const [recall, precision] = [coverage(told, claimed.keys(), SALIENCE_POWER), coverage(claimed, told.keys(), 0)];
+  return recall === 0 ? 0 : ((1 + RECALL_WEIGHT) * recall * precision) / (recall + RECALL_WEIGHT * precision);
+}
+
+/** Unrelated texts share some words, and faithful ones do not share all. This spreads the range between. */
+function spread(share: number): number {
+  return share ** 2 / (share ** 2 + (1 - share) ** 2);
 }
 
 /** F1 with each pair worth what `worth` gives it. */
@@ -68,6 +64,6 @@ export function composite(truth: Claims, candidate: Claims, entities: Matching, 
           f1(events),
           f1(events, (a, b) => timeFit(events.truth[a]?.time, events.candidate[b]?.time)),
         ]
-      : [wordAgreement(allWords(truth), allWords(candidate))];
+      : [spread(wordAgreement(allWords(truth), allWords(candidate)))];
   return Number(mean(parts).toFixed(4));
 }

@@ -103,7 +103,9 @@ export function timeFit(a: Span | undefined, b: Span | undefined): number {
 
 function verbFit(a: EventClaim, b: EventClaim): number {
   const fit = likeness(a.verb, b.verb);
-  if (fit === 1 || (a.item.time && b.item.time)) return fit >= SAME_VERB ? fit : 0;
+  const [stem, otherStem] = [a, b].map(({ verb }) => verb.split("_")[0]);
+  if (fit > 0 && stem === otherStem) return fit;
+  if (a.item.time && b.item.time) return fit >= SAME_VERB ? fit : 0;
   // With no times to go by, the objects decide whether two related verbs tell of one event.
   const agree = a.objects.length > 0 && b.objects.length > 0 ? shared(a.objects, b.objects, sameKind) > 0 : null;
   if (fit > 0 && (agree ?? fit >= SAME_VERB)) return fit;

@@ -15,6 +15,8 @@ import { contradict, SAME_NOUN, sameActor } from "./fit.ts";
 
 /** About 7,000 words that do not repeat. Matching grows faster than length, so the rest is not read. */
 const MOST_CHARACTERS = 40_000;
+/** That someone "moves", with nothing more, is true of any footage. */
+const VAGUE_VERBS: Word[] = ["v:move", "v:go"];
 
 function thingClaim({ head, modifiers, details, quote }: Thing): EntityClaim {
   const traits = [
@@ -71,9 +73,8 @@ function joinEvent(host: EventClaim, mention: EventClaim): boolean {
   return true;
 }
 
-/** That someone "moves", with nothing more, is true of any footage. */
 function isEvent({ verb, objects, negated, isState }: Action): boolean {
-  return !negated && !isState && (objects.length > 0 || (verb !== "v:move" && verb !== "v:go"));
+  return !negated && !isState && (objects.length > 0 || !VAGUE_VERBS.includes(verb));
 }
 
 export function proseClaims(text: string): Claims {
@@ -86,11 +87,13 @@ export function proseClaims(text: string): Claims {
   const things = phrases
     .flatMap((sentence) => sentence.things)
     .filter(({ head, negated }) => !negated && nounClass(head) !== "idea" && nounClass(head) !== "body part");
-  const actions = phrases.flatMap((sentence) => sentence.actions).filter(isEvent);
-  return {
-    entities: mergeMentions(things.map(thingClaim), ({ kind }) => kind, entitySignature, joinEntity),
-    events: mergeMentions(actions.map(actionClaim), ({ verb }) => verb, eventSignature, joinEvent),
-    scene: null,
-    words: phrases.flatMap((sentence) => [...new Set(affirmedWords(sentence))]),
-  };
+  const actions = phrases.flatMap((sentence) => sentence.actions);
+  const [named, told] = [things.map(thingClaim), actions.filter(isEvent).map(actionClaim)];
+  const entities = mergeMentions(named, ({ kind }) => kind, entitySignature, joinEntity);
+  const events = mergeMentions(told, ({ verb }) => verb, eventSignature, joinEvent);
+  // A word that only says again, or more vaguely, what another has said earns nothing.
+  const spent = new Set([...VAGUE_VERBS, ...named.map(({ kind }) => kind), ...told.map(({ verb }) => verb)]);
+  for (const word of [...entities.map(({ kind }) => kind), ...events.map(({ verb }) => verb)]) spent.delete(word);
+  const words = phrases.flatMap((sentence) => [...new Set(affirmedWords(sentence))]).filter((word) => !spent.has(word));
+  return { entities, events, scene: null, words };
 }
