@@ -6,7 +6,7 @@ import { Refusal } from "./client.ts";
 import { type ReadyServer, ServerFailure } from "./launch.ts";
 import { poll } from "./poll.ts";
 import { collectReply, type Listener, type Reply } from "./reply.ts";
-import { awaitsLastLine, failureLine, quoteLog, showsSelector } from "./server-log.ts";
+import { awaitsLastLine, failureLine, loggedSeconds, quoteLog, showsSelector } from "./server-log.ts";
 import { chunking, fromChunk, type RequestFields, tokenLimit, withinTokenLimit } from "./settings.ts";
 import type { Capture } from "./types.ts";
 import { removeFile, uploadName } from "./uploads.ts";
@@ -146,7 +146,8 @@ export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watc
       return {
         chunks,
         plannedChunks: reply.planned,
-        seconds: reply.seconds,
+        // This process is judging meanwhile, and may be late to see the reply end.
+        seconds: loggedSeconds(log ?? "") ?? reply.seconds,
         model: redact(server.model),
         maxTokens: tokenLimit(job.fields),
         sampling: log === null ? "unknown" : showsSelector(server.startLog + log) ? "selector" : "uniform",

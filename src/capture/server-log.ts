@@ -32,6 +32,12 @@ export function showsCrashLoop(startLog: string): boolean {
   return startLog.slice(-TAIL_CHARACTERS).split("Starting RTVI server in").length > CRASH_LOOP_STARTS;
 }
 
+/** The server's own timing of the last request in the log. */
+export function loggedSeconds(log: string): number | null {
+  const seconds = [...log.slice(-TAIL_CHARACTERS).matchAll(/total processing time - (\d+(?:\.\d+)?)/g)].at(-1)?.[1];
+  return Number(seconds) || null;
+}
+
 export function showsSelector(log: string): boolean {
   return /\[fselect\] |FSELECT (?:first-frame-in|residency)|OF-only ->/.test(log);
 }

@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ServerFailure } from "../capture/launch.ts";
 import type { Site } from "../capture/target.ts";
 import { describeError } from "../platform/errors.ts";
@@ -17,6 +18,8 @@ import type { JobContext } from "./progress.ts";
 import { rememberRun } from "./resume.ts";
 import { storeSearchCheck } from "./search-check.ts";
 import { writeTables } from "./table.ts";
+
+const SEND_MS = 50;
 
 /** Adds the plan to the run's manifest, keeping what earlier captures found. */
 function describeRun(run: RunFolder, plan: Plan): void {
@@ -142,6 +145,9 @@ async function captureAndJudge(plan: Plan, run: RunFolder, job: JobContext): Pro
     judgeStored();
     await capture(plan, run, job, judge);
     judgeStored();
+    // The search check needs no judgements, so it fills the wait for the last ones, once their calls have gone out.
+    if (chosen?.model) await sleep(SEND_MS);
+    await storeSearchCheck(run, options.queries ?? plan.change.config.queries, job);
   } finally {
     capturing = false;
     await Promise.all(judging.values());
@@ -152,11 +158,10 @@ async function captureAndJudge(plan: Plan, run: RunFolder, job: JobContext): Pro
 
 /** The whole review. `options.allowUnsafe` must be set where the plan lists anything as unsafe. */
 export function runReview(plan: Plan, job: JobContext): Promise<Report> {
-  const { baseline, hypVer, queries } = plan.options;
+  const { baseline, hypVer } = plan.options;
   return inRun(plan, job, async (run) => {
     await captureAndJudge(plan, run, job);
     job.emit({ type: "step", stage: "table", message: "Scoring" });
-    await storeSearchCheck(run, queries ?? plan.change.config.queries, job);
     return writeTables(run, { baseline, hypVer });
   });
 }

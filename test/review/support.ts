@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Role, ServerSettings, Target } from "../../src/capture/target.ts";
+import type { Role, Target } from "../../src/capture/target.ts";
 import { FRAMES_VARIABLE } from "../../src/change/names.ts";
+import { simulatorTarget } from "../../src/review/demo/target.ts";
 import type { ReviewOptions } from "../../src/review/options.ts";
 import { planReview } from "../../src/review/plan.ts";
 import type { JobContext, ProgressEvent } from "../../src/review/progress.ts";
 import { runReview } from "../../src/review/run-review.ts";
-import { type Simulator, startSimulator } from "../../src/simulator/simulator.ts";
+import type { Simulator } from "../../src/simulator/simulator.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { useEnvironment, writeFiles } from "../change/repository.ts";
 import { scratchFolder } from "../support/harness.ts";
@@ -15,12 +16,21 @@ export const FRAMES = FRAMES_VARIABLE;
 export const GT_SERVER = { VLM_MODEL_TO_USE: "openai-compat" };
 type Env = Record<string, string>;
 
-/** Starts simulators in this process. `extra` is laid over each start's settings, as for a fault in one arm. */
+/** The demo's in-process target, with a record of its starts. `ownEnv` can give one arm a fault. */
 export class SimulatorTarget implements Target {
   readonly starts: { role: Role; env: Env; simulator: Simulator }[] = [];
-  private unread = "";
+  readonly start: Target["start"];
+  readonly log: Target["log"];
+  readonly stop: Target["stop"];
 
-  constructor(private readonly extra: (role: Role, start: number) => Env = () => ({})) {}
+  constructor(ownEnv: (role: Role, start: number) => Env = () => ({})) {
+    const record = (simulator: Simulator, role: Role, env: Env) => {
+      if (this.running.length > 0) throw new Error("Two servers do not fit on one GPU.");
+      this.starts.push({ role, env, simulator });
+    };
+    const { start, log, stop } = simulatorTarget((role) => ownEnv(role, this.starts.length), record);
+    [this.start, this.log, this.stop] = [start, log, stop];
+  }
 
   get running() {
     return this.starts.filter(({ simulator }) => simulator.exitCode() === null);
@@ -28,30 +38,6 @@ export class SimulatorTarget implements Target {
 
   get roles() {
     return this.starts.map(({ role }) => role);
-  }
-
-  async start({ role, env: settings }: ServerSettings) {
-    if (this.running.length > 0) throw new Error("Two servers do not fit on one GPU.");
-    const set = Object.entries(settings).filter(([, value]) => value !== null);
-    const env: Env = { ...Object.fromEntries(set), ...this.extra(role, this.starts.length) };
-    this.unread = "";
-    const simulator = await startSimulator(env, { onLog: (text) => (this.unread += text) });
-    this.starts.push({ role, env, simulator });
-    return {
-      url: async () => simulator.url,
-      ending: async () => (simulator.exitCode() === null ? null : `exited with code ${simulator.exitCode()}`),
-      environment: async () => env,
-    };
-  }
-
-  async log() {
-    const news = this.unread;
-    this.unread = "";
-    return news;
-  }
-
-  async stop() {
-    await Promise.all(this.running.map(({ simulator }) => simulator.stop()));
   }
 }
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Duplex } from "node:stream";
+import { START_SCRIPT } from "../../change/names.ts";
 import { UserError } from "../../platform/errors.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { rememberSecrets } from "../../platform/secrets.ts";
@@ -17,7 +18,7 @@ import { answersHttp, publishedUrl, Route } from "../docker/reach.ts";
 import { serverPort } from "../settings.ts";
 import type { Server, ServerSettings, Site, Target } from "../target.ts";
 import { type ChangedSource, copyBaseSource, placeOf, sourceObstacles } from "./base-source.ts";
-import { findPreviousServer, putBack, releasedImage, START_SCRIPT, setAside } from "./previous-server.ts";
+import { findPreviousServer, putBack, releasedImage, setAside } from "./previous-server.ts";
 
 // $1 is our folder and $2 the repository; the rest are env's options.
 const START = `state=$1; cd "$2" && shift 2 && env "$@" ./${START_SCRIPT} >> "$state/log" 2>&1; echo $? > "$state/exit"`;

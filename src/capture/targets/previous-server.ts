@@ -1,9 +1,8 @@
 import { posix } from "node:path";
+import { START_SCRIPT } from "../../change/names.ts";
 import { UserError } from "../../platform/errors.ts";
 import type { Container } from "../docker/container.ts";
 import { endProcesses, listProcesses, type Process, withDescendants } from "../docker/processes.ts";
-
-export const START_SCRIPT = "start_rtvi_vlm.sh";
 
 // How to start it again is kept inside the container, because its environment holds keys.
 const SAVE = `umask 077; rm -rf "$2.new"; mkdir "$2.new" &&

@@ -6,7 +6,10 @@ import { isDemoRepository } from "./repository.ts";
 const DEMO_CHUNK_MS = "15";
 
 /** Runs each server as a simulator in this process, with `ownEnv` as the container's own environment. */
-export function simulatorTarget(ownEnv: (role: Role) => Record<string, string> = () => ({})): Target {
+export function simulatorTarget(
+  ownEnv: (role: Role) => Record<string, string>,
+  onStart?: (simulator: Simulator, role: Role, env: Record<string, string>) => void,
+): Target {
   let running: Simulator | null = null;
   let unread = "";
   return {
@@ -23,6 +26,7 @@ export function simulatorTarget(ownEnv: (role: Role) => Record<string, string> =
       unread = "";
       const simulator = await startSimulator(env, { onLog });
       running = simulator;
+      onStart?.(simulator, role, env);
       return {
         url: async () => simulator.url,
         ending: async () => (simulator.exitCode() === null ? null : `exited with code ${simulator.exitCode()}`),
