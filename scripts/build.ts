@@ -1,8 +1,9 @@
 import { mkdir, rm } from "node:fs/promises";
 import { type BuildOptions, build } from "esbuild";
 import buildLexicon from "./build-lexicon.ts";
+import { writeNotices } from "./write-notices.ts";
 
-const shared: BuildOptions = { bundle: true, minify: true, logLevel: "warning", legalComments: "none" };
+const shared: BuildOptions = { bundle: true, minify: true, logLevel: "warning", legalComments: "none", metafile: true };
 const node: BuildOptions = {
   ...shared,
   platform: "node",
@@ -17,7 +18,7 @@ const nodeModule: BuildOptions = { ...node, outdir: "dist", format: "esm", banne
 
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
-await Promise.all([
+const [cli, , extension, webview] = await Promise.all([
   // Split, so that each command loads only the libraries it uses.
   build({
     ...nodeModule,
@@ -38,3 +39,4 @@ await Promise.all([
   build({ ...shared, entryPoints: { webview: "webview/main.tsx" }, outdir: "dist", target: "chrome120" }),
   buildLexicon(),
 ]);
+writeNotices([cli.metafile, extension.metafile, webview.metafile]);

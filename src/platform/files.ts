@@ -1,6 +1,15 @@
-import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
-import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { randomUUID } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import type * as z from "zod";
 import { describeError, UserError } from "./errors.ts";
 import { LIMITS, megabytes } from "./limits.ts";
@@ -44,7 +53,18 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T {
 /** Atomic. Pass `fsync: false` for files that can be made again. */
 export function writeText(path: string, content: string | Buffer, options: { fsync?: boolean } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, content, options);
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) throw new UserError(`${path} is not a plain file.`, "Name a file.");
+  const target = existing ? realpathSync(path) : path;
+  // Not write-file-atomic: it ignores a short write, so on a full disk it puts half a file in place of a whole one.
+  const draft = join(dirname(target), `.${randomUUID()}.tmp`);
+  try {
+    writeFileSync(draft, content, { flush: options.fsync ?? true, mode: existing?.mode });
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw Object.assign(error as Error, { path });
+  }
 }
 
 /** For a file that is made again on every pass: one that would not change is left alone. */
