@@ -29,7 +29,7 @@ describe("the extension, on the reviewed demo PR", () => {
   it("lets no workspace set what runs or where keys go", () => {
     const { contributes, capabilities } = extension.packageJSON;
     for (const [name, { scope }] of Object.entries<{ scope: string }>(contributes.configuration.properties)) {
-      if (name !== "captionReview.charxivData") assert.equal(scope, "machine", name);
+      assert.equal(scope, "machine", name);
       assert.ok(capabilities.untrustedWorkspaces.restrictedConfigurations.includes(name), name);
     }
   });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { scriptedVideo } from "../../../src/simulator/video.ts";
 import { repositoryWith } from "../../change/repository.ts";
 import { describeWithEngine } from "../../container/engine.ts";
-import { scratchFolder } from "../../support/harness.ts";
+import { findProgram, scratchFolder } from "../../support/harness.ts";
 import { type ModelMock, startModelMock } from "../../support/model-mock.ts";
 import { write } from "../../support/runs.ts";
 import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
@@ -28,7 +28,12 @@ describeWithEngine("a review through every real part", [...EDITOR_PROGRAMS, "cla
     // The simulator makes the ground truth itself, in a container with no network.
     editor = await startEditor({
       settings,
-      env: { ...engine().env, ...mock.claudeEnv(), OPENAI_API_KEY: "dummy-key" },
+      env: {
+        ...engine().env,
+        ...mock.claudeEnv(),
+        CAPTION_REVIEW_CLAUDE: findProgram("claude")!,
+        OPENAI_API_KEY: "dummy-key",
+      },
     });
     const window = await editor.open(repository);
 

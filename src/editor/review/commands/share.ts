@@ -30,7 +30,7 @@ async function exportRegressions({ editor }: ReviewWorkspace, run: RunArgument):
   requireTrust();
   const title = "Export Regressed Chunks";
   const items = Object.entries(FORMATS).map(([format, label]) => ({ format, label }));
-  const format = (await vscode.window.showQuickPick(items, { title }))?.format;
+  const format = (await vscode.window.showQuickPick(items, { title: "Export in which format?" }))?.format;
   if (!format) return;
   const { outline } = await editor.engine.call("overview", run);
   const needsRate = (format === "xml" || format === "edl") && outline?.scenes.some(({ video }) => !video);
