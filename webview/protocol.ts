@@ -10,6 +10,19 @@ export type Target = ReviewTarget | SearchTarget | ChartTarget;
 export const FOOTAGE_FORMS = ["original", "clip", "stills"] as const;
 export type FootageForm = (typeof FOOTAGE_FORMS)[number];
 
+export interface FootageRequest {
+  video: string;
+  span: Span;
+  from: FootageForm;
+}
+
+export interface StillsRequest {
+  video: string;
+  times: number[];
+  /** Gives up the panel's last request of this kind. */
+  supersedes?: boolean;
+}
+
 export interface Still {
   time: number;
   url: string;
@@ -23,9 +36,9 @@ export type Footage =
 
 /** Answered in every panel. */
 export interface CommonCalls {
-  footage(input: { video: string; span: Span; from: FootageForm }): Footage;
+  footage(input: FootageRequest): Footage;
   /** Empty without ffmpeg. */
-  stills(input: { video: string; times: number[] }): Still[];
+  stills(input: StillsRequest): Still[];
   copyText(input: { text: string }): void;
 }
 

@@ -55,7 +55,13 @@ function timeInView(view: Frame, action: string) {
 /** A second extension in the same host, which writes down the longest gap in its event loop since it last looked. */
 function stallProbe(file: string) {
   const folder = scratchFolder();
-  const manifest = { name: "probe", publisher: "bench", version: "1.0.0", engines: { vscode: "*" }, main: "main.js" };
+  const manifest = {
+    name: "probe",
+    publisher: "bench",
+    version: "1.0.0",
+    engines: { vscode: "^1.96.0" },
+    main: "main.js",
+  };
   write(join(folder, "package.json"), JSON.stringify({ ...manifest, activationEvents: ["*"] }));
   write(
     join(folder, "main.js"),
@@ -112,6 +118,7 @@ export default async function* (): AsyncGenerator<Row> {
         };
         const { view, ms } = await open();
         times.drawn.push(ms);
+        await view.getByText(`${name} · ${scenes * chunks} chunks`).waitFor();
         times.scene.push(await timeInView(view, 'document.querySelector(".deltas .link").click()'));
         for (let step = 0; step < 8; step++) {
           times.step.push(await timeInView(view, 'document.dispatchEvent(new KeyboardEvent("keydown", { key: "j" }))'));

@@ -31,7 +31,7 @@ export type Palette = Record<(typeof COLOURS)[number], string>;
 function readTheme(): Palette {
   const style = getComputedStyle(document.body);
   const palette = Object.fromEntries(COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`)])) as Palette;
-  Object.assign(ChartJs.defaults, { color: palette.muted, borderColor: palette.rule });
+  Object.assign(ChartJs.defaults, { color: palette.muted, borderColor: palette.band });
   Object.assign(ChartJs.defaults, { animation: false, maintainAspectRatio: false });
   ChartJs.defaults.font.family = style.fontFamily;
   ChartJs.defaults.plugins.legend.labels.boxWidth = 12;

@@ -57,6 +57,8 @@ export class Reports {
   async show(run: RunArgument): Promise<void> {
     const { folder, judge, baseline, place } = { ...this.shown(run.folder), place: undefined, ...run };
     const isNew = !this.shown(folder);
+    // The run is read while the tab starts. The view asks again, and shows any failure.
+    this.editor.engine.call("overview", { folder, judge, baseline }).catch(() => {});
     if (!this.runs.find(folder)) await this.runs.refresh();
     const change = this.runs.find(folder)?.change;
     const source = change?.settings.find((setting) => setting.source)?.source;

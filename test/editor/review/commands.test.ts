@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { repositoryWith } from "../../change/repository.ts";
 import { cli, describeTier, describeWithData, scratchFolder, sharedData } from "../../support/harness.ts";
@@ -53,6 +53,17 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await window.page.getByRole("button", { name: "Run the Demo" }).waitFor();
     await window.command("Caption Review: Review This Change");
     await window.notification(/There is no config change.*captionReview\.base/).waitFor();
+    await window.command("Notifications: Clear All Notifications");
+  });
+
+  it("keep a link in a folder's name out of a notification", async () => {
+    const folder = join(scratchFolder(), "[go](command:workbench.action.quit)");
+    mkdirSync(folder);
+    await window.command("Caption Review: Open Results Folder");
+    await window.answer("Open Results Folder", `${folder}/`);
+    const message = window.notification("holds no run").locator(".notification-list-item-message");
+    assert.match(await message.innerText(), /command:workbench.action.quit/);
+    assert.equal(await message.locator("a").count(), 0);
     await window.command("Notifications: Clear All Notifications");
   });
 

@@ -3,6 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Frame } from "playwright-core";
 import { createDemoRepository, DEMO_ENV_FILE } from "../../../src/review/demo/repository.ts";
+import { gitIn } from "../../change/repository.ts";
 import { describeTier, scratchFolder } from "../../support/harness.ts";
 import { assertAccessible, eventually } from "../support/browser.ts";
 import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
@@ -115,5 +116,17 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
     await window.showRuns();
     await window.treeRow("worse").waitFor();
     assert.equal(await window.page.locator(".sidebar .monaco-list-row").count(), 1);
+  });
+
+  it("captures the harmless PR as one stage, and resumes that run to a pass", async () => {
+    await window.command("View: Close All Editors");
+    gitIn(repository, "checkout", "--force", "smaller-frames");
+    await window.command("Caption Review: Capture REF and HYP");
+    assert.match(await window.confirm("Start"), /VLM_INPUT_WIDTH: 608 → 532/);
+    view = await window.view('h1:has-text("Not scored yet")');
+    await view.getByRole("button", { name: "Resume Run" }).click();
+    assert.match(await window.confirm("Start"), /Capture: finished/);
+    await view.locator("h1 .verdict-unchanged").waitFor();
+    await window.codeLens("Unchanged").waitFor();
   });
 });

@@ -1,4 +1,4 @@
-import type { ChartConfiguration } from "chart.js";
+import type { ChartConfiguration, Plugin } from "chart.js";
 import type { VNode } from "preact";
 import { ARMS, type ArmName } from "../../../src/captions/types.ts";
 import { describeTime } from "../../../src/report/headline.ts";
@@ -24,7 +24,7 @@ function ArmBars({ label, outline, groups }: ArmBarsProps): VNode {
   const configure = (palette: Palette): ChartConfiguration<"bar"> => ({
     type: "bar",
     data: {
-      labels: groups.map(([name]) => name),
+      labels: groups.map(([name]) => name.split(/ |(?<=-)/)),
       datasets: ARMS.map((arm) => ({
         label: arm.toUpperCase(),
         data: groups.map(([, value]) => value(arm) ?? null),
@@ -41,13 +41,39 @@ function ArmBars({ label, outline, groups }: ArmBarsProps): VNode {
   return <Chart label={label} height={190} data={outline} configure={configure} />;
 }
 
+/** Writes each scene's name beside its point, unless it would cover another name. */
+function pointNames(palette: Palette): Plugin<"scatter"> {
+  return {
+    id: "pointNames",
+    afterDatasetsDraw(chart) {
+      const { ctx, chartArea } = chart;
+      const written: { left: number; width: number; y: number }[] = [];
+      Object.assign(ctx, { fillStyle: palette.text, textAlign: "left", textBaseline: "middle" });
+      for (const [index, { label = "" }] of chart.data.datasets.entries()) {
+        const [point] = chart.getDatasetMeta(index).data;
+        if (!point) continue;
+        const { width } = ctx.measureText(label);
+        const left = point.x - width - 9 > chartArea.left ? point.x - width - 9 : point.x + 9;
+        if (
+          written.some(
+            (other) => Math.abs(other.y - point.y) < 12 && left < other.left + other.width && other.left < left + width,
+          )
+        )
+          continue;
+        written.push({ left, width, y: point.y });
+        ctx.fillText(label, left, point.y);
+      }
+    },
+  };
+}
+
 function tradeOff(scenes: SceneOutline[], palette: Palette): ChartConfiguration<"scatter"> {
   const axis = (text: string): object => ({
     beginAtZero: true,
     grace: "10%",
     title: { display: true, text },
     ticks: { maxTicksLimit: 7 },
-    grid: { color: ({ tick }: { tick?: { value: number } }) => (tick?.value === 0 ? palette.muted : palette.rule) },
+    grid: { color: ({ tick }: { tick?: { value: number } }) => (tick?.value === 0 ? palette.muted : palette.band) },
   });
   const datasets = scenes.map(({ name, timeSaved, delta }) => ({
     label: name,
@@ -56,7 +82,8 @@ function tradeOff(scenes: SceneOutline[], palette: Palette): ChartConfiguration<
     pointRadius: 5,
   }));
   const scales = { x: axis("Time saved (%)"), y: axis("Change in combined") };
-  return { type: "scatter", data: { datasets }, options: { plugins: { legend: { display: false } }, scales } };
+  const options = { plugins: { legend: { display: false } }, scales };
+  return { type: "scatter", data: { datasets }, options, plugins: [pointNames(palette)] };
 }
 
 export function AccuracyAgainstTime({ outline }: Props): VNode | null {

@@ -78,10 +78,26 @@ function Actions({ overview, outline }: { overview: Overview; outline: Outline }
   );
 }
 
+function NotScored({ overview, outline }: { overview: Overview; outline: Outline }): VNode {
+  const next = nextStep(overview, outline);
+  return (
+    <header>
+      <h1>Not scored yet</h1>
+      <p class="headline">{outline.name} keeps what it has. Going on does only what is missing.</p>
+      {next && (
+        <Button appearance="primary" onClick={run(next[0])}>
+          {next[1]}
+        </Button>
+      )}
+    </header>
+  );
+}
+
 export function Header({ overview }: { overview: Overview }): VNode {
   const { outline, running, staleFiles, kind } = overview;
   if (running || !outline) return <Running outline={outline} />;
   const { verdict, headline, reasons, name, total } = outline;
+  if (!overview.finished && total.chunks === 0) return <NotScored overview={overview} outline={outline} />;
   return (
     <header>
       <div class="title">

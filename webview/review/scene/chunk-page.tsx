@@ -13,7 +13,8 @@ import { Delta, fromTo, Shortened } from "../parts.tsx";
 import { SettingName } from "../report/settings.tsx";
 import { Captions, FullText, sourcesOf } from "./captions.tsx";
 import { deltaOf } from "./chunk-order.ts";
-import { Frames, hasFrameTimes, LogLink, Traceback } from "./traceback.tsx";
+import { FramesSeen, LogLink } from "./frames-seen.tsx";
+import { hasFrameTimes, Traceback } from "./traceback.tsx";
 
 const MOST_SETTINGS_NAMED = 3;
 
@@ -126,7 +127,7 @@ export function ChunkPage({ outline, video, detail, mark }: ChunkProps): VNode {
           {hasFrameTimes(detail) && <Traceback detail={detail} window={window} now={now} onCue={onCue} />}
         </div>
       )}
-      <Frames detail={detail} video={video} onCue={onCue} />
+      <FramesSeen detail={detail} video={video} onCue={onCue} />
       <Captions detail={detail} sources={sources} />
       <Section title="Captions as written">
         <FullText detail={detail} sources={sources} />

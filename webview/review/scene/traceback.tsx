@@ -1,21 +1,10 @@
 import type { VNode } from "preact";
 import { eventLabel } from "../../../src/captions/labels.ts";
 import { formatSpan } from "../../../src/captions/times.ts";
-import { ARMS, type ArmName, type Span } from "../../../src/captions/types.ts";
-import type { ChunkFrames } from "../../../src/frames/types.ts";
+import { ARMS, type Span } from "../../../src/captions/types.ts";
 import type { ChunkDetail } from "../../../src/report/detail-types.ts";
-import { counted } from "../../../src/score/wording.ts";
-import { Link } from "../../common/controls.tsx";
-import { useCall } from "../../common/hooks.ts";
-import { call, inEditor } from "../../common/host.ts";
-import { Section } from "../../common/layout.tsx";
 
 const MOST_LANES = 4;
-const TIME_SOURCES = {
-  log: "times from the log",
-  "caption file": "times from the caption file",
-  inferred: "times inferred",
-};
 
 interface Lane {
   label: string;
@@ -89,90 +78,9 @@ export function Traceback({ detail, window, now, onCue }: TracebackProps): VNode
       </div>
       <div class="scale muted">
         <span>{formatSpan({ start: window.start, end: window.start })}</span>
-        <span>{inferred.length > 0 && `${inferred.join(" and ")} inferred`}</span>
+        <span>{inferred.length > 0 && `${inferred.join(", ")} times inferred`}</span>
         <span>{formatSpan({ start: window.end, end: window.end })}</span>
       </div>
     </div>
-  );
-}
-
-export function LogLink(props: {
-  detail: ChunkDetail;
-  arm: ArmName;
-  line?: number | null;
-  children: string;
-}): VNode | null {
-  const { detail, arm, line, children } = props;
-  if (!line || !detail[arm].logFile) return null;
-  const { scene, id, repeat } = detail;
-  return (
-    <Link
-      title={`Open line ${line} of the server log`}
-      onClick={() => call("openLogLine", { scene, id, repeat, arm, line })}
-    >
-      {children}
-    </Link>
-  );
-}
-
-function describeFrames({ count, motionLevel, timesFrom }: ChunkFrames): string {
-  if (count === null) return "frames unknown";
-  const parts = [counted(count, "frame"), motionLevel && `motion ${motionLevel}`];
-  return [...parts, timesFrom ? TIME_SOURCES[timesFrom] : "times unknown"].filter(Boolean).join(", ");
-}
-
-type FramesProps = { detail: ChunkDetail; video: string | null; onCue(time: number): void };
-
-function ArmFrames({ detail, video, onCue, arm }: FramesProps & { arm: ArmName }): VNode {
-  const { frames } = detail[arm];
-  const times = frames.times ?? [];
-  const stills = useCall("stills", video && inEditor && times.length > 0 ? { video, times } : null).value;
-  const inLostEvent = (time: number): boolean =>
-    detail.lostEvents.some((event) => event.time && event.time.start <= time && time <= event.time.end);
-  return (
-    <>
-      <p>
-        <b>{arm.toUpperCase()}</b> {describeFrames(frames)}{" "}
-        <LogLink detail={detail} arm={arm} line={frames.countLine}>
-          EOS OF-only line
-        </LogLink>
-      </p>
-      <ol class="thumbnails" aria-label={`${arm.toUpperCase()}'s frames`}>
-        {times.map((time, index) => {
-          const still = stills?.find((other) => other.time === time);
-          const text = `${time.toFixed(2)} s`;
-          return (
-            <li key={index} class={inLostEvent(time) ? "inside" : undefined}>
-              {still && (
-                <button type="button" title="Show in the video" onClick={() => onCue(time)}>
-                  <img src={still.url} alt={`The frame at ${text}`} />
-                </button>
-              )}
-              {frames.timeLines && detail[arm].logFile ? (
-                <LogLink detail={detail} arm={arm} line={frames.timeLines[index]}>
-                  {text}
-                </LogLink>
-              ) : (
-                text
-              )}
-              {inLostEvent(time) && <span class="screen-reader-only"> inside a lost event</span>}
-            </li>
-          );
-        })}
-      </ol>
-    </>
-  );
-}
-
-export function Frames(props: FramesProps): VNode | null {
-  const known = ARMS.filter((arm) => props.detail[arm].frames.count !== null);
-  if (known.length === 0) return null;
-  const hint = known.map((arm) => `${arm.toUpperCase()} ${props.detail[arm].frames.count}`).join(", ");
-  return (
-    <Section title="Frames seen" hint={hint}>
-      {ARMS.map((arm) => (
-        <ArmFrames key={arm} arm={arm} {...props} />
-      ))}
-    </Section>
   );
 }

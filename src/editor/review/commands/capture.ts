@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
 import type { PlanSummary } from "../../../review/plan-summary.ts";
+import { inEditorTerms } from "../../flag-settings.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
 import { captureArgs, flags, judgeArgs, resultsRootArgs, settingFlags, workspacePaths } from "../../settings.ts";
 import { isInside } from "../documents.ts";
@@ -21,7 +22,9 @@ function makePlan({ editor }: ReviewWorkspace, request: JobRequest): Promise<Pla
 
 async function confirm(question: string, { lines, warnings, unsafe }: Plan): Promise<boolean> {
   const consent = unsafe.length > 0 ? ["This needs your consent:", ...unsafe.map((reason) => `• ${reason}`)] : [];
-  const paragraphs = [consent, lines, warnings.map((warning) => `Warning: ${warning}`)].filter(({ length }) => length);
+  const paragraphs = [consent, lines, warnings.map((warning) => `Warning: ${inEditorTerms(warning)}`)].filter(
+    ({ length }) => length,
+  );
   const options = { modal: true, detail: paragraphs.map((paragraph) => paragraph.join("\n")).join("\n\n") };
   const { showWarningMessage, showInformationMessage } = vscode.window;
   const answer =

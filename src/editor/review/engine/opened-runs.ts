@@ -1,4 +1,4 @@
-import type { OpenedRun } from "../../../report/open-run.ts";
+import { type OpenedRun, openRun } from "../../../report/open-run.ts";
 import { RunFolder } from "../../../results/layout.ts";
 import type { Gist } from "../run-entry.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
@@ -24,7 +24,6 @@ export function gistOf({ report: { verdict, headline, total } }: OpenedRun): Gis
 }
 
 async function read({ folder, judge, baseline }: RunChoice): Promise<OpenedRun> {
-  const { openRun } = await import("../../../report/open-run.ts");
   const run = new RunFolder(folder);
   const stamp = quickStamp(run);
   const opened = await openRun(run, { judge, baseline });
