@@ -2,12 +2,13 @@ import * as z from "zod";
 import { hasContent } from "../language/readings.ts";
 import { parseReply } from "../models/reply.ts";
 import type { Model } from "../models/types.ts";
-import { byScore, type Candidate } from "./candidates.ts";
-import { checkQuery, conclude, planOffline, type SearchOptions, type Shortlist, shortlist } from "./search.ts";
+import { best, type Candidate } from "./candidate.ts";
+import { quoted } from "./quotes.ts";
+import { checkQuery, conclude, planOffline, type SearchOptions } from "./search.ts";
 import type { SearchIndex } from "./search-index.ts";
-import { traceStep } from "./trace.ts";
+import { type Shortlist, shortlist } from "./shortlist.ts";
+import { partition, traceStep } from "./trace.ts";
 import type { Evidence, Plan, SearchResult } from "./types.ts";
-import { quotable } from "./verify.ts";
 
 // A model may read the query and judge candidates. It never chooses times, and the rules' filters still hold.
 
@@ -82,10 +83,9 @@ function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): 
     return candidate.full
       ? { ...candidate, full: false, lacks: missing?.slice(0, 200) || "the model's agreement" }
       : candidate;
-  const words = quotable(quote ?? "");
   const shown = exhibit(candidate);
   const kind = (["visual", "dialogue"] as const).find(
-    (kind) => hasContent(words) && quotable(shown[kind]).includes(words),
+    (kind) => quote && hasContent(quote) && quoted(quote)(shown[kind]),
   );
   return kind && quote && !candidate.full ? { ...candidate, full: true, proof: { kind, text: quote } } : candidate;
 }
@@ -116,8 +116,10 @@ async function verifyWithModel(list: Shortlist, model: Model, signal: AbortSigna
   if (plan.text.trim() === "" || list.anchors.some(({ found }) => !found)) return list;
   const limit = plan.ordinal === null ? REVIEWED : REVIEWED_FOR_ORDINAL;
   // What runs on over several chunks cannot be judged from one caption.
-  const open = list.candidates.filter(({ passages, proof }) => passages.length === 1 && !proof);
-  const chosen = open.toSorted((a, b) => Number(b.full) - Number(a.full)).slice(0, limit);
+  const open = list.candidates.filter(({ from, to, proof }) => from === to && !proof);
+  const chosen = partition(open, ({ full }) => full)
+    .flatMap((tier) => best(tier, limit))
+    .slice(0, limit);
   const batches = Array.from({ length: Math.ceil(chosen.length / CAPTIONS_PER_CALL) }, (_, at) =>
     chosen.slice(at * CAPTIONS_PER_CALL, (at + 1) * CAPTIONS_PER_CALL),
   );
@@ -125,7 +127,7 @@ async function verifyWithModel(list: Shortlist, model: Model, signal: AbortSigna
   const reviewed = new Map(
     batches.flatMap((batch, at) => batch.map((before, n) => [before, replies[at]?.[n] ?? before])),
   );
-  const candidates = list.candidates.map((candidate) => reviewed.get(candidate) ?? candidate).sort(byScore);
+  const candidates = list.candidates.map((candidate) => reviewed.get(candidate) ?? candidate);
   const demoted = [...reviewed].flatMap(([before, after]) => (before.full && !after.full ? after : []));
   const step = traceStep(
     "model",

@@ -1,24 +1,20 @@
-import { type Candidate, rangeOf } from "./candidates.ts";
-import type { Term } from "./terms.ts";
-import type { Evidence, Hit, Plan } from "./types.ts";
-import { quotable, tellingLines } from "./verify.ts";
+import { type Candidate, rangeOf } from "./candidate.ts";
+import { missingFrom } from "./matches.ts";
+import { quoted } from "./quotes.ts";
+import type { Shortlist } from "./shortlist.ts";
+import type { Evidence, Hit } from "./types.ts";
+import { tellingLines } from "./verify.ts";
 
 const MOST_LINES = 3;
 
-function evidenceFor({ passage, passages, line, proof }: Candidate, plan: Plan, terms: Term[]): Evidence[] {
+function evidenceFor({ passage, to, line, proof }: Candidate, { index, plan, terms }: Shortlist): Evidence[] {
   const later = terms.filter((term) => term.clause > 0);
-  const runOn = passages
-    .filter((other) => other !== passage)
-    .slice(0, 1)
-    .flatMap((other) => tellingLines(other, later).slice(0, 1));
-  const lines = [...(line ? [line] : []), ...runOn, ...tellingLines(passage, terms)];
-  const quoted = passage.lines.filter(({ text }) =>
-    plan.quotes.some((quote) => quotable(text).includes(quotable(quote))),
-  );
-  const texts = new Set([...quoted, ...lines].map(({ text }) => text));
+  const next = to > passage.position ? index.passages[passage.position + 1] : undefined;
+  const [own, runOn] = [tellingLines(passage, terms), next ? tellingLines(next, later) : []];
+  const written = plan.quotes.map(quoted).flatMap((holds) => passage.lines.filter(({ text }) => holds(text)));
+  const texts = new Set([...written, line ?? own[0], runOn[0], ...own].flatMap((found) => found?.text ?? []));
   const visual = [...texts].slice(0, MOST_LINES).map((text): Evidence => ({ kind: "visual", text }));
-  const said = quotable(passage.dialogue);
-  const isQuoted = [...plan.quotes, plan.text].some((quote) => quote !== "" && said.includes(quotable(quote)));
+  const isQuoted = [...plan.quotes, plan.text].some((quote) => quoted(quote)(passage.dialogue));
   const dialogue: Evidence[] = passage.dialogue === "" ? [] : [{ kind: "dialogue", text: passage.dialogue }];
   const found = [
     ...(proof ? [proof] : []),
@@ -28,8 +24,8 @@ function evidenceFor({ passage, passages, line, proof }: Candidate, plan: Plan, 
   return found.length > 0 ? found : [{ kind: "visual", text: passage.lines[0]?.text ?? "" }];
 }
 
-export function toHit(candidate: Candidate, plan: Plan, terms: Term[], missing: string[]): Hit {
-  const { passage } = candidate;
+export function toHit(candidate: Candidate, list: Shortlist): Hit {
+  const [{ passage }, { index, terms }] = [candidate, list];
   const line = candidate.line ?? tellingLines(passage, terms)[0];
   const time = line?.time;
   // A near match has not been narrowed to an event yet.
@@ -39,15 +35,15 @@ export function toHit(candidate: Candidate, plan: Plan, terms: Term[], missing: 
   const eventMs = time ? (time.start + time.end) * 500 : -1;
   return {
     id: passage.id,
-    segmentIds: candidate.passages.map(({ id }) => id),
+    segmentIds: index.passages.slice(candidate.from, candidate.to + 1).map(({ id }) => id),
     scene: passage.footage.name,
     video: passage.footage.video,
     startMs,
     endMs,
     keyMs: Math.round(eventMs >= from && eventMs < to ? eventMs : (from + to) / 2),
     match: candidate.full ? "full" : "near",
-    missing,
-    evidence: evidenceFor(candidate, plan, terms),
+    missing: missingFrom(candidate, terms),
+    evidence: evidenceFor(candidate, list),
     score: Number(candidate.score.toPrecision(4)),
   };
 }

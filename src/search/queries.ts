@@ -76,13 +76,16 @@ export function hasAnswers(query: Query): boolean {
   return query.acceptableIds.length > 0 || query.expected.length > 0;
 }
 
-/** By id where the query gives ids, since scenes may overlap; else by sharing half of the shorter range. */
+/** By at least half of the shorter range. */
+export function overlaps(a: MsRange, b: MsRange): boolean {
+  const shared = Math.min(a.endMs, b.endMs) - Math.max(a.startMs, b.startMs);
+  return shared >= Math.min(a.endMs - a.startMs, b.endMs - b.startMs) / 2;
+}
+
+/** By id where the query gives ids, since scenes may overlap. */
 export function answers(hit: Hit, { acceptableIds, expected }: Query): boolean {
   if (acceptableIds.length > 0) return hit.segmentIds.some((id) => acceptableIds.includes(id));
-  return expected.some(({ startMs, endMs }) => {
-    const shared = Math.min(endMs, hit.endMs) - Math.max(startMs, hit.startMs);
-    return shared >= Math.min(endMs - startMs, hit.endMs - hit.startMs) / 2;
-  });
+  return expected.some((range) => overlaps(hit, range));
 }
 
 /** From each query's place of the first right hit, counted from 0; -1 where there is none. */

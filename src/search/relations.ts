@@ -1,4 +1,4 @@
-import type { Candidate } from "./candidates.ts";
+import type { Candidate } from "./candidate.ts";
 import type { Relation } from "./types.ts";
 
 /** Captions' times are no more exact than this. */
@@ -58,9 +58,8 @@ function during({ startMs, endMs }: Candidate, anchors: Anchors): number {
 
 function between(candidate: Candidate, [opening = [], closing = []]: Anchors[]): number {
   // "Between a car and a truck" is a place, and the caption then says so.
-  const inPassage = (anchors: Anchors): boolean => during(candidate, anchors) > 0;
-  const isPlace = candidate.passage.lines.some(({ forms }) => forms.includes("between"));
-  if (isPlace && inPassage(opening) && inPassage(closing)) return 1;
+  const showsBoth = during(candidate, opening) > 0 && during(candidate, closing) > 0;
+  if (showsBoth && candidate.passage.caption.includes("between")) return 1;
   return before(candidate, closing) > 0 ? after(candidate, opening) : 0;
 }
 

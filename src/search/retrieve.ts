@@ -16,25 +16,33 @@ const CONTEXT_OVERLAP = 0.7;
 /** A longer stretch is a little likelier to hold any given moment. */
 const DURATION_POWER = 0.08;
 
-/** For each passage, how surely it holds the term. */
-function presence(postings: Map<string, number[]>, term: Term, size: number): Float32Array {
-  const weights = new Float32Array(size);
-  for (const [form, weight] of term.expansion) {
-    for (const position of postings.get(form) ?? []) weights[position] = Math.max(weights[position] ?? 0, weight);
+function weightsIn(
+  postings: Map<string, number[]>,
+  term: Term,
+  weights: Float32Array,
+  worth: (sureness: number) => number,
+): Float32Array {
+  for (const [form, sureness] of term.expansion) {
+    const weight = worth(sureness);
+    for (const position of postings.get(form) ?? []) if (weight > (weights[position] ?? 0)) weights[position] = weight;
   }
   return weights;
 }
 
+/** For each passage, how surely its caption has the term. */
+export function presence(index: SearchIndex, term: Term): Float32Array {
+  return weightsIn(index.seen, term, new Float32Array(index.passages.length), (sureness) => sureness);
+}
+
 /** What the neighbouring passages hold, fading with distance. A caption often leaves out what the last one said. */
-function surroundings({ passages }: SearchIndex, weights: Float32Array): Float32Array {
+function surroundings(weights: Float32Array, opensScene: Uint8Array): Float32Array {
   const around = new Float32Array(weights.length);
-  for (const step of [1, -1]) {
-    let carried = 0;
-    for (let at = step > 0 ? 0 : passages.length - 1; at >= 0 && at < passages.length; at += step) {
-      if (passages[at]?.footage !== passages[at - step]?.footage) carried = 0;
-      around[at] = Math.max(around[at] ?? 0, carried);
-      carried = Math.max(carried * CONTEXT_FADE, weights[at] ?? 0);
-    }
+  for (let at = 1; at < weights.length; at++) {
+    if (!opensScene[at]) around[at] = Math.max((around[at - 1] ?? 0) * CONTEXT_FADE, weights[at - 1] ?? 0);
+  }
+  for (let at = weights.length - 2, carried = 0; at >= 0; at--) {
+    carried = opensScene[at + 1] ? 0 : Math.max(carried * CONTEXT_FADE, weights[at + 1] ?? 0);
+    if (carried > (around[at] ?? 0)) around[at] = carried;
   }
   return around;
 }
@@ -50,34 +58,26 @@ function importance({ form, required, role }: Term, weights: Float32Array): numb
   );
 }
 
-export interface Retrieval {
-  /** By passage; 0 where nothing of the query is found. */
-  scores: Float32Array;
-  /** By term and passage: how surely the caption shows it. */
-  seen: Map<Term, Float32Array>;
-}
-
-/** Scores every passage on the meanings that it shares with the query, the rare ones counting most. */
-export function retrieve(index: SearchIndex, terms: Term[]): Retrieval {
-  const { passages } = index;
+/** Scores every passage on the meanings that it shares with the query, the rare ones counting most. 0 for none. */
+export function retrieve(index: SearchIndex, terms: Term[]): Float32Array {
+  const { passages, opensScene, meanLength } = index;
   const size = passages.length;
-  const [own, context] = [new Float32Array(size), new Float32Array(size)];
-  const seen = new Map(terms.map((term) => [term, presence(index.seen, term, size)]));
-  for (const [term, shown] of new Map([...seen].map((entry) => [stemOf(entry[0].form), entry])).values()) {
-    const heard = presence(index.heard, term, size);
-    const weights = heard.map((said, at) => Math.max(said * DIALOGUE, shown[at] ?? 0) ** DOUBT_POWER);
-    const [worth, around] = [importance(term, weights), surroundings(index, weights)];
-    weights.forEach((weight, at) => {
-      own[at] = (own[at] ?? 0) + worth * weight;
+  const [scores, context] = [new Float32Array(size), new Float32Array(size)];
+  for (const term of new Map(terms.map((term) => [stemOf(term.form), term])).values()) {
+    const weights = weightsIn(index.seen, term, new Float32Array(size), (sureness) => sureness ** DOUBT_POWER);
+    weightsIn(index.heard, term, weights, (sureness) => (sureness * DIALOGUE) ** DOUBT_POWER);
+    const [worth, around] = [importance(term, weights), surroundings(weights, opensScene)];
+    for (let at = 0; at < size; at++) {
+      const weight = weights[at] ?? 0;
+      scores[at] = (scores[at] ?? 0) + worth * weight;
       context[at] = (context[at] ?? 0) + worth * Math.max(0, (around[at] ?? 0) - CONTEXT_OVERLAP * weight);
-    });
+    }
   }
-  const meanLength = passages.reduce((sum, passage) => sum + passage.length, 0) / size || 1;
-  const scores = own.map((score, at) => {
-    const passage = passages[at];
-    if (score === 0 || !passage) return 0;
-    const total = score / (1 + LENGTH_PENALTY * (passage.length / meanLength - 1)) + CONTEXT * (context[at] ?? 0);
-    return total * Math.max(1, (passage.endMs - passage.startMs) / 1000) ** DURATION_POWER;
-  });
-  return { scores, seen };
+  for (const { position, length, startMs, endMs } of passages) {
+    const own = scores[position] ?? 0;
+    if (own === 0) continue;
+    const total = own / (1 + LENGTH_PENALTY * (length / meanLength - 1)) + CONTEXT * (context[position] ?? 0);
+    scores[position] = total * Math.max(1, (endMs - startMs) / 1000) ** DURATION_POWER;
+  }
+  return scores;
 }

@@ -2,6 +2,7 @@ import type { Span } from "../captions/types.ts";
 import { memoize } from "../language/memo.ts";
 import { joinedForm, looksLikeVerb } from "../language/readings.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
+import { tagSentence } from "../language/tagger.ts";
 import { CLAUSE_BREAKS, FUNCTION_WORDS, NEGATIONS } from "../language/word-classes.ts";
 import { statementsOf } from "./statements.ts";
 import type { Footage, Segment } from "./types.ts";
@@ -39,6 +40,9 @@ export interface SearchIndex {
   seen: Map<string, number[]>;
   heard: Map<string, number[]>;
   vocabulary: Vocabulary;
+  /** By position: 1 for the first passage of a scene. */
+  opensScene: Uint8Array;
+  meanLength: number;
 }
 
 /** "Not wearing a helmet or any gloves", "no one is running". */
@@ -79,6 +83,8 @@ function post(postings: Map<string, number[]>, terms: string[], position: number
 }
 
 export function buildIndex(allFootage: Footage[]): SearchIndex {
+  // Loads the tagger, so that the first query is as quick as the rest.
+  tagSentence("A dog barks.");
   const wordingOf = memoize(readWording);
   const [seen, heard] = [new Map<string, number[]>(), new Map<string, number[]>()];
   const denied = new Set<string>();
@@ -86,12 +92,10 @@ export function buildIndex(allFootage: Footage[]): SearchIndex {
   for (const footage of allFootage) {
     for (const segment of footage.segments.toSorted((a, b) => a.startMs - b.startMs)) {
       const position = passages.length;
-      const lines = statementsOf(segment).map(({ text, searched, time }) => ({
-        text,
-        time,
-        isComplete: searched !== undefined,
-        ...wordingOf(searched ?? text),
-      }));
+      const lines = statementsOf(segment).map(({ text, searched, time }): Line => {
+        const { forms, terms, denied } = wordingOf(searched ?? text);
+        return { text, time, isComplete: searched !== undefined, forms, terms, denied };
+      });
       let length = 0;
       for (const line of lines) {
         post(seen, line.terms, position);
@@ -99,8 +103,16 @@ export function buildIndex(allFootage: Footage[]): SearchIndex {
         length += line.terms.length;
       }
       post(heard, wordingOf(segment.dialogue).terms, position);
-      passages.push({ ...segment, position, footage, lines, length });
+      const { id, startMs, endMs, caption, dialogue, cues } = segment;
+      passages.push({ id, startMs, endMs, caption, dialogue, cues, position, footage, lines, length });
     }
   }
-  return { passages, seen, heard, vocabulary: new Vocabulary(new Set([...seen.keys(), ...heard.keys(), ...denied])) };
+  return {
+    passages,
+    seen,
+    heard,
+    vocabulary: new Vocabulary(new Set([...seen.keys(), ...heard.keys(), ...denied])),
+    opensScene: Uint8Array.from(passages, ({ footage }, at) => Number(footage !== passages[at - 1]?.footage)),
+    meanLength: passages.reduce((sum, { length }) => sum + length, 0) / passages.length || 1,
+  };
 }

@@ -1,6 +1,6 @@
 import { inWords } from "../captions/labels.ts";
 import { parseCaption } from "../captions/parse.ts";
-import type { Caption, Span } from "../captions/types.ts";
+import type { Caption, Entity, Span } from "../captions/types.ts";
 import { distinctSentences } from "../language/sentences.ts";
 import type { Segment } from "./types.ts";
 
@@ -16,9 +16,9 @@ export interface Statement {
 const SAYS_NOTHING = /^(?:unclear|other|mixed|n\/a.*)$/i;
 
 /** A way to write a caption's text with each entity id spelled out, with or without the entity's category. */
-export function entityNamer(caption: Caption, withCategory: boolean): (text: string) => string {
+export function entityNamer(entities: Entity[], withCategory: boolean): (text: string) => string {
   const names = new Map(
-    caption.entities.map(({ id, category, subtype, attributes }) => {
+    entities.map(({ id, category, subtype, attributes }) => {
       const kinds = withCategory && !SAYS_NOTHING.test(category) ? [category, subtype] : [subtype || category];
       return [id, `${kinds.join(" ")}${attributes.length > 0 ? ` (${attributes.join(", ")})` : ""}`];
     }),
@@ -27,7 +27,7 @@ export function entityNamer(caption: Caption, withCategory: boolean): (text: str
 }
 
 function structuredStatements(caption: Caption): Statement[] {
-  const [shown, searched] = [entityNamer(caption, false), entityNamer(caption, true)];
+  const [shown, searched] = [entityNamer(caption.entities, false), entityNamer(caption.entities, true)];
   const statement = (text: string, time: Span | null, lead = ""): Statement => ({
     text: shown(text),
     searched: searched(`${lead} ${text}`),

@@ -1,22 +1,22 @@
-import type { Passage } from "./search-index.ts";
+import { best, type Candidate } from "./candidate.ts";
 import type { TraceStep } from "./types.ts";
 
 const REASONS_KEPT = 20;
 
 /** Records one step of a search. Reasons are worked out only for the few that the trace keeps. */
-export function traceStep<T extends { passage: Passage }>(
+export function traceStep(
   name: TraceStep["name"],
   kept: number,
-  dropped: T[],
-  reason: (candidate: T) => string,
+  dropped: Candidate[] = [],
+  reason: (candidate: Candidate) => string = () => "",
 ): TraceStep {
   return {
     name,
     kept,
     droppedCount: dropped.length,
-    dropped: dropped.slice(0, REASONS_KEPT).map((candidate) => {
-      const { id, footage, startMs } = candidate.passage;
-      return { id, scene: footage.name, startMs, reason: reason(candidate) };
+    dropped: best(dropped, REASONS_KEPT).map((candidate) => {
+      const { passage, startMs } = candidate;
+      return { id: passage.id, scene: passage.footage.name, startMs, reason: reason(candidate) };
     }),
   };
 }

@@ -66,12 +66,15 @@ export interface Hit extends MsRange {
 
 export interface TraceStep {
   name: "retrieve" | "quotes" | "negation" | "time" | "verify" | "model" | "merge" | "ordinal" | "rank";
-  /** Candidates left after this step. From `verify` on, those that drop out stay as near matches, which `rank` weighs. */
+  /** Candidates left after this step. */
   kept: number;
   /** The best-ranked of those that it dropped; `droppedCount` counts them all. */
   dropped: { id: string; scene: string; startMs: number; reason: string }[];
   droppedCount: number;
 }
+
+/** What these steps drop stays as a near match. */
+export const LEAVE_NEAR_MATCHES: readonly TraceStep["name"][] = ["verify", "model", "ordinal"];
 
 export interface Trace {
   plan: Plan;

@@ -1,6 +1,6 @@
 import { implies } from "../language/meaning.ts";
 import { readingsOf } from "../language/readings.ts";
-import { isMark, splitWords } from "../language/sentences.ts";
+import { isMark } from "../language/sentences.ts";
 import { FUNCTION_WORDS, isColour } from "../language/word-classes.ts";
 import type { Line, Passage } from "./search-index.ts";
 import type { Term } from "./terms.ts";
@@ -61,8 +61,8 @@ function actorBelongs(line: Line, at: number, actor: Term): boolean {
   if (!named.some((form) => proves(form, actor))) {
     return !before.some(isThing) || (!line.isComplete && before.some((form) => refersTo(form, actor)));
   }
-  if (!line.isComplete) return true;
-  const party = { ...line, forms: named, terms: named };
+  if (!line.isComplete || actor.traits.length === 0) return true;
+  const party = { ...line, forms: named };
   return actor.traits.every((trait) => !trait.required || shows(party, trait));
 }
 
@@ -74,6 +74,7 @@ function targetBelongs(line: Line, at: number, target: Term): boolean {
 
 /** Whether the line shows the term, and of the right entity. */
 export function shows(line: Line, term: Term): boolean {
+  if (!holds(line, term)) return false;
   const { owner, target } = term;
   return line.forms.some((form, at) => {
     if (!proves(form, term)) return false;
@@ -86,7 +87,7 @@ export function shows(line: Line, term: Term): boolean {
 }
 
 /** The required terms that the passage does not show. */
-export function lacking(passage: Passage, terms: Term[]): Term[] {
+function lacking(passage: Passage, terms: Term[]): Term[] {
   return terms.filter((term) => term.required && !passage.lines.some((line) => shows(line, term)));
 }
 
@@ -104,31 +105,22 @@ export function nameMissing(passage: Passage, terms: Term[]): string[] {
 
 /** Whether the caption says outright that this is absent: "no helmet". */
 export function denies(passage: Passage, terms: Term[]): boolean {
-  return passage.lines.some(({ denied }) =>
-    terms.every((term) => !term.required || denied.some((form) => proves(form, term))),
+  return passage.lines.some(
+    ({ denied }) =>
+      denied.length > 0 && terms.every((term) => !term.required || denied.some((form) => proves(form, term))),
   );
 }
 
-/** The lines that bear on the query, the most telling first. */
+/** The lines that prove words of the query, the most telling first. With none, the one that comes closest. */
 export function tellingLines(passage: Passage, terms: Term[]): Line[] {
-  const weigh = (line: Line): number =>
-    terms.reduce(
-      (sum, term) =>
-        sum +
-        line.terms.reduce((best, form) => Math.max(best, term.expansion.get(form) ?? 0), 0) +
-        Number(shows(line, term)),
-      0,
-    );
-  return passage.lines
-    .map((line) => ({ line, weight: weigh(line) }))
-    .filter(({ weight }) => weight > 0)
+  const closeness = (line: Line, term: Term): number =>
+    line.terms.reduce((best, form) => Math.max(best, term.expansion.get(form) ?? 0), 0);
+  const weighed = passage.lines.map((line) => ({
+    line,
+    weight: terms.reduce((sum, term) => sum + closeness(line, term) ** 2 + Number(shows(line, term)), 0),
+  }));
+  return weighed
     .sort((a, b) => b.weight - a.weight)
+    .filter(({ line, weight }, rank) => (rank === 0 ? weight > 0 : terms.some((term) => holds(line, term))))
     .map(({ line }) => line);
-}
-
-/** Letter case, punctuation and spacing make no difference to a quotation. */
-export function quotable(text: string): string {
-  const words = splitWords(text.replace(/['’]/g, "")).filter((form) => !isMark(form));
-  // Chinese and Japanese put no spaces between words.
-  return ` ${words.join(" ").replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, " $& ")} `.replace(/ +/g, " ");
 }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Trace, TraceStep } from "../../src/search/types.ts";
+import { LEAVE_NEAR_MATCHES, type Trace, type TraceStep } from "../../src/search/types.ts";
 import { Table } from "../common/layout.tsx";
 import { type Fact, Facts } from "./facts.tsx";
 import { shortRange, shortTime } from "./wording.ts";
@@ -38,8 +38,6 @@ function planFacts({ plan, terms, anchors }: Trace): Fact[] {
     ),
   ];
 }
-
-const LEAVE_NEAR_MATCHES: TraceStep["name"][] = ["verify", "model", "ordinal"];
 
 function Dropped({ step: { name, dropped, droppedCount } }: { step: TraceStep }): VNode {
   if (dropped.length === 0) return <>{droppedCount}</>;

@@ -1,12 +1,11 @@
 import type { Batch } from "../../search/batch.ts";
 import type { PlacedMoment } from "../../search/export/types.ts";
-import type { Description, Hit, Trace, TraceStep } from "../../search/types.ts";
+import { type Description, type Hit, LEAVE_NEAR_MATCHES, type Trace } from "../../search/types.ts";
 import { clockTime } from "../../video/time-base.ts";
 
 export type ShownHit = Hit & Omit<PlacedMoment, "text">;
 
 const DROPPED_SHOWN = 5;
-const MAKE_NEAR = new Set<TraceStep["name"]>(["verify", "model", "ordinal"]);
 
 function describeMatch({ match, missing }: Hit): string {
   return match === "full" ? "full match" : `near match, missing: ${missing.join(", ")}`;
@@ -57,7 +56,7 @@ export function describeTrace({ plan, plannedBy, terms, anchors, steps }: Trace)
       ({ text, found }) => `  anchor "${text}": ${found ? `${found.scene} ${clockTime(found.startMs)}` : "not found"}`,
     ),
     ...steps.flatMap(({ name, kept, dropped, droppedCount }) => [
-      `${name}: ${kept} kept, ${droppedCount} ${MAKE_NEAR.has(name) ? "left as near matches" : "dropped"}`,
+      `${name}: ${kept} kept, ${droppedCount} ${LEAVE_NEAR_MATCHES.includes(name) ? "left as near matches" : "dropped"}`,
       ...dropped
         .slice(0, DROPPED_SHOWN)
         .map(({ scene, startMs, reason }) => `  ${scene} ${clockTime(startMs)}: ${reason}`),
