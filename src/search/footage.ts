@@ -25,6 +25,6 @@ export function withSubtitles(segments: Segment[], subtitles: CaptionChunk[]): S
       showing = showing.filter((cue) => cue.endMs > segment.startMs);
       const own = showing.filter((cue) => cue.startMs < segment.endMs);
       const spoken = own.map(({ startMs, endMs, caption }) => ({ startMs, endMs, text: caption.replace(/\s+/g, " ") }));
-      return { ...segment, dialogue: spoken.map(({ text }) => text).join(" "), cues: spoken };
+      return { ...segment, dialogue: spoken.map(({ text }) => text).join(" "), subtitles: spoken };
     });
 }

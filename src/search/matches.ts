@@ -1,4 +1,5 @@
 import { type Candidate, candidateOf, rangeOf } from "./candidate.ts";
+import { cuesOf } from "./cues.ts";
 import { quoted } from "./quotes.ts";
 import { presence, retrieve } from "./retrieve.ts";
 import type { Line, Passage, SearchIndex } from "./search-index.ts";
@@ -84,9 +85,9 @@ function verifier(index: SearchIndex, terms: Term[]): (candidate: Candidate) => 
 
 /** Subtitles time a line more closely than its chunk does. */
 function whenSaid(candidate: Candidate, isSpeech: (text: string) => boolean): Candidate[] {
-  const cues = candidate.passage.cues?.filter(({ text }) => isSpeech(text)) ?? [];
-  if (cues.length === 0) return [{ ...candidate, full: true }];
-  return cues.map(({ startMs, endMs, text }) => ({
+  const lines = candidate.passage.subtitles?.filter(({ text }) => isSpeech(text)) ?? [];
+  if (lines.length === 0) return [{ ...candidate, full: true }];
+  return lines.map(({ startMs, endMs, text }) => ({
     ...candidate,
     full: true,
     startMs,
@@ -131,7 +132,7 @@ function applyFilters(index: SearchIndex, { quotes, without }: Description, matc
 export function findMatches(index: SearchIndex, description: Description): Matches {
   const { text, quotes } = description;
   const terms = readTerms(text, index.vocabulary);
-  const scores = retrieve(index, terms);
+  const scores = retrieve(index, terms, cuesOf(text));
   const floor = Number(terms.length === 0 || quotes.length > 0);
   const retrieved = index.passages
     .filter(({ position }) => floor + (scores[position] ?? 0) > 0)

@@ -1,10 +1,11 @@
 import { formUsage, stemOf } from "../language/lemmas.ts";
 import { PARTS, rarity } from "../language/lexicon.ts";
+import { type Cues, cueAgreement } from "./cues.ts";
 import type { SearchIndex } from "./search-index.ts";
 import type { Term } from "./terms.ts";
 
 /** A doubtful synonym is worth far less than the word itself. */
-const DOUBT_POWER = 2.5;
+const DOUBT_POWER = 2.2;
 const DIALOGUE = 0.5;
 const OPTIONAL = 0.5;
 /** Two people who describe one moment agree more on its things than on its verbs and adjectives. */
@@ -12,7 +13,7 @@ const NOT_A_THING = 0.8;
 const LENGTH_PENALTY = 0.3;
 const CONTEXT = 0.4;
 const CONTEXT_FADE = 0.6;
-const CONTEXT_OVERLAP = 0.7;
+const CONTEXT_OVERLAP = 0.5;
 /** A longer stretch is a little likelier to hold any given moment. */
 const DURATION_POWER = 0.08;
 
@@ -59,7 +60,7 @@ function importance({ form, required, role }: Term, weights: Float32Array): numb
 }
 
 /** Scores every passage on the meanings that it shares with the query, the rare ones counting most. 0 for none. */
-export function retrieve(index: SearchIndex, terms: Term[]): Float32Array {
+export function retrieve(index: SearchIndex, terms: Term[], asked: Cues): Float32Array {
   const { passages, opensScene, meanLength } = index;
   const size = passages.length;
   const [scores, context] = [new Float32Array(size), new Float32Array(size)];
@@ -73,11 +74,11 @@ export function retrieve(index: SearchIndex, terms: Term[]): Float32Array {
       context[at] = (context[at] ?? 0) + worth * Math.max(0, (around[at] ?? 0) - CONTEXT_OVERLAP * weight);
     }
   }
-  for (const { position, length, startMs, endMs } of passages) {
+  for (const { position, length, startMs, endMs, cues } of passages) {
     const own = scores[position] ?? 0;
     if (own === 0) continue;
     const total = own / (1 + LENGTH_PENALTY * (length / meanLength - 1)) + CONTEXT * (context[position] ?? 0);
-    scores[position] = total * Math.max(1, (endMs - startMs) / 1000) ** DURATION_POWER;
+    scores[position] = total * cueAgreement(asked, cues) * Math.max(1, (endMs - startMs) / 1000) ** DURATION_POWER;
   }
   return scores;
 }

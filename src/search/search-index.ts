@@ -4,6 +4,7 @@ import { joinedForm, looksLikeVerb } from "../language/readings.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
 import { tagSentence } from "../language/tagger.ts";
 import { CLAUSE_BREAKS, FUNCTION_WORDS, NEGATIONS } from "../language/word-classes.ts";
+import { type Cues, cuesOf } from "./cues.ts";
 import { statementsOf } from "./statements.ts";
 import type { Footage, Segment } from "./types.ts";
 import { Vocabulary } from "./vocabulary.ts";
@@ -30,6 +31,7 @@ export interface Passage extends Segment {
   position: number;
   footage: Footage;
   lines: Line[];
+  cues: Cues;
   /** How many terms it has. */
   length: number;
 }
@@ -103,8 +105,9 @@ export function buildIndex(allFootage: Footage[]): SearchIndex {
         length += line.terms.length;
       }
       post(heard, wordingOf(segment.dialogue).terms, position);
-      const { id, startMs, endMs, caption, dialogue, cues } = segment;
-      passages.push({ id, startMs, endMs, caption, dialogue, cues, position, footage, lines, length });
+      const { id, startMs, endMs, caption, dialogue, subtitles } = segment;
+      const cues = cuesOf(caption);
+      passages.push({ id, startMs, endMs, caption, dialogue, subtitles, cues, position, footage, lines, length });
     }
   }
   return {

@@ -8,7 +8,7 @@ export interface Segment extends MsRange {
   /** What is said during it. */
   dialogue: string;
   /** The same dialogue line by line, where subtitles give its times. */
-  cues?: (MsRange & { text: string })[];
+  subtitles?: (MsRange & { text: string })[];
 }
 
 /** One video's captions. */

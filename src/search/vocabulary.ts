@@ -13,7 +13,7 @@ const SAME_STEM = 0.9;
 const OTHER_READING = 0.7;
 const VAGUER = 0.45;
 /** One word is in the other's definition, as "water" is in that of "lake". */
-const ASSOCIATED = 0.5;
+const ASSOCIATED = 0.58;
 
 interface Entry {
   form: string;

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { agreement } from "../support/agreement.ts";
+import { agreement, stemOverlap } from "../support/agreement.ts";
 import { clipCaptions, rankAgreement } from "../support/clip-cc.ts";
 import { cliPath, scratchFolder, sharedData } from "../support/harness.ts";
 import { captionFileOf, captionOf, lossy, randomScript, seeded, write } from "../support/runs.ts";
 import { measureNode, type Row } from "./measure.ts";
 
 const RATINGS = [
-  ["activitynet-fact", "precision", 0.46, { name: "FactVC (published, whole set)", value: 0.511 }],
-  ["youcook2-fact", "precision", 0.6, { name: "FactVC (published, whole set)", value: 0.584 }],
-  ["thumb-mscoco", "combined", 0.3, { name: "token F1 (whole set)", value: 0.223 }],
+  ["activitynet-fact", "precision", 0.46],
+  ["youcook2-fact", "precision", 0.6],
+  ["thumb-mscoco", "combined", 0.3],
 ] as const;
 
 async function compare(name: string, files: Record<"gt" | "ref" | "hyp", string[]>, mostMs?: number): Promise<Row> {
@@ -36,15 +36,17 @@ export default async function* (): AsyncGenerator<Row> {
   if (!existsSync(sharedData())) return;
   const [gt, ref, hyp] = ["gt", "llava-onevision", "oryx"].map(clipCaptions);
   yield compare("199 long prose captions (clip-cc)", { gt: gt!, ref: ref!, hyp: hyp! });
-  for (const [set, figure, least, baseline] of RATINGS) {
-    const value = await agreement(set, figure, "held out");
-    yield {
-      name: `Pearson, ${figure} on ${set}, held-out groups`,
-      value,
-      baseline,
-      target: { text: `${least}`, met: value >= least },
-    };
-    yield { name: `Pearson, ${figure} on ${set}, tuning groups`, value: await agreement(set, figure, "tuning") };
+  for (const [set, figure, least] of RATINGS) {
+    for (const half of ["held out", "tuning"] as const) {
+      const value = await agreement(set, figure, half);
+      const baseline = { name: "overlap of stems", value: await agreement(set, figure, half, stemOverlap) };
+      yield {
+        name: `Pearson, ${figure} on ${set}, ${half} groups`,
+        value,
+        baseline,
+        target: { text: `${least}`, met: value >= least },
+      };
+    }
   }
   const value = await rankAgreement();
   yield { name: "Spearman with the clip-cc leaderboard, 7 models", value, target: { text: "0.9", met: value >= 0.9 } };
