@@ -26,7 +26,7 @@ export function videosIn(folder: string): Map<string, string> {
   return new Map(files.map((file) => [sceneName(file), join(folder, file)]));
 }
 
-export function videoFolder(config: Change["config"], options: ReviewOptions): string {
+function videoFolder(config: Change["config"], options: ReviewOptions): string {
   const cwd = options.cwd ?? process.cwd();
   return options.dedupDir ? resolve(cwd, options.dedupDir) : (config.videos ?? resolve(cwd, "videos"));
 }

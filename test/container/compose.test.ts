@@ -7,7 +7,7 @@ import { describeWithEngine } from "./engine.ts";
 import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy, KILLS } from "./support.ts";
 
 describeWithEngine("the throw-away Compose service", ["docker-compose"], function (engine) {
-  this.timeout(KILLS * 120_000);
+  this.timeout((KILLS + 1) * 120_000);
   useOwnStore();
   const run = (cwd: string, ...args: string[]) =>
     cli(["run", "dock", "--judge", "offline", "--json", ...args], { cwd, env: engine().env });

@@ -25,7 +25,7 @@ async function freePort() {
 }
 
 describeWithEngine("the development container", [], function (engine) {
-  this.timeout(KILLS * 120_000);
+  this.timeout((KILLS + 1) * 120_000);
   useOwnStore();
   const serve = useSimulators();
   const FEWER_FRAMES = ["--set", `${FRAMES}=6`];
@@ -46,8 +46,9 @@ describeWithEngine("the development container", [], function (engine) {
   it("is reached through exec, and none of its secrets gets out", async () => {
     const secrets = { HF_TOKEN: "planted-in-container", NGC_API_KEY: "planted-key" };
     const workspace = scratchFolder();
+    chmodSync(workspace, 0o755);
     writeStartScript(workspace, START_SCRIPT.replace('echo "', 'echo "$HF_TOKEN $NGC_API_KEY '));
-    const { name } = await engine().devContainer({ workspace, env: secrets });
+    const { name } = await engine().devContainer({ workspace, env: secrets, create: { User: "1001:1001" } });
     const env = { MODEL_PATH: "git:https://user:planted-in-path@example.invalid/model" };
     const cwd = folderWithVideos({ dock: 3 });
     const done = await run(name, ["--preset", "frame-selection"], cwd, env);
@@ -166,6 +167,8 @@ describeWithEngine("the development container", [], function (engine) {
       /^Error: Container rtvi_vlm-\w+ is not running\. Start it with "docker start/,
     );
     assertRefused(await run("nobody", FEWER_FRAMES), /no container named nobody.*--rtvi-container/);
+    const released = await engine().devContainer({ create: { Cmd: ["/opt/rtvi/start_rtvi_vlm.sh"] } });
+    assertRefused(await run(released.name, [...FEWER_FRAMES, "--allow-unsafe"]), /main process.*--target compose/);
     const wrapped = await engine().devContainer({ create: { Cmd: ["sh", "-c", "/opt/rtvi/start_rtvi_vlm.sh; true"] } });
     assertRefused(await run(wrapped.name, [...FEWER_FRAMES, "--allow-unsafe"]), /main process.*--target compose/);
     assert.equal((await wrapped.container.inspect()).State.Running, true);

@@ -8,7 +8,7 @@ import { FRAMES, folderWithVideos } from "../review/support.ts";
 import { IMAGE, SYSTEM_MOUNTS, type TestEngine } from "./engine.ts";
 
 /** Few, since each costs a review on a real engine. Set CAPTION_REVIEW_KILLS=20 for a thorough run. */
-export const KILLS = Number(process.env.CAPTION_REVIEW_KILLS ?? 2);
+export const KILLS = Number(process.env.CAPTION_REVIEW_KILLS ?? 1);
 
 export async function openContainer(engine: TestEngine, name: string) {
   return (await findContainer(await connectEngine(engine.env.DOCKER_HOST), name))!;

@@ -141,7 +141,7 @@ export async function recoverContainer(engine: Engine, id: string): Promise<void
   if (container?.info.State.Running) await handBack(container, await holdLock(container));
 }
 
-export function isReleasedImage({ info }: Container): boolean {
+function isReleasedImage({ info }: Container): boolean {
   return [info.Path, ...info.Args].some((word) => word.endsWith(START_SCRIPT));
 }
 
