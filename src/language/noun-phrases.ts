@@ -1,7 +1,8 @@
 import { compoundOf } from "./lemmas.ts";
 import { type Word, word } from "./meaning.ts";
+import { isFood, isPhysical } from "./noun-kinds.ts";
 import type { Token } from "./tag-repair.ts";
-import { isEmptyWord, isFood, isPhysical, nounWord } from "./word-classes.ts";
+import { isEmptyWord, nounWord } from "./word-classes.ts";
 
 /** A noun phrase: "a tall warehouse worker". */
 export interface Thing {

@@ -1,4 +1,5 @@
 import { implies, type Word, word } from "./meaning.ts";
+import { isClothing } from "./noun-kinds.ts";
 import { readThings, type Thing } from "./noun-phrases.ts";
 import type { Token } from "./tag-repair.ts";
 import { tagSentence } from "./tagger.ts";
@@ -6,7 +7,6 @@ import { IN_NOUN_PHRASE, isPassive, namesAction, verbAt } from "./verbs.ts";
 import {
   CLAUSE_BREAKS,
   FOOTAGE_NOUNS,
-  isClothing,
   isEmptyWord,
   NEGATIONS,
   nounWord,

@@ -2,7 +2,8 @@ import type { PartOfSpeech } from "wink-nlp";
 import { compoundOf, formUsage, lemmaOf } from "./lemmas.ts";
 import type { Part } from "./lexicon.ts";
 import { word } from "./meaning.ts";
-import { CLAUSE_BREAKS, isColour, isPhysical, nounWord, SUBJECT_PRONOUNS } from "./word-classes.ts";
+import { isPhysical } from "./noun-kinds.ts";
+import { CLAUSE_BREAKS, isColour, nounWord, SUBJECT_PRONOUNS } from "./word-classes.ts";
 
 // The tagger learnt from news, and takes many verbs of captions ("dog rides a board", "mix well") for nouns.
 // These rules settle noun against verb from the sentence's shape and from how each word is usually used.

@@ -1,5 +1,4 @@
-import { conceptOf } from "./lexicon.ts";
-import { implies, meaningOf, VISIBLE_FILES, type Word, word } from "./meaning.ts";
+import { implies, type Word, word } from "./meaning.ts";
 import { memoize } from "./memo.ts";
 
 function set(words: string): Set<string> {
@@ -69,52 +68,3 @@ export const FUNCTION_WORDS = set(`a an the this that these those some any each 
 
 /** Words that end the reach of a negation. */
 export const CLAUSE_BREAKS = set("but while as when then before after until because");
-
-/** What kind of thing a noun most often names, by WordNet's files. */
-export type NounClass = "thing" | "body part" | "place" | "happening" | "idea";
-
-const NOUN_CLASSES: [NounClass, number[]][] = [
-  ["body part", [8]],
-  ["thing", [...VISIBLE_FILES]],
-  ["place", [15]],
-  ["happening", [4, 11, 19, 22]],
-];
-
-const PEOPLE_FILE = 18;
-
-function likeliestFile(noun: Word): number | undefined {
-  const likeliest = meaningOf(noun).own.find(([key]) => !key.startsWith("="));
-  return likeliest && conceptOf(likeliest[0]).category;
-}
-
-/** An unknown word is taken for a thing. */
-export const nounClass: (noun: Word) => NounClass = memoize((noun) => {
-  const file = likeliestFile(noun as Word);
-  return file === undefined ? "thing" : (NOUN_CLASSES.find(([, files]) => files.includes(file))?.[0] ?? "idea");
-});
-
-/** "Man" and "girl" tell only sex and age, so either may be the "worker" or "customer" of another caption. */
-export const personKind: (noun: Word) => "by looks" | "by role" | "no person" = memoize((key) => {
-  const noun = key as Word;
-  if (likeliestFile(noun) !== PEOPLE_FILE) return "no person";
-  return (["n:male", "n:female", "n:adult", "n:juvenile"] as const).some((group) => implies(noun, group) > 0.85)
-    ? "by looks"
-    : "by role";
-});
-
-/** `a:male` for "boy". */
-export const sexOf: (noun: Word) => Word[] = memoize((noun) =>
-  ["male", "female"].flatMap((sex) => (implies(noun as Word, word("n", sex)) > 0.75 ? word("a", sex) : [])),
-);
-
-export function isClothing(noun: Word): boolean {
-  return implies(noun, "n:clothing") > 0.7;
-}
-
-export function isFood(noun: Word): boolean {
-  return implies(noun, "n:food") > 0.7;
-}
-
-export function isPhysical(noun: Word): boolean {
-  return nounClass(noun) === "thing" || nounClass(noun) === "body part";
-}

@@ -1,11 +1,11 @@
 import { type Word, word } from "../language/meaning.ts";
+import { isClothing } from "../language/noun-kinds.ts";
 import { joinedForm, readingsOf } from "../language/readings.ts";
 import type { Token } from "../language/tag-repair.ts";
 import { tagSentence } from "../language/tagger.ts";
 import { isPassive, namesAction } from "../language/verbs.ts";
 import {
   FUNCTION_WORDS,
-  isClothing,
   isColour,
   isEmptyWord,
   NEGATIONS,

@@ -1,6 +1,7 @@
 import type { Span } from "../../captions/types.ts";
 import { areOpposites, lemmaIn, likeness, type Word, word } from "../../language/meaning.ts";
-import { isColour, personKind, sexOf } from "../../language/word-classes.ts";
+import { personKind, sexOf } from "../../language/noun-kinds.ts";
+import { isColour } from "../../language/word-classes.ts";
 import type { EntityClaim, EventClaim, Trait } from "./claims.ts";
 
 // How well two claims fit: 0 when they cannot be the same, else up to 1.

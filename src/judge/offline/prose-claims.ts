@@ -1,8 +1,8 @@
 import { implies, type Word } from "../../language/meaning.ts";
+import { mayBeEntity } from "../../language/noun-kinds.ts";
 import type { Thing } from "../../language/noun-phrases.ts";
 import { type Action, affirmedWords, readPhrases } from "../../language/phrases.ts";
 import { distinctSentences } from "../../language/sentences.ts";
-import { nounClass } from "../../language/word-classes.ts";
 import {
   type Claims,
   canonicalOrder,
@@ -86,7 +86,7 @@ export function proseClaims(text: string): Claims {
   const phrases = sentences.map(readPhrases);
   const things = phrases
     .flatMap((sentence) => sentence.things)
-    .filter(({ head, negated }) => !negated && nounClass(head) !== "idea" && nounClass(head) !== "body part");
+    .filter(({ head, negated }) => !negated && mayBeEntity(head));
   const actions = phrases.flatMap((sentence) => sentence.actions);
   const [named, told] = [things.map(thingClaim), actions.filter(isEvent).map(actionClaim)];
   const entities = mergeMentions(named, ({ kind }) => kind, entitySignature, joinEntity);

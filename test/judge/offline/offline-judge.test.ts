@@ -143,6 +143,11 @@ describe("the offline judge on prose", () => {
     assert.equal(missed(events).length, 2);
   });
 
+  it("counts crowds and signs as entities, and not moods or hands", async () => {
+    const { entities } = await judged("A crowd with raised hands passes a stop sign amid rising tension.", "");
+    assert.deepEqual(missed(entities), ["crowd", "stop sign"]);
+  });
+
   it("respects negation", async () => {
     const { entities, events } = await judged(
       "A worker falls. There is smoke.",
