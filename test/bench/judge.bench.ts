@@ -15,14 +15,17 @@ async function* throughput(chunks: number, latencyMs: number): AsyncGenerator<Ro
   const { ms, peakMb } = await measureNode(args, options, 1);
   const calls = mock.requests.length;
   const bound = (calls * latencyMs) / WORKERS;
+  const baseline = { name: "calls × latency ÷ workers", value: bound / 1000 };
   yield {
     name: `compare, ${chunks} chunks, model judge at ${latencyMs} ms a call`,
     value: ms / 1000,
     unit: "s",
-    baseline: { name: "calls × latency ÷ workers", value: bound / 1000 },
+    baseline,
     peakMb,
     target: chunks === 360 ? { text: "within 15%", met: ms <= bound * 1.15 } : undefined,
   };
+  const judging = mock.requests.at(-1)!.at + latencyMs - mock.requests[0]!.at;
+  yield { name: "of that, first call to last reply", value: judging / 1000, unit: "s", baseline };
   const again = await measureNode(args, options, 1);
   yield {
     name: `the same again (${mock.requests.length - calls} calls)`,
