@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { findEndpoint } from "../../src/models/endpoint.ts";
 import { openModel } from "../../src/models/open-model.ts";
 import { parseReply } from "../../src/models/reply.ts";
 import type { Backend } from "../../src/models/types.ts";
@@ -175,9 +176,12 @@ describe("a model behind the queue", () => {
       return headers.authorization ?? headers["x-api-key"];
     };
     Object.assign(process.env, { OPENAI_API_KEY: "for-openai", ANTHROPIC_API_KEY: "for-anthropic" });
-    assert.deepEqual([await sent("openai"), await sent("anthropic")], [undefined, undefined]);
-    process.env.OPENAI_BASE_URL = `${mock.url}/v1`;
-    assert.equal(await sent("openai"), "Bearer for-openai");
+    assert.deepEqual([await sent("openai"), await sent("anthropic")], ["Bearer for-openai", "for-anthropic"]);
+    const keyFor = (url: string, localGateway: boolean) =>
+      findEndpoint("openai", url, { value: undefined, source: "" }, { localGateway }).apiKey;
+    assert.deepEqual([keyFor("https://judge.example/v1", true), keyFor(mock.url, false)], [null, null]);
+    process.env.OPENAI_BASE_URL = "https://judge.example/v1";
+    assert.equal(keyFor("https://judge.example/v1", false), "for-openai");
     process.env.CAPTION_REVIEW_JUDGE_KEY = "for-this-host";
     assert.deepEqual([await sent("openai"), await sent("anthropic")], ["Bearer for-this-host", "for-this-host"]);
   });
