@@ -3,7 +3,7 @@ import { PARTS } from "./lexicon.ts";
 import { type Word, word } from "./meaning.ts";
 import { memoize } from "./memo.ts";
 import { isMark, splitWords } from "./sentences.ts";
-import { FUNCTION_WORDS, nounWord, PARTICLES } from "./word-classes.ts";
+import { FUNCTION_WORDS, isColour, nounWord, PARTICLES } from "./word-classes.ts";
 
 /** One way to understand a form out of context, and how likely (0 to 1) it is beside the likeliest. */
 export interface Reading {
@@ -18,6 +18,8 @@ export const readingsOf: (form: string) => Reading[] = memoize((form) => {
   const uses = PARTS.map((part) => formUsage(form, part));
   const most = Math.max(...uses);
   if (most === 0) return [{ word: nounWord(form), weight: 1 }];
+  // In a caption, "white" is a colour and no person.
+  if (isColour(word("a", form)) && formUsage(form, "a") === most) return [{ word: word("a", form), weight: 1 }];
   return PARTS.flatMap((part, index) => {
     const [share, lemma] = [(uses[index] ?? 0) / most, lemmaOf(form, part)];
     return share < UNLIKELY ? [] : { word: part === "n" ? nounWord(lemma) : word(part, lemma), weight: share ** 0.1 };

@@ -83,7 +83,9 @@ function isCommand(form: string, ahead: Token[]): boolean {
   if (!after || lemmaOf(form, "v") !== form || formUsage(form, "v") === 0) return false;
   if (opensObject(after) || after.tag === "NUM") return true;
   const isOwnVerb =
-    after.tag === "AUX" || after.form.endsWith("ing") || (after.form.endsWith("s") && leanToVerb(after.form) > 1);
+    after.tag === "AUX" ||
+    after.form.endsWith("ing") ||
+    (after.form.endsWith("s") && leanToVerb(after.form) > (namesThing(form) && leanToVerb(form) < 1 ? 0 : 1));
   if (isOwnVerb || after.form === "of") return false;
   return (
     leanToVerb(form) > 1 ||

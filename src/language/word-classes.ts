@@ -12,6 +12,15 @@ export const PARTICLES = set("up down out off away over back");
 
 export const SUBJECT_PRONOUNS = set("he she they we who");
 
+export const OBJECT_PRONOUNS = set("it them him her");
+
+const NUMERALS = "two three four five six seven eight nine ten".split(" ");
+
+/** 0 for any other word. */
+export function numeralValue(form: string): number {
+  return NUMERALS.includes(form) ? NUMERALS.indexOf(form) + 2 : Number(/^\d{1,2}$/.test(form) && form);
+}
+
 export const WEARING = set("wear dress");
 
 /** What these do is camera work or editing, and no event: "the scene shifts". */
@@ -45,11 +54,16 @@ export function isEmptyWord(text: Word): boolean {
   return { n: EMPTY_NOUNS, v: EMPTY_VERBS, a: EMPTY_ADJECTIVES }[text.charAt(0)]?.has(lemma) ?? false;
 }
 
-/** WordNet files these apart from "person", although captions use them for the same thing. */
-const PEOPLE = set("people someone somebody anyone everyone individual human");
+/** WordNet files these apart, although captions use them for the same thing. */
+const PLAIN_NOUNS = new Map([
+  ...[...set("people someone somebody anyone everyone individual human")].map((noun) => [noun, "person"] as const),
+  ["lady", "woman"],
+  ["guy", "man"],
+  ["gentleman", "man"],
+]);
 
 export function nounWord(lemma: string): Word {
-  return word("n", PEOPLE.has(lemma) ? "person" : lemma);
+  return word("n", PLAIN_NOUNS.get(lemma) ?? lemma);
 }
 
 export const isColour: (text: Word) => boolean = memoize((text) => {

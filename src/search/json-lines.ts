@@ -4,6 +4,11 @@ import { parseJson, readText, validate } from "../platform/files.ts";
 
 export const identifier = z.union([z.string(), z.number().transform(String)]);
 
+export const milliseconds = z.preprocess(
+  (value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value),
+  z.number().nonnegative(),
+);
+
 /** The records of a JSON Lines file, or of a JSON list. `what` names them where there are none. */
 export function readRecords<T>(path: string, schema: z.ZodType<T>, what: string): T[] {
   const text = readText(path);

@@ -25,7 +25,7 @@ const LONGEST_GAP_MS = 1000;
 function showsAll(index: SearchIndex, terms: Term[]): (passage: Passage) => boolean {
   const required = terms.filter((term) => term.required);
   const weights = required.map((term) => presence(index, term));
-  const bound = required.filter(({ owner, target }) => owner || target);
+  const bound = required.filter(({ owner, target, count }) => owner || target || count > 0);
   return ({ position, lines }) =>
     weights.every((own) => (own[position] ?? 0) >= PROOF) &&
     bound.every((term) => lines.some((line) => shows(line, term)));

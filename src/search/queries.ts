@@ -4,7 +4,7 @@ import type { ConfiguredQuery } from "../change/config.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { type MsRange, secondsToRange } from "../video/time-base.ts";
-import { identifier, readRecords } from "./json-lines.ts";
+import { identifier, milliseconds, readRecords } from "./json-lines.ts";
 import type { Hit } from "./types.ts";
 
 /** A query from a file, with its answers if it has any. */
@@ -31,7 +31,7 @@ const queryRecord = z.object({
   text: z.string(),
   negative: z.boolean().nullish(),
   acceptable_ids: z.array(identifier).nullish(),
-  expected: z.array(z.object({ start_ms: z.number(), end_ms: z.number() })).nullish(),
+  expected: z.array(z.object({ start_ms: milliseconds, end_ms: milliseconds })).nullish(),
 });
 
 function plainQueries(path: string): z.infer<typeof queryRecord>[] | null {

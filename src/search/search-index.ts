@@ -3,7 +3,7 @@ import { memoize } from "../language/memo.ts";
 import { joinedForm, looksLikeVerb } from "../language/readings.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
 import { tagSentence } from "../language/tagger.ts";
-import { CLAUSE_BREAKS, FUNCTION_WORDS, NEGATIONS } from "../language/word-classes.ts";
+import { CLAUSE_BREAKS, FUNCTION_WORDS, NEGATIONS, OBJECT_PRONOUNS, PARTICLES } from "../language/word-classes.ts";
 import { type Cues, cuesOf } from "./cues.ts";
 import { statementsOf } from "./statements.ts";
 import type { Footage, Segment } from "./types.ts";
@@ -63,7 +63,10 @@ function readWording(text: string): Wording {
       if (isMark(form) || CLAUSE_BREAKS.has(form) || (previous !== "" && !CARRY_DENIAL.has(form))) denial = null;
     } else {
       if (denial === "noun" && previous !== "" && looksLikeVerb(form)) denial = null;
-      const compound = previous === "" ? "" : joinedForm(previous, form);
+      // "Picks it up" is "picks up".
+      const isSplit = PARTICLES.has(form) && OBJECT_PRONOUNS.has(wording.forms.at(-1) ?? "");
+      const first = isSplit ? (wording.forms.at(-2) ?? "") : previous;
+      const compound = first === "" ? "" : joinedForm(first, form);
       const forms = compound === "" ? [form] : [form, compound];
       (denial ? wording.denied : wording.terms).push(...forms);
       if (!denial) wording.forms.push(...forms);

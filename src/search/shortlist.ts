@@ -60,7 +60,7 @@ function applyRelation(matches: Matches, relation: TimeRelation, anchorEvents: C
 /** With no anchor there is no time to hold to, so the whole sentence is taken as a description. */
 function withoutAnchors(index: SearchIndex, plan: Plan): Matches {
   const texts = plan.relations.flatMap(({ anchors }) => anchors.map(({ text }) => text));
-  const matches = findMatches(index, { ...plan, text: [plan.text, ...texts].join(", ") });
+  const matches = findMatches(index, { ...plan, text: [plan.text, ...texts].join(" while ") });
   const lacks = plan.relations.map(relationName).join(", ");
   for (const candidate of matches.candidates) if (candidate.full) Object.assign(candidate, { full: false, lacks });
   return matches;

@@ -9,7 +9,7 @@ import { listFolder, RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { listRuns, resultsRoot } from "../results/run-folder.ts";
 import { segmentsOf, withSubtitles } from "./footage.ts";
-import { identifier, readRecords } from "./json-lines.ts";
+import { identifier, milliseconds, readRecords } from "./json-lines.ts";
 import type { Footage, SearchSource } from "./types.ts";
 
 type Source<Kind> = Extract<SearchSource, { kind: Kind }>;
@@ -87,8 +87,8 @@ const sceneRecord = z
   .object({
     id: identifier,
     video: identifier.default(""),
-    start_ms: z.number().nonnegative(),
-    end_ms: z.number(),
+    start_ms: milliseconds,
+    end_ms: milliseconds,
     visual: z.string(),
     dialogue: z.string().nullish(),
   })

@@ -1,4 +1,4 @@
-import { type Word, word } from "../language/meaning.ts";
+import { lemmaIn, type Word, word } from "../language/meaning.ts";
 import { isClothing } from "../language/noun-kinds.ts";
 import { joinedForm, readingsOf } from "../language/readings.ts";
 import type { Token } from "../language/tag-repair.ts";
@@ -10,6 +10,7 @@ import {
   isEmptyWord,
   NEGATIONS,
   nounWord,
+  numeralValue,
   PARTICLES,
   WEARING,
 } from "../language/word-classes.ts";
@@ -29,6 +30,8 @@ export interface Term {
   traits: Term[];
   /** What an action is done to. */
   target: Term | null;
+  /** How many of this entity are asked for; 0 where it does not say. */
+  count: number;
   /** Each further action of a query opens a clause, which the next chunk may show. */
   clause: number;
 }
@@ -40,6 +43,7 @@ const DIRECTIONS = new Set(["left", "right"]);
 function wordOf({ form, lemma, tag }: Token): Word {
   const [likeliest] = readingsOf(form);
   if (tag === "VERB") return word("v", lemma);
+  if (tag === "NUM") return word("a", form);
   // "Outdoors" is no thing.
   if ((tag === "NOUN" || tag === "PRON") && !likeliest?.word.startsWith("r")) return nounWord(lemma);
   return tag === "ADJ" || isColour(word("a", form)) ? word("a", lemma) : (likeliest?.word ?? word("a", form));
@@ -89,6 +93,7 @@ function newTerm(tokens: Token[], index: number, vocabulary: Vocabulary): Term {
     owner: null,
     traits: [],
     target: null,
+    count: 0,
     clause: 0,
   };
 }
@@ -129,6 +134,9 @@ class Binder {
   private addThing(thing: Term, opener: string): void {
     for (const modifier of this.modifiers) modifier.owner = thing;
     thing.traits = this.modifiers;
+    // "Two cars", and not "a four-legged robot".
+    if (thing.form !== lemmaIn(thing.word))
+      thing.count = Math.max(0, ...this.modifiers.map(({ form }) => numeralValue(form)));
     const { action, lastThing } = this;
     if (lastThing && isClothing(thing.word) && ["in", "with", "wearing", "and"].includes(opener)) {
       [thing.owner, thing.role] = [lastThing, "attribute"];

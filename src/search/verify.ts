@@ -1,13 +1,16 @@
 import { implies } from "../language/meaning.ts";
-import { readingsOf } from "../language/readings.ts";
+import { looksLikeVerb, readingsOf } from "../language/readings.ts";
 import { isMark } from "../language/sentences.ts";
-import { FUNCTION_WORDS, isColour } from "../language/word-classes.ts";
+import { FUNCTION_WORDS, isColour, numeralValue, OBJECT_PRONOUNS } from "../language/word-classes.ts";
 import type { Line, Passage } from "./search-index.ts";
 import type { Term } from "./terms.ts";
 import { PROOF } from "./vocabulary.ts";
 
 const PRONOUNS = new Set(["he", "she", "they", "it"]);
-const OBJECT_PRONOUNS = new Set(["it", "them", "him", "her"]);
+const JOINERS = new Set([",", ";", "and", "but", "while", "as", "when", "then"]);
+/** "He opens the door" shows that "the door opens". */
+const TURN_ROUND = new Set(["v:open", "v:close", "v:shut", "v:break", "v:spill", "v:roll"]);
+const COUNT_REACH = 3;
 const COLOUR_REACH = 4;
 
 function proves(form: string | undefined, term: Term): boolean {
@@ -53,12 +56,41 @@ function refersTo(form: string, actor: Term): boolean {
   );
 }
 
+/** The "driver seat" in a truck's attributes does nothing. */
+function outsideBrackets(forms: string[]): string[] {
+  let depth = 0;
+  return forms.filter((form) => {
+    depth += Number(form === "(") - Number(form === ")");
+    return depth === 0;
+  });
+}
+
+/** In "a truck reverses and boxes fall", only the boxes stand before "fall". */
+function ownClause(before: string[]): string[] {
+  const at = before.findLastIndex((form) => JOINERS.has(form));
+  const [earlier, own] = [before.slice(0, Math.max(0, at)), before.slice(at + 1)];
+  return own.some(isThing) && earlier.some((form) => form.endsWith("s") && looksLikeVerb(form)) ? own : before;
+}
+
+/** The line gives the same number, or none. */
+function countAgrees({ forms }: Line, at: number, count: number): boolean {
+  const given = forms
+    .slice(Math.max(0, at - COUNT_REACH), at)
+    .map(numeralValue)
+    .findLast(Boolean);
+  return given === undefined || given === count;
+}
+
 /** The actor stands before its verb, or the line leaves the actor to the rest of the caption. */
-function actorBelongs(line: Line, at: number, actor: Term): boolean {
-  const before = line.forms.slice(0, at);
-  const mayFollow = line.forms.includes("by") || line.forms[at]?.endsWith("ing") || line.forms.some(isMutual);
+function actorBelongs(line: Line, at: number, action: Term, actor: Term): boolean {
+  const before = line.isComplete ? line.forms.slice(0, at) : ownClause(line.forms.slice(0, at));
+  const mayFollow =
+    (!action.target && TURN_ROUND.has(action.word)) ||
+    line.forms.includes("by") ||
+    line.forms[at]?.endsWith("ing") ||
+    isMutual(line.forms[at] ?? "");
   const named = mayFollow ? line.forms : before;
-  if (!named.some((form) => proves(form, actor))) {
+  if (!(line.isComplete ? outsideBrackets(named) : named).some((form) => proves(form, actor))) {
     return !before.some(isThing) || (!line.isComplete && before.some((form) => refersTo(form, actor)));
   }
   if (!line.isComplete || actor.traits.length === 0) return true;
@@ -77,9 +109,9 @@ export function shows(line: Line, term: Term): boolean {
   if (!holds(line, term)) return false;
   const { owner, target } = term;
   return line.forms.some((form, at) => {
-    if (!proves(form, term)) return false;
+    if (!proves(form, term) || (term.count > 0 && !countAgrees(line, at, term.count))) return false;
     if (term.role === "action")
-      return (!owner || actorBelongs(line, at, owner)) && (!target || targetBelongs(line, at, target));
+      return (!owner || actorBelongs(line, at, term, owner)) && (!target || targetBelongs(line, at, target));
     if (!owner?.required) return true;
     if (isColour(term.word)) return colourBelongs(line, at, owner);
     return holds(line, owner) || (!line.isComplete && line.forms.some((other) => PRONOUNS.has(other)));
@@ -97,6 +129,7 @@ export function nameMissing(passage: Passage, terms: Term[]): string[] {
   const isPresent = (term: Term): boolean => passage.lines.some((line) => holds(line, term));
   return missing.flatMap((term) => {
     if (!isPresent(term)) return term.form;
+    if (term.count > 0) return `${term.count} ${term.form}`;
     const parts = term.role === "action" ? [term.owner, term, term.target] : [term, term.owner];
     const named = parts.filter((part) => part !== null);
     return named.every(isPresent) ? named.map(({ form }) => form).join(" ") : [];

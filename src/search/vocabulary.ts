@@ -1,5 +1,6 @@
 import { stemOf } from "../language/lemmas.ts";
 import { areOpposites, meaningOf, type Word } from "../language/meaning.ts";
+import { isPhysical } from "../language/noun-kinds.ts";
 import { readingsOf } from "../language/readings.ts";
 
 /** Forms of the captions, each with how surely (0 to 1) it means a word of the query. */
@@ -9,7 +10,7 @@ export type Expansion = Map<string, number>;
 export const PROOF = 0.62;
 
 const SAME_STEM = 0.9;
-/** The tagger may be wrong, but "a bear" must not prove "carries". */
+/** The tagger may be wrong, but "carries" must not prove "a bear". */
 const OTHER_READING = 0.7;
 const VAGUER = 0.45;
 /** One word is in the other's definition, as "water" is in that of "lake". */
@@ -53,7 +54,7 @@ export class Vocabulary {
     const found: Expansion = new Map();
     const readings = readingsOf(form).map(({ word, weight }) => ({
       word,
-      weight: meant ? weight * OTHER_READING : weight,
+      weight: meant?.startsWith("n") && isPhysical(meant) ? weight * OTHER_READING : weight,
     }));
     for (const { word, weight } of meant ? [{ word: meant, weight: 1 }, ...readings] : readings) {
       const take = (shelf: Shelf, keys: Iterable<[string, number]>, worth: number): void => {

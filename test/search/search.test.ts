@@ -56,6 +56,15 @@ describe("searching prose", () => {
     assert.deepEqual(search(index, "a red car").hits[0]!.missing, ["red car"]);
   });
 
+  it("reads clauses, counts and split verbs", () => {
+    const index = indexOf(
+      "A forklift collides with a rack and boxes fall. Two ladies open a door. A man sees a key and picks it up.",
+    );
+    for (const query of ["boxes falling", "forklift crash", "2 women", "the door opens", "a guy grabs a key"])
+      assert.deepEqual(full(index, query), ["0-10"], query);
+    for (const query of ["a forklift falls", "three women"]) assert.deepEqual(full(index, query), [], query);
+  });
+
   it("follows an actor into the next sentence, and an action into the next chunk", () => {
     assert.deepEqual(full(indexOf("A dog is in the yard. The animal jumps. It barks."), "a dog jumps and barks"), [
       "0-10",
@@ -172,6 +181,13 @@ describe("searching structured captions", () => {
     assert.deepEqual(full(index, "the worker in the blue shirt falls"), ["15-16"]);
     assert.deepEqual(full(index, "a worker approaches the forklift"), []);
     assert.deepEqual(full(index, "a worker picks up a forklift"), []);
+  });
+
+  it("takes no attribute for an actor", () => {
+    const entities: Script["entities"] = [["E1", "vehicle", "truck", "white, driver inside"]];
+    const truck = indexOf(captionOf({ entities, events: [[1, 2, "E1 exit"]], interactions: [], critical: [] }));
+    assert.deepEqual([full(truck, "somebody leaves"), full(truck, "a white vehicle leaves")], [[], ["1-2"]]);
+    assert.deepEqual(full(indexOf("A white truck leaves."), "a person"), []);
   });
 
   it("orders events within a chunk", () => {
