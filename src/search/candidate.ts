@@ -36,7 +36,7 @@ export function candidateOf(passage: Passage, score: number): Candidate {
   };
 }
 
-export function byScore(a: Candidate, b: Candidate): number {
+function byScore(a: Candidate, b: Candidate): number {
   return b.score - a.score || a.from - b.from || a.startMs - b.startMs;
 }
 

@@ -18,8 +18,9 @@ async function compare(name: string, files: Record<"gt" | "ref" | "hyp", string[
     write(join(folder, source), captionFileOf(captions));
     return [`--${source}`, join(folder, source)];
   });
-  const { ms, peakMb } = await measureNode([cliPath, "compare", ...flags, "--judge", "offline"], {}, 3);
-  const target = mostMs === undefined ? undefined : { text: `about ${mostMs / 1000} s`, met: ms <= 1.25 * mostMs };
+  const runs = files.gt.length > 1000 ? 1 : 3;
+  const { ms, peakMb } = await measureNode([cliPath, "compare", ...flags, "--judge", "offline"], {}, runs);
+  const target = mostMs === undefined ? undefined : { text: `about ${mostMs / 1000} s`, met: ms <= mostMs };
   return { name: `compare, ${name}`, value: ms, unit: "ms", peakMb, target };
 }
 

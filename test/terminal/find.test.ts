@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hashVideo } from "../../src/capture/video-hash.ts";
 import { importedCapture, savePair } from "../../src/results/captures.ts";
 import { updateManifest } from "../../src/results/manifest.ts";
 import { createRun } from "../../src/results/run-folder.ts";
 import { chunksOf } from "../search/footage.ts";
-import { cli, scratchFolder } from "../support/harness.ts";
+import { cli, projectRoot, scratchFolder } from "../support/harness.ts";
 import { captionFileOf, write } from "../support/runs.ts";
 
 const CAPTIONS = ["An empty yard.", "A worker falls.", "A dog barks."];
@@ -63,6 +63,25 @@ describe("find", () => {
     assert.deepEqual([(await best("dog")).startMs, (await best("dog", "--arm", "ref")).startMs], [20_000, 0]);
     const { startMs, endMs, evidence } = await best('"quiet rex"', "--video", video);
     assert.deepEqual([startMs, endMs, evidence[0]], [21_000, 22_500, { kind: "dialogue", text: "Quiet, Rex!" }]);
+  });
+
+  it("takes frames from the video, and says when the captions do not fit it", async () => {
+    const video = join(
+      projectRoot,
+      "media/demo",
+      readdirSync(join(projectRoot, "media/demo")).find((name) => name.endsWith(".mp4"))!,
+    );
+    const { hits, notes } = await find(
+      "a fall",
+      "--captions",
+      file("yard.txt", captionFileOf(CAPTIONS)),
+      "--video",
+      video,
+      "--no-snap",
+    );
+    const { num, den } = hits[0].frames.media.rate;
+    assert.equal(hits[0].frames.startFrame, (10 * num) / den);
+    assert.match(notes[0], /cover \d+% of the video/);
   });
 
   it("searches each query's video alone, and measures recall", async () => {

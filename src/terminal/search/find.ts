@@ -14,10 +14,11 @@ import { search } from "../../search/search.ts";
 import { buildIndex } from "../../search/search-index.ts";
 import { readFootage } from "../../search/sources.ts";
 import type { Footage, SearchSource } from "../../search/types.ts";
-import { type FrameRate, parseRate } from "../../video/time-base.ts";
+import { auditBoundaries, type BoundaryAudit } from "../../video/audit.ts";
+import { type FrameRate, frameToMs, parseRate } from "../../video/time-base.ts";
 import { printResult } from "../job.ts";
 import type { JudgeOptions, OutputOptions, RunOptions } from "../options.ts";
-import { describeBatch, describeHits, describeTrace, type ShownHit } from "./show.ts";
+import { describeAudit, describeBatch, describeHits, describeTrace, type ShownHit } from "./show.ts";
 
 interface FindOptions extends RunOptions, JudgeOptions, OutputOptions {
   arm: "hyp" | "ref" | "gt";
@@ -73,11 +74,18 @@ function rateOf({ fps }: FindOptions): FrameRate | undefined {
   return rate;
 }
 
+/** How well the captions tile the video of this hit, where its length is known. */
+function auditOf(hit: ShownHit | undefined, footage: Footage[]): BoundaryAudit | null {
+  const media = hit?.frames?.media;
+  const segments = footage.find(({ name }) => name === hit?.scene)?.segments;
+  return media?.size && segments ? auditBoundaries(segments, frameToMs(media.frameCount, media.rate)) : null;
+}
+
 async function findOne(query: string, options: FindOptions, job: JobContext): Promise<void> {
   const target = options.export === undefined ? null : { path: options.export, format: formatOfFile(options.export) };
   const rate = rateOf(options);
-  const index = buildIndex(await footageFor(options));
-  const result = await (await searcherFor(options, job))(index, query, options.top);
+  const footage = await footageFor(options);
+  const result = await (await searcherFor(options, job))(buildIndex(footage), query, options.top);
   const moments = await placeMoments(result.hits.map(momentOfHit), { rate, snap: options.snap, signal: job.signal });
   const hits = result.hits.map((hit, at): ShownHit => {
     const { text: _text, ...place } = moments[at] as PlacedMoment;
@@ -93,8 +101,10 @@ async function findOne(query: string, options: FindOptions, job: JobContext): Pr
       message: `Wrote ${chosen.length} of ${hits.length} hits to ${target.path}`,
     });
   }
-  printResult(options, { ...result, hits }, () =>
-    [describeHits(hits, result.notes), ...(options.trace ? [describeTrace(result.trace)] : [])].join("\n\n"),
+  const audit = auditOf(hits[0], footage);
+  const notes = [...result.notes, ...(audit ? describeAudit(audit) : [])];
+  printResult(options, { ...result, hits, notes, audit }, () =>
+    [describeHits(hits, notes), ...(options.trace ? [describeTrace(result.trace)] : [])].join("\n\n"),
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Batch } from "../../search/batch.ts";
 import type { PlacedMoment } from "../../search/export/types.ts";
 import { type Description, type Hit, LEAVE_NEAR_MATCHES, type Trace } from "../../search/types.ts";
+import type { BoundaryAudit } from "../../video/audit.ts";
 import { clockTime } from "../../video/time-base.ts";
 
 export type ShownHit = Hit & Omit<PlacedMoment, "text">;
@@ -32,6 +33,16 @@ export function describeHits(hits: ShownHit[], notes: string[]): string {
     note && video === null ? `${note} For timecodes, add --video or --fps.` : (note ?? []),
   );
   return [...found, ...new Set([...notes, ...placing])].join("\n");
+}
+
+/** Only what could make a search mislead. */
+export function describeAudit({ coverage, gaps, pastTheEnd }: BoundaryAudit): string[] {
+  return [
+    ...(gaps.length > 0
+      ? [`The captions cover ${Math.floor(100 * coverage)}% of the video. The rest was not searched.`]
+      : []),
+    ...(pastTheEnd > 0 ? ["Some captions run past the end of the video. Check that they were made from it."] : []),
+  ];
 }
 
 function describeOperators({ quotes, without, ordinal }: Description): [string, unknown[]][] {
