@@ -7,7 +7,12 @@ export { eventually } from "./eventually.ts";
 
 export function launchBrowser() {
   // Only loopback is reachable. The editor's service worker answers for webview resources.
-  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"];
+  const args = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+  ];
   return chromium.launch({ executablePath: findProgram("chromium")!, args });
 }
 

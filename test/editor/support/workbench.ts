@@ -18,7 +18,7 @@ export class Workbench {
       if (await input.isVisible()) await input.press("Escape", soon);
       await this.page.locator(".command-center-center").first().click(soon);
       await input.fill(typed, soon);
-      await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click(soon);
+      await this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: label }).first().click(soon);
     }, 60_000);
   }
 
@@ -33,7 +33,7 @@ export class Workbench {
 
   /** Chooses from the open quick pick. */
   async pick(label: string) {
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+    await this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: label }).first().click();
   }
 
   /** Answers the input box or file dialog that has this title. */
