@@ -8,7 +8,7 @@ import { footageFolders } from "./footage-folders.ts";
 import { answerCall, type Handlers } from "./handlers.ts";
 import { panelPage } from "./panel-page.ts";
 
-export interface ViewDefinition<Shown extends Target, Calls> {
+interface ViewDefinition<Shown extends Target, Calls> {
   view: Shown["view"];
   /** Checks a target that was saved before a reload. */
   target: z.ZodType<Shown>;

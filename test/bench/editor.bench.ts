@@ -1,8 +1,9 @@
 import { readFileSync, renameSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Frame } from "playwright-core";
 import { eventually } from "../editor/support/browser.ts";
-import { EDITOR_PROGRAMS, startEditor } from "../editor/support/code-server.ts";
+import { EDITOR_PROGRAMS, installedExtension, startEditor } from "../editor/support/code-server.ts";
 import type { Workbench } from "../editor/support/workbench.ts";
 import { findProgram, scratchFolder } from "../support/harness.ts";
 import { referenceRun, write } from "../support/runs.ts";
@@ -17,12 +18,11 @@ const SIZES = [
 ];
 const ROUNDS = 3;
 
-function row(name: string, value: number, limit?: number, baseline?: Row["baseline"]): Row {
+function row(name: string, value: number, limit?: number): Row {
   return {
     name,
     value,
     unit: "ms",
-    baseline,
     target: limit ? { text: `under ${limit} ms`, met: value < limit } : undefined,
   };
 }
@@ -73,6 +73,17 @@ function stallProbe(file: string) {
     }, 5);`,
   );
   return folder;
+}
+
+/** The peak so far of this editor's reader process. Only Linux tells it. */
+async function readerPeakMb() {
+  const { extensions } = await installedExtension();
+  const read = (path: string) => readFile(path, "utf8").catch(() => "");
+  for (const pid of await readdir("/proc").catch(() => [])) {
+    const command = await read(`/proc/${pid}/cmdline`);
+    if (!command.includes(extensions) || !command.includes("engine-process")) continue;
+    return Number(/VmHWM:\s*(\d+)/.exec(await read(`/proc/${pid}/status`))?.[1]) / 1024;
+  }
 }
 
 async function activationMs(window: Workbench) {
@@ -128,10 +139,8 @@ export default async function* (): AsyncGenerator<Row> {
         times.again.push((await open()).ms);
         await window.command("View: Close All Editors");
       }
-      yield row(`report drawn, ${size}`, median(times.drawn), targetMs, {
-        name: "a new tab on a run already read",
-        value: median(times.again),
-      });
+      const baseline = { name: "a new tab on a run already read", value: median(times.again) };
+      yield { ...row(`report drawn, ${size}`, median(times.drawn), targetMs), baseline, peakMb: await readerPeakMb() };
       yield row(`scene opened, ${size}`, median(times.scene), 200);
       yield row(`step to the next chunk, ${size}`, median(times.step), 50);
     }

@@ -5,7 +5,7 @@ const editor = typeof acquireVsCodeApi === "function" ? acquireVsCodeApi<SavedSt
 /** False in an exported page, which has no editor to act for it. */
 export const inEditor = editor !== null;
 
-export type LocalAnswers = { [Name in CallName]?: (input: Input<Calls[Name]>) => Output<Calls[Name]> };
+type LocalAnswers = { [Name in CallName]?: (input: Input<Calls[Name]>) => Output<Calls[Name]> };
 
 let localAnswers: LocalAnswers = {};
 let lastId = 0;

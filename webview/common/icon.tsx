@@ -19,7 +19,7 @@ const PATHS = {
   edit: "M2.5 13.5l.8-3.2l8-8l2.4 2.4l-8 8zM9.8 3.8l2.4 2.4",
 };
 
-export type IconName = keyof typeof PATHS;
+type IconName = keyof typeof PATHS;
 
 /** Decoration only: say the same in text beside it. */
 export function Icon({ name }: { name: IconName }): VNode {

@@ -50,6 +50,15 @@ export interface ChunkMark {
   flags: ChunkFlag[];
 }
 
+/** A `ChunkMark` in a third of the bytes, since a scene can have 10,000. Scores are rounded to 4 places. */
+export type PackedMark = [
+  id: number,
+  window: [number, number] | null,
+  ref: number | null,
+  hyp: number | null,
+  ...flags: ChunkFlag[],
+];
+
 export interface ChunkAddress {
   scene: string;
   id: number;
@@ -73,7 +82,7 @@ export interface ReviewCalls {
   overview(input: object): Overview;
   /** What the job that this window started on the run is doing. */
   jobStep(input: object): string | null;
-  chunkMarks(input: { scene: string }): ChunkMark[];
+  chunkMarks(input: { scene: string }): PackedMark[];
   /** Leaves out chunks whose captions are not at hand. */
   chunkDetails(input: { scene: string; ids: number[]; repeat: number }): ChunkDetail[];
   runCommand(input: { command: (typeof RUN_COMMANDS)[number] }): void;

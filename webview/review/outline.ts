@@ -1,7 +1,7 @@
 // Used by the editor's reader process and by an exported page alike.
 import { findingLists } from "../../src/report/sentences.ts";
 import type { Report } from "../../src/report/types.ts";
-import type { ChunkFlag, ChunkMark, Outline } from "./messages.ts";
+import type { ChunkFlag, ChunkMark, Outline, PackedMark } from "./messages.ts";
 
 /** The view draws these from the report's own fields, with links. */
 const DRAWN_BY_THE_VIEW = new Set([
@@ -21,7 +21,11 @@ export function outlineOf(report: Report): Outline {
   };
 }
 
-export function chunkMarksOf(report: Report, name: string): ChunkMark[] {
+function rounded(score: number | null): number | null {
+  return score && Math.round(score * 1e4) / 1e4;
+}
+
+export function chunkMarksOf(report: Report, name: string): PackedMark[] {
   const scene = report.scenes.find((other) => other.name === name);
   const idsOf = (items: { scene: string; chunk: number }[]): Set<number> =>
     new Set(items.filter((item) => item.scene === name).map((item) => item.chunk));
@@ -38,6 +42,10 @@ export function chunkMarksOf(report: Report, name: string): ChunkMark[] {
       blocking: blocking.has(id),
     };
     const flags = (Object.keys(applies) as ChunkFlag[]).filter((flag) => applies[flag]);
-    return { id, window, ref: ref.combined, hyp: hyp.combined, flags };
+    return [id, window && [window.start, window.end], rounded(ref.combined), rounded(hyp.combined), ...flags];
   });
+}
+
+export function unpackMark([id, window, ref, hyp, ...flags]: PackedMark): ChunkMark {
+  return { id, window: window && { start: window[0], end: window[1] }, ref, hyp, flags };
 }

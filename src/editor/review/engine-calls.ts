@@ -1,4 +1,4 @@
-import type { ChunkAddress, ChunkMark, Overview } from "../../../webview/review/messages.ts";
+import type { ChunkAddress, Overview, PackedMark } from "../../../webview/review/messages.ts";
 import { chunkMarksOf, outlineOf } from "../../../webview/review/outline.ts";
 import { staleFiles } from "../../change/stale.ts";
 import { UserError } from "../../platform/errors.ts";
@@ -50,7 +50,7 @@ export const reviewCalls = {
     };
   },
 
-  async chunkMarks(input: RunChoice & { scene: string }): Promise<ChunkMark[]> {
+  async chunkMarks(input: RunChoice & { scene: string }): Promise<PackedMark[]> {
     return chunkMarksOf((await shownRun(input)).report, input.scene);
   },
 

@@ -10,7 +10,7 @@ export interface Cell {
   candidate?: number;
 }
 
-export type AlignedRow = { gt: Item | null } & Partial<Record<ArmName, Cell>>;
+type AlignedRow = { gt: Item | null } & Partial<Record<ArmName, Cell>>;
 
 function cellsOf({ truth, candidate, pairs }: Matching): [gt: Item | null, cell: Cell][] {
   const partners = new Map(pairs);

@@ -8,12 +8,12 @@ import { inEditor } from "../../common/host.ts";
 import { Icon } from "../../common/icon.tsx";
 import { Notice, Pending, Section, Table } from "../../common/layout.tsx";
 import type { ChunkMark, Outline, Place, SceneOutline } from "../messages.ts";
-import { Delta, Navigation, PlaceLink, Shortened } from "../parts.tsx";
+import { unpackMark } from "../outline.ts";
+import { Delta, Navigation, Shortened } from "../parts.tsx";
 import { arranged, deltaOf, FILTER_NAMES, type Filter, type Order, passes } from "./chunk-order.ts";
 import { ChunkPage } from "./chunk-page.tsx";
 import { Strip } from "./strip.tsx";
 
-const NO_MARKS: ChunkMark[] = [];
 const STEPS: Record<string, number> = { ArrowLeft: -1, k: -1, ArrowRight: 1, j: 1, Home: -Infinity, End: Infinity };
 /** These chunks around the selected one are fetched with it, so that a step waits for nothing. */
 const NEIGHBOURS = [1, -1, 2, -2];
@@ -55,11 +55,23 @@ function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline
   );
 }
 
-function ChunkTable({ scene, marks, floor }: { scene: string; marks: ChunkMark[]; floor: number }): VNode {
+function ChunkTable({
+  marks,
+  floor,
+  onSelect,
+}: {
+  marks: ChunkMark[];
+  floor: number;
+  onSelect(id: number): void;
+}): VNode {
+  const show = (id: number): void => {
+    onSelect(id);
+    scrollTo(0, 0);
+  };
   const row = (mark: ChunkMark): (string | VNode)[] => [
-    <PlaceLink key="chunk" place={{ scene, chunk: mark.id }}>
+    <Link key="chunk" onClick={() => show(mark.id)}>
       {mark.window ? formatSpan(mark.window) : `Chunk ${mark.id}`}
-    </PlaceLink>,
+    </Link>,
     mark.flags.flatMap((flag) => (flag === "frames" ? [] : FILTER_NAMES[flag])).join(", "),
     fixed(mark.ref, 3),
     fixed(mark.hyp, 3),
@@ -78,7 +90,7 @@ function ChunkTable({ scene, marks, floor }: { scene: string; marks: ChunkMark[]
 export function ScenePage({ outline, scene, place }: { outline: Outline; scene: SceneOutline; place: Place }): VNode {
   const go = useContext(Navigation);
   const loaded = useCall("chunkMarks", { scene: scene.name });
-  const marks = loaded.value ?? NO_MARKS;
+  const marks = useMemo(() => loaded.value?.map(unpackMark) ?? [], [loaded.value]);
   const [order, setOrder] = useSavedState<Order>("order", "worst");
   const [wanted, setFilter] = useSavedState<Filter>(`filter ${scene.name}`, "all");
   const filters = useMemo(() => {
@@ -162,7 +174,7 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
             : `The captions of chunk ${id} are not in this ${inEditor ? "results folder" : "file"}.`}
         </Notice>
       )}
-      {marks.length > 0 && <ChunkTable scene={scene.name} marks={shown} floor={outline.thresholds.noiseFloor} />}
+      {marks.length > 0 && <ChunkTable onSelect={select} marks={shown} floor={outline.thresholds.noiseFloor} />}
     </div>
   );
 }
