@@ -15,9 +15,10 @@ export function verdictIcon(verdict: Verdict): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
 }
 
-export function runIcon({ running, problem, gist }: RunEntry): vscode.ThemeIcon {
+export function runIcon({ running, problem, gist, kind }: RunEntry): vscode.ThemeIcon {
   if (running) return new vscode.ThemeIcon("loading~spin");
   if (problem) return new vscode.ThemeIcon("warning");
+  if (kind === "noise-floor") return new vscode.ThemeIcon("pulse");
   return gist ? verdictIcon(gist.verdict) : new vscode.ThemeIcon("circle-large-outline");
 }
 

@@ -8,7 +8,7 @@ import { type ModelMock, startModelMock } from "../../support/model-mock.ts";
 import { eventually } from "../support/browser.ts";
 import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
 import { rowOf, showsChunk, videoIsAt } from "../support/reading.ts";
-import { compareArgs, REWORDED, reportOf } from "../support/sample-runs.ts";
+import { compareArgs, REWORDED, reportOf, scriptAt } from "../support/sample-runs.ts";
 import type { Workbench } from "../support/workbench.ts";
 
 describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
@@ -94,6 +94,18 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await view.locator("nav .link").click();
     assert.ok(Number((await rowOf(view, "Scenes", "dock"))[1]) > Number(before[1]));
     await view.getByRole("button", { name: "Reviewer's decisions" }).waitFor();
+  });
+
+  it("accept a chunk that blocks a pass, with a note", async () => {
+    const withFall = [scriptAt(0, { critical: [["fall", 3, "E1"]] })];
+    const args = compareArgs({ gt: withFall, ref: withFall, hyp: [scriptAt(0)] });
+    await reportOf([...args, `--results-root=${root}`, "--desc=blocked", "--judge=offline"]);
+    const view = await open("blocked");
+    await view.getByRole("button", { name: "Accept…" }).click();
+    await window.answer("Accept chunk 0", "The fall is staged.");
+    await view.getByRole("button", { name: "Reviewer's decisions" }).click();
+    await view.getByText("accepted. Note: The fall is staged.").waitFor();
+    assert.equal(await view.getByText("Chunks that block a pass").count(), 0);
   });
 
   it("judge again with a stored key, cancel, finish and switch judge", async () => {

@@ -62,9 +62,11 @@ function Actions({ overview, outline }: { overview: Overview; outline: Outline }
           {next[1]}
         </Button>
       )}
-      <Button appearance={next ? "secondary" : "primary"} onClick={run("copyComment")}>
-        Copy PR Comment
-      </Button>
+      {overview.kind !== "noise-floor" && (
+        <Button appearance={next ? "secondary" : "primary"} onClick={run("copyComment")}>
+          Copy PR Comment
+        </Button>
+      )}
       <Button onClick={run("exportHtml")}>Export HTML</Button>
       {otherJudges.length > 0 && (
         <Dropdown
@@ -102,7 +104,8 @@ export function Header({ overview }: { overview: Overview }): VNode {
     <header>
       <div class="title">
         <h1>
-          <VerdictLabel verdict={verdict} />
+          {/* Its verdict is on no change, and must not pass for one. */}
+          {kind === "noise-floor" ? "Noise floor" : <VerdictLabel verdict={verdict} />}
         </h1>
         <span class="hint">
           {name} · {counted(total.chunks, "chunk")}
