@@ -14,7 +14,7 @@ import {
   PARTICLES,
   WEARING,
 } from "../language/word-classes.ts";
-import type { Expansion, Vocabulary } from "./vocabulary.ts";
+import { type Expansion, PROOF, type Vocabulary } from "./vocabulary.ts";
 
 /** A content word of the query. */
 export interface Term {
@@ -24,6 +24,8 @@ export interface Term {
   /** Words such as "video" or "begins" help to rank, and a full match may lack them. */
   required: boolean;
   expansion: Expansion;
+  /** The forms of `expansion` that are sure enough for a full match. */
+  proofs: Set<string>;
   /** The entity that an attribute describes, that wears a garment, or that does an action. */
   owner: Term | null;
   /** The terms that describe this entity, its clothes included. */
@@ -90,6 +92,7 @@ function newTerm(tokens: Token[], index: number, vocabulary: Vocabulary): Term {
     role,
     required: isRequired(tokens, index),
     expansion,
+    proofs: new Set([...expansion].flatMap(([other, weight]) => (weight >= PROOF ? other : []))),
     owner: null,
     traits: [],
     target: null,

@@ -13,12 +13,13 @@ const TURN_ROUND = new Set(["v:open", "v:close", "v:shut", "v:break", "v:spill",
 const COUNT_REACH = 3;
 const COLOUR_REACH = 4;
 
-function proves(form: string | undefined, term: Term): boolean {
-  return (term.expansion.get(form ?? "") ?? 0) >= PROOF;
+function proves(form: string, term: Term): boolean {
+  return term.proofs.has(form);
 }
 
-function holds(line: Line, term: Term): boolean {
-  return line.terms.some((form) => proves(form, term));
+function holds({ terms }: Line, { proofs }: Term): boolean {
+  for (const form of terms) if (proofs.has(form)) return true;
+  return false;
 }
 
 function endsPhrase(form: string | undefined): boolean {
@@ -108,6 +109,7 @@ function targetBelongs(line: Line, at: number, target: Term): boolean {
 export function shows(line: Line, term: Term): boolean {
   if (!holds(line, term)) return false;
   const { owner, target } = term;
+  if (!owner && !target && term.count === 0) return true;
   return line.forms.some((form, at) => {
     if (!proves(form, term) || (term.count > 0 && !countAgrees(line, at, term.count))) return false;
     if (term.role === "action")
