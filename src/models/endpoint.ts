@@ -35,8 +35,9 @@ export function findEndpoint(
   const { url: publicUrl, urlVariable, keyVariable } = PROVIDERS[provider];
   const home = parseHttpUrl(process.env[urlVariable] || publicUrl);
   const url = given ? parseHttpUrl(given) : home;
-  const atHome = url.origin === home.origin || (localGateway && isLoopback(url));
-  const apiKey = ((given && ownKey.value) || (atHome && process.env[keyVariable]) || "").trim() || null;
+  const atHome = url.origin === home.origin;
+  const mayHaveKey = atHome || (localGateway && isLoopback(url));
+  const apiKey = ((given && ownKey.value) || (mayHaveKey && process.env[keyVariable]) || "").trim() || null;
   if (apiKey) rememberSecret(apiKey);
   url.pathname = url.pathname.replace(/\/(chat\/completions|messages)\/?$/, "");
   return { url: url.href.replace(/\/$/, ""), apiKey, keySource: atHome ? keyVariable : ownKey.source };

@@ -168,7 +168,7 @@ describe("a model behind the queue", () => {
     assert.equal(resumed.usage().cachedCalls, 3);
   });
 
-  it("sends a provider's key only to that provider's host", async () => {
+  it("sends a provider's key only to that provider's host or a gateway on this machine", async () => {
     await serve(() => GOOD);
     const sent = async (backend: Backend) => {
       await open(backend).ask(question(mock.requests.length), signal);
