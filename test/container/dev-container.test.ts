@@ -151,6 +151,11 @@ describeWithEngine("the development container", [], function (engine) {
     await assertAsStartedByHand(engine(), name);
   });
 
+  it("is not waited for when a command in it never answers", async () => {
+    const container = await openContainer(engine(), (await engine().devContainer()).name);
+    await assert.rejects(container.run("sleep 1000", [], { seconds: 0.3 }), /gave no answer/);
+  });
+
   it("is not shared with another user's review", async () => {
     const { name } = await engine().devContainer();
     const theirs = await devContainerSite(await openContainer(engine(), name), "/workspace", null);

@@ -102,7 +102,7 @@ export class TestEngine {
 }
 
 /** A private engine with the simulator's image. Gives the reason instead on a machine where it cannot run. */
-export async function startEngine(): Promise<TestEngine | string> {
+async function startEngine(): Promise<TestEngine | string> {
   const folder = scratchFolder();
   const socket = join(folder, "d.sock");
   writeFileSync(join(folder, "daemon.json"), "{}");

@@ -1,6 +1,7 @@
+import { once } from "node:events";
 import { realpathSync } from "node:fs";
 import { isAbsolute, posix, relative, sep } from "node:path";
-import { type Duplex, PassThrough, type Readable } from "node:stream";
+import { addAbortSignal, type Duplex, PassThrough, type Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import type Docker from "dockerode";
 import { describeError, UserError } from "../../platform/errors.ts";
@@ -11,6 +12,19 @@ export interface ExecOptions {
   user?: string;
   env?: Record<string, string>;
 }
+
+interface RunOptions extends ExecOptions {
+  input?: Buffer;
+  seconds?: number;
+}
+
+interface Outcome {
+  exitCode: number | null;
+  result: Buffer;
+  complaint: string;
+}
+
+const RUN_SECONDS = 60;
 
 export function parseEnvironment(entries: string[]): Record<string, string> {
   const pairs = entries.flatMap((entry) => (entry.includes("=") ? [entry.split(/=(.*)/s, 2)] : []));
@@ -66,15 +80,28 @@ export class Container {
   }
 
   /** Runs a shell script to its end and gives its output. */
-  async run(script: string, args: string[] = [], options: ExecOptions & { input?: Buffer } = {}): Promise<Buffer> {
-    const { exec, input, output, errors } = await this.attach(["sh", "-c", script, "sh", ...args], options);
+  async run(script: string, args: string[] = [], options: RunOptions = {}): Promise<Buffer> {
+    // Bounded, since an exec need never answer once its container or the connection has gone.
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), (options.seconds ?? RUN_SECONDS) * 1000);
+    const { signal } = deadline;
+    const { exitCode, result, complaint } = await Promise.race([
+      this.collect(["sh", "-c", script, "sh", ...args], options, signal),
+      once(signal, "abort").then(() => ({ exitCode: null, result: Buffer.of(), complaint: "it gave no answer" })),
+    ]).finally(() => clearTimeout(timer));
+    if (exitCode === 0) return result;
+    const reason = (complaint || result.toString()).trim().slice(-300) || `exit code ${exitCode}`;
+    throw new UserError(`A command failed in container ${this.name}: ${reason}.`, "Fix that cause, then try again.");
+  }
+
+  private async collect(command: string[], options: RunOptions, signal: AbortSignal): Promise<Outcome> {
+    const { exec, input, output, errors } = await this.attach(command, options);
+    addAbortSignal(signal, input);
     if (options.input) input.end(options.input);
     const [result, complaint] = await Promise.all([buffer(output), text(errors)]);
     input.destroy();
     const ended = await poll(() => exec.inspect().then((state) => !state.Running && state), 10);
-    if (ended?.ExitCode === 0) return result;
-    const reason = (complaint || result.toString()).trim().slice(-300) || `exit code ${ended?.ExitCode}`;
-    throw new UserError(`A command failed in container ${this.name}: ${reason}.`, "Fix that cause, then try again.");
+    return { exitCode: ended?.ExitCode ?? null, result, complaint };
   }
 
   /** Starts a shell script that outlives this process. */

@@ -39,7 +39,7 @@ export async function copyBaseSource(
   copy: string,
   source: ChangedSource,
 ): Promise<void> {
-  await container.run(COPY, [folder, copy]);
+  await container.run(COPY, [folder, copy], { seconds: 1200 });
   for (const file of source.files) {
     const place = placeOf(container, folder, source, file);
     if (!place) continue;

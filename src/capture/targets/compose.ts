@@ -1,7 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { devNull } from "node:os";
 import type { Readable } from "node:stream";
-import { finished } from "node:stream/promises";
 import { execa } from "execa";
 import * as z from "zod";
 import type { ArmName } from "../../captions/types.ts";
@@ -53,16 +52,17 @@ class ThrowawayService implements Target {
     const { container, port } = await this.up(this.deployments[role === "hyp" ? "hyp" : "ref"], env, signal);
     rememberSecrets(container.env);
     const output = (await container.handle.logs({ follow: true, stdout: true, stderr: true })) as Readable;
-    const outputEnded = finished(output).catch(() => {});
     const route = new Route(container, port, publishedUrl(container, port));
     [this.running, this.unread] = [{ route, output }, ""];
+    output.on("error", () => output.destroy());
     output.setEncoding("utf8").on("data", (text: string) => {
       this.unread += text;
     });
     const ending = async (): Promise<string | null> => {
       const { State } = await container.handle.inspect();
       if (State.Running) return null;
-      await outputEnded;
+      // The last lines say why, but an engine may keep the log of an exited container open.
+      await poll(async () => output.readableEnded, 2);
       return `exited with code ${State.ExitCode}${State.OOMKilled ? " (out of memory)" : ""}`;
     };
     return {
