@@ -67,8 +67,8 @@ async function timed(schedule: typeof referenceSchedule, chosen: ReviewOptions) 
 
 export default async function* (): AsyncGenerator<Row> {
   const store = process.env.CAPTION_REVIEW_HOME;
-  // Loads the modules and the lexicon, whose second would count as a hundred.
-  await review({ target: new SimulatorTarget() });
+  // On other footage. It loads the lexicon and warms the compiler, whose one second would count as a hundred.
+  await review({ cwd: folderWithVideos({ a: 90, b: 90 }), target: new SimulatorTarget() });
   const reference = await timed(referenceSchedule, { set: SERVER_CHANGE });
   const cases = [
     { name: "default", options: { set: SERVER_CHANGE }, starts: SCENES + 1, speedUp: 1.4 },
