@@ -3,13 +3,14 @@ import { isClothing } from "./noun-kinds.ts";
 import { readThings, type Thing } from "./noun-phrases.ts";
 import type { Token } from "./tag-repair.ts";
 import { tagSentence } from "./tagger.ts";
-import { IN_NOUN_PHRASE, isPassive, namesAction, verbAt } from "./verbs.ts";
+import { IN_NOUN_PHRASE, isPassive, namesAction, namesState, verbAt } from "./verbs.ts";
 import {
   CLAUSE_BREAKS,
   FOOTAGE_NOUNS,
   isEmptyWord,
   NEGATIONS,
   nounWord,
+  PARTICLES,
   SUBJECT_PRONOUNS,
   WEARING,
 } from "./word-classes.ts";
@@ -20,8 +21,10 @@ export interface Action {
   /** Null where the sentence does not say, or says only "they" or "it". */
   actor: Thing | null;
   objects: Thing[];
+  /** Those of the objects that it is done to: the box, and not the shelf, in "puts a box on the shelf". */
+  themes: Thing[];
   negated: boolean;
-  /** Keeping a posture or wearing something: "is sitting", and not "sits down". */
+  /** Keeping a posture, holding or wearing something: "is sitting", and not "sits down". */
   isState: boolean;
   quote: string;
 }
@@ -40,11 +43,10 @@ interface Clause {
   hasVerb: boolean;
   isAboutFootage: boolean;
   /** The action that takes the next objects, and where its quotation starts. */
-  open: { action: Action; start: number; isPassive: boolean } | null;
+  open: { action: Action; start: number; isPassive: boolean; takesThemes: boolean } | null;
 }
 
 const SEXES: Partial<Record<string, Word>> = { he: "a:male", she: "a:female" };
-const POSTURES = new Set<Word>(["v:stand", "v:sit", "v:lie"]);
 const WORN_AFTER = new Set(["in", "with", "wearing", "wears", "and"]);
 /** "Followed by a man running" and "shots of people surfing" open a clause too. */
 const SUBJECT_AFTER = new Set(["and", ",", "by", "into", "of", "with"]);
@@ -108,6 +110,7 @@ class PhraseReader {
       return this.readNounPhrase(index);
     } else if (tag === "ADP" && form !== "of") {
       this.denial = null;
+      if (this.clause.open && !PARTICLES.has(form)) this.clause.open.takesThemes = false;
     } else if (form === "," || form === "and") {
       // A list goes on being denied: "no cars, trucks or people".
       if (form === "and" || this.denial === "verb" || (next?.tag !== "NOUN" && next?.form !== "or")) this.denial = null;
@@ -126,19 +129,19 @@ class PhraseReader {
     clause.hasVerb = true;
     if (token.tag === "AUX" || clause.isAboutFootage || !namesAction(tokens, index)) return;
     const subject = clause.subject ?? this.earlierSubject;
-    const isGerund = token.form.endsWith("ing");
     const passive = isPassive(tokens, index);
     const start = clause.open ? token.start : (clause.start ?? token.start);
     const action: Action = {
       verb,
       actor: passive ? null : subject,
       objects: passive && subject ? [subject] : [],
+      themes: passive && subject ? [subject] : [],
       negated: this.denial === "verb" || subject?.negated === true || tokens[index - 1]?.form === "without",
-      isState: WEARING.has(token.lemma) || (POSTURES.has(verb) && isGerund),
+      isState: namesState(token, verb),
       quote: this.sentence.slice(start, token.end),
     };
     this.phrases.actions.push(action);
-    clause.open = { action, start, isPassive: passive };
+    clause.open = { action, start, isPassive: passive, takesThemes: !passive };
     // "Does not lift the box" denies the lifting, and the box is there. "Does not wear a helmet" denies the helmet.
     this.denial = action.negated && WEARING.has(token.lemma) ? "things" : null;
   }
@@ -196,6 +199,7 @@ class PhraseReader {
     } else if (open) {
       if (isAgent) open.action.actor = thing;
       else open.action.objects.push(thing);
+      if (open.takesThemes) open.action.themes.push(thing);
       open.action.quote = this.sentence.slice(open.start, run.at(-1)?.end);
     }
   }

@@ -1,11 +1,15 @@
 import { compoundOf } from "./lemmas.ts";
-import { type Word, word } from "./meaning.ts";
+import { conceptOf, sensesOf } from "./lexicon.ts";
+import { lemmaIn, type Word, word } from "./meaning.ts";
 import type { Token } from "./tag-repair.ts";
-import { isEmptyWord, PARTICLES } from "./word-classes.ts";
+import { isEmptyWord, PARTICLES, WEARING } from "./word-classes.ts";
 
 // What the verb at `tokens[index]` says, given the words around it.
 
 export const IN_NOUN_PHRASE = new Set(["DET", "PRON", "NOUN", "ADJ", "NUM"]);
+const KEPT_UP = new Set<Word>(["v:stand", "v:sit", "v:lie", "v:hold"]);
+/** WordNet's file of verbs of being and having. */
+const STATIVE_FILE = 42;
 const PARTICLE_REACH = 4;
 const PASSIVE_AUXILIARIES = new Set(["is", "are", "was", "were", "been", "being", "gets"]);
 
@@ -25,6 +29,13 @@ export function namesAction(tokens: Token[], index: number): boolean {
   if (lemma === "follow") return next !== undefined && IN_NOUN_PHRASE.has(next.tag);
   if (lemma === "appear") return next === undefined || ["at", "from", ","].includes(next.form);
   return !isEmptyWord(verbAt(tokens, index));
+}
+
+/** "Is sitting", "holding a cup", "contains" and "wears" tell how things are, and not that anything happens. */
+export function namesState({ form, lemma }: Token, verb: Word): boolean {
+  if (WEARING.has(lemma) || (KEPT_UP.has(verb) && form.endsWith("ing"))) return true;
+  const [usual] = sensesOf(lemmaIn(verb), "v");
+  return usual !== undefined && conceptOf(usual.concept).category === STATIVE_FILE;
 }
 
 export function isPassive(tokens: Token[], index: number): boolean {

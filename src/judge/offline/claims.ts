@@ -24,6 +24,8 @@ export interface EventClaim {
   verb: Word;
   actor: EntityClaim | null;
   objects: EntityClaim[];
+  /** Those of the objects that it is done to. Only prose tells them apart. */
+  themes: EntityClaim[];
 }
 
 export interface Claims {
@@ -40,8 +42,8 @@ export function entitySignature({ kind, category, traits, role }: EntityClaim): 
   return [kind, category, traits.map(({ word, of }) => `${word} ${of}`).sort(), role.toSorted()].join("|");
 }
 
-export function eventSignature({ verb, item, actor, objects }: EventClaim): string {
-  const parties = [actor ?? [], objects].flat().map(entitySignature);
+export function eventSignature({ verb, item, actor, objects, themes }: EventClaim): string {
+  const parties = [actor ?? [], themes, objects].flat().map(entitySignature);
   return [verb, item.time?.start, item.time?.end, ...parties].join("/");
 }
 

@@ -102,6 +102,11 @@ export function timeFit(a: Span | undefined, b: Span | undefined): number {
   return a && b ? Math.max(0, 1 - (Math.abs(a.start - b.start) + Math.abs(a.end - b.end)) / 20) : 1;
 }
 
+/** Chopping a lemon is not chopping potatoes, even if both go into one bowl. */
+export function doneToOtherThings(a: EventClaim, b: EventClaim): boolean {
+  return a.themes.length > 0 && b.themes.length > 0 && !a.themes.some((x) => b.themes.some((y) => sameKind(x, y)));
+}
+
 function verbFit(a: EventClaim, b: EventClaim): number {
   const fit = likeness(a.verb, b.verb);
   const [stem, otherStem] = [a, b].map(({ verb }) => verb.split("_")[0]);
@@ -123,7 +128,7 @@ export function eventFit(a: EventClaim, b: EventClaim, partyFit: PartyFit): numb
   if (when && otherWhen && Math.max(when.start - otherWhen.end, otherWhen.start - when.end) > MOST_SECONDS_APART)
     return 0;
   const verb = verbFit(a, b);
-  if (verb === 0) return 0;
+  if (verb === 0 || doneToOtherThings(a, b)) return 0;
   const straight = {
     actor: partyFit(a.actor, b.actor),
     objects: shared(a.objects, b.objects, (x, y) => partyFit(x, y) > 0),

@@ -29,7 +29,7 @@ function judgeCandidate(truth: Claims, candidate: Claims): CandidateJudgement {
 export function createOfflineJudge(): Judge {
   return {
     name: "offline",
-    version: "2",
+    version: "1",
     async judge(task, signal) {
       signal.throwIfAborted();
       const gt = parseCaption(task.gt, task.window);

@@ -11,7 +11,7 @@ import {
   entitySignature,
   eventSignature,
 } from "./claims.ts";
-import { contradict, SAME_NOUN, sameActor } from "./fit.ts";
+import { contradict, doneToOtherThings, SAME_NOUN, sameActor } from "./fit.ts";
 
 /** About 7,000 words that do not repeat. Matching grows faster than length, so the rest is not read. */
 const MOST_CHARACTERS = 40_000;
@@ -26,9 +26,15 @@ function thingClaim({ head, modifiers, details, quote }: Thing): EntityClaim {
   return { item: { label: quote }, kind: head, category: null, traits, role: [] };
 }
 
-export function actionClaim({ verb, actor, objects, quote }: Action): EventClaim {
-  const present = objects.filter((thing) => !thing.negated);
-  return { item: { label: quote }, verb, actor: actor && thingClaim(actor), objects: present.map(thingClaim) };
+export function actionClaim({ verb, actor, objects, themes, quote }: Action): EventClaim {
+  const present = (things: Thing[]): EntityClaim[] => things.filter((thing) => !thing.negated).map(thingClaim);
+  return {
+    item: { label: quote },
+    verb,
+    actor: actor && thingClaim(actor),
+    objects: present(objects),
+    themes: present(themes),
+  };
 }
 
 /**
@@ -67,9 +73,11 @@ function joinEntity(host: EntityClaim, mention: EntityClaim): boolean {
 }
 
 function joinEvent(host: EventClaim, mention: EventClaim): boolean {
-  if (sameActor(host.actor, mention.actor) === 0) return false;
+  if (sameActor(host.actor, mention.actor) === 0 || doneToOtherThings(host, mention)) return false;
   host.actor ??= mention.actor;
-  host.objects.push(...mention.objects.filter(({ kind }) => !host.objects.some((known) => known.kind === kind)));
+  for (const list of ["objects", "themes"] as const) {
+    host[list].push(...mention[list].filter(({ kind }) => !host[list].some((known) => known.kind === kind)));
+  }
   return true;
 }
 

@@ -60,14 +60,14 @@ function eventClaims(event: TimelineEvent, ids: RegExp, entities: Map<string, En
   const described = parts.filter((_, at) => at % 2 === 0).join(" ");
   const actor = entities.get(event.actor ?? "") ?? null;
   const verb = NEGATED.test(event.verb) ? null : fieldVerb(event.verb);
-  if (verb) return [{ item, verb, actor, objects: [...named, phraseClaim(described) ?? []].flat() }];
+  if (verb) return [{ item, verb, actor, objects: [...named, phraseClaim(described) ?? []].flat(), themes: [] }];
   // A line in free words, such as "E1 is running" or "the door opens".
   const [action] = readPhrases(`${event.actor ? "they" : ""} ${event.verb} ${described}`).actions;
   if (action?.negated) return [];
   const read = action
     ? actionClaim(action)
     : { verb: wordsOf(`${event.verb} ${described}`).at(-1) ?? "v:be", actor, objects: [] };
-  return [{ item, verb: read.verb, actor: actor ?? read.actor, objects: [...named, ...read.objects] }];
+  return [{ item, verb: read.verb, actor: actor ?? read.actor, objects: [...named, ...read.objects], themes: [] }];
 }
 
 function distinct<T>(items: T[]): T[] {

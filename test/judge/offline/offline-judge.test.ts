@@ -198,3 +198,21 @@ describe("the offline judge on prose", () => {
     assert.match("failure" in outcome ? outcome.failure : "", /not in English/);
   });
 });
+
+describe("events in prose", () => {
+  it("are other events when done to other things", async () => {
+    const { events } = await judged(
+      "A cook chops a lemon. She chops an onion.",
+      "A cook chops an onion. She chops a potato.",
+    );
+    assert.deepEqual([events.truth.length, events.candidate.length, events.pairs], [2, 2, [[1, 0]]]);
+  });
+
+  it("leave out states", async () => {
+    const { events } = await judged("A man holding a cup opens a box that contains books.", "A man.");
+    assert.deepEqual(
+      events.truth.map(({ label }) => /opens/.test(label)),
+      [true],
+    );
+  });
+});
