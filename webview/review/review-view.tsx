@@ -1,7 +1,7 @@
 import "./review.css";
 import "./scene/scene.css";
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useCall, useSavedState } from "../common/hooks.ts";
 import { Pending } from "../common/layout.tsx";
 import type { Place, ReviewTarget } from "./messages.ts";
@@ -26,7 +26,8 @@ export function ReviewView({ target }: { target: ReviewTarget }): VNode {
     if (!scene) (origin.current?.focus as HTMLElement | null)?.focus({ preventScroll: true });
   }, [scene?.name]);
 
-  if (!overview.value) {
+  const report = useMemo(() => overview.value && <ReportPage overview={overview.value} />, [overview.value]);
+  if (!report) {
     return (
       <main>
         <Pending of={overview} />
@@ -37,7 +38,7 @@ export function ReviewView({ target }: { target: ReviewTarget }): VNode {
     <Navigation.Provider value={go}>
       <main>
         <div class="report" hidden={Boolean(scene)}>
-          <ReportPage overview={overview.value} />
+          {report}
         </div>
         {outline && scene && place && <ScenePage key={scene.name} outline={outline} scene={scene} place={place} />}
       </main>

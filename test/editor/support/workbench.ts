@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import type { Page } from "playwright-core";
 import { eventually } from "./browser.ts";
 
@@ -39,7 +40,8 @@ export class Workbench {
   /** Answers the input box or file dialog that has this title. */
   async answer(title: string, text: string) {
     const box = this.page.locator(".quick-input-widget", { hasText: title });
-    await box.locator(".quick-input-progress.done, .quick-input-progress:not(.active)").waitFor({ state: "attached" });
+    // A file dialog writes its own path into the box once it has listed the folder.
+    await (isAbsolute(text) ? box.locator(".monaco-list-row:visible").first() : box).waitFor();
     await eventually(async () => {
       if (await box.isHidden()) throw new Error(`No prompt is titled "${title}".`);
       await box.locator(".quick-input-box input").fill(text);

@@ -3,7 +3,8 @@ import { RunFolder } from "../../../results/layout.ts";
 import type { Gist } from "../run-entry.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
-const MOST_KEPT_OPEN = 4;
+/** The runs used last stay open, as far as both limits allow. The very last always does. */
+const MOST_KEPT = { runs: 6, chunks: 15_000 };
 
 /** A run under one judge and baseline. */
 export interface RunChoice {
@@ -12,7 +13,7 @@ export interface RunChoice {
   baseline?: string;
 }
 
-const kept = new Map<string, { stamp: string; opened: Promise<OpenedRun> }>();
+const kept = new Map<string, { stamp: string; opened: Promise<OpenedRun>; chunks: number }>();
 const gists = new Map<string, { stamp: string; gist: Gist }>();
 
 function keyOf({ folder, judge, baseline }: RunChoice): string {
@@ -31,16 +32,29 @@ async function read({ folder, judge, baseline }: RunChoice): Promise<OpenedRun> 
   return opened;
 }
 
+function closeOldest(): void {
+  let chunks = 0;
+  for (const [index, [key, entry]] of [...kept].reverse().entries()) {
+    chunks += entry.chunks;
+    if (index >= MOST_KEPT.runs || (index > 0 && chunks > MOST_KEPT.chunks)) kept.delete(key);
+  }
+}
+
 /** The run as it is on disk now. It is read again only when its files have changed. */
 export function currentRun(choice: RunChoice): Promise<OpenedRun> {
   const key = keyOf(choice);
   const stamp = fullStamp(new RunFolder(choice.folder));
   const known = kept.get(key);
-  const entry = known?.stamp === stamp ? known : { stamp, opened: read(choice) };
+  const entry = known?.stamp === stamp ? known : { stamp, opened: read(choice), chunks: 0 };
   kept.delete(key);
   kept.set(key, entry);
-  for (const oldest of [...kept.keys()].slice(0, -MOST_KEPT_OPEN)) kept.delete(oldest);
-  entry.opened.catch(() => kept.get(key) === entry && kept.delete(key));
+  entry.opened.then(
+    ({ report }) => {
+      entry.chunks = report.total.chunks * report.repeats;
+      closeOldest();
+    },
+    () => kept.get(key) === entry && kept.delete(key),
+  );
   return entry.opened;
 }
 
