@@ -33,7 +33,7 @@ describe("a run stored in format version 1", () => {
     const json = async (...args: string[]) =>
       JSON.parse((await cli([...args, "--results-root", root, "--desc", "moved", "--json"])).stdout);
     assert.equal((await json("table")).charts.subsets.length, 2);
-    assert.ok((await json("charxiv", "report")).stats);
+    assert.equal((await json("charxiv", "report")).subsets.length, 2);
     assert.equal((await json("find", "the supervisor falls", "--arm", "ref")).hits[0].match, "full");
   });
 });
