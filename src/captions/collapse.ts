@@ -1,7 +1,11 @@
 import { entityLabel, eventLabel } from "./labels.ts";
 import type { Caption, Collapse } from "./types.ts";
 
-const ERROR_TEXT = /^(?:\w*error:|no response generated\b|generation failed\b)/i;
+const ERROR_TEXT =
+  /^(?:\w*error:|error [-\d]|\[error\]|\{\s*"error"|internal server error|no response generated\b|generation failed\b)/i;
+/** One that goes on with "but" or "however" still describes the video. */
+const REFUSAL =
+  /^(?:(?:I['’]m |I am )?sorry[,.]? (?:but )?|unfortunately, )?I(?: can(?:not|['’]t)|(?:['’]m| am) (?:unable|not able) to) (?:help|assist|provide|process|view|analy[sz]e|describe|comply)(?!.*\b(?:but|however)\b).{0,200}$/i;
 const STATIC_PLACEHOLDER = /^\W*no (?:\w+ )?(?:activity|motion)\b[^\n]{0,80}$/i;
 const SENTENCE_END = /[.!?。！？…][\s"'”’)\]*_]*$|[}\]]$/;
 const LOOP_REPEATS = 5;
@@ -61,7 +65,7 @@ function isCutOff({ form, text, sections, unreadable }: Caption, truth: Caption 
 export function findCollapse(caption: Caption, truth?: Caption): Collapse | null {
   if (caption.form === "prose") {
     if (!/[\p{L}\d]/u.test(caption.text)) return "empty";
-    if (ERROR_TEXT.test(caption.text)) return "error text";
+    if (ERROR_TEXT.test(caption.text) || REFUSAL.test(caption.text)) return "error text";
     if (truth?.form === "structured" && STATIC_PLACEHOLDER.test(caption.text)) return "error text";
   }
   if (isLooping(caption)) return "looping";

@@ -1,3 +1,4 @@
+import { clockSeconds } from "./times.ts";
 import type { CaptionChunk, Span } from "./types.ts";
 
 const LOG_HEADER = /\[VLMCaption\] +(chunk_id=\d+[^\n]{0,20000}?)\bcaption=/gi;
@@ -7,13 +8,17 @@ const LOG_LEAD = /^[\uFEFF\s]*(?:\[?\d|info\b|$)/i;
 const PLAIN_LEAD = /^[\uFEFF\s#]*$/;
 const LONGEST_LEAD = 80;
 const ID = /chunk_id ?= ?(\d+)/i;
-const START = /\b(?:chunk_start_pts|start) ?= ?(\d+(?:[.,]\d+)?)/i;
-const END = /\b(?:chunk_end_pts|end) ?= ?(\d+(?:[.,]\d+)?)/i;
+const START = /\b(?:chunk_start_pts|start) ?= ?(\d+(?::\d\d)*(?:[.,]\d+)?)/i;
+const END = /\b(?:chunk_end_pts|end) ?= ?(\d+(?::\d\d)*(?:[.,]\d+)?)/i;
 const FRAME_TIMES = /frame_times=\[([^\]]+)\]/;
+
+function readSeconds(written: string): number {
+  return Number(written) || clockSeconds(written.replace(",", "."));
+}
 
 function readWindow(header: string): Span | null {
   const [start, end] = [START.exec(header)?.[1], END.exec(header)?.[1]];
-  return start && end ? { start: Number(start.replace(",", ".")), end: Number(end.replace(",", ".")) } : null;
+  return start && end ? { start: readSeconds(start), end: readSeconds(end) } : null;
 }
 
 function findHeaders(text: string, pattern: RegExp, lead: RegExp): { fields: string; start: number; end: number }[] {

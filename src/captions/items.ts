@@ -15,23 +15,28 @@ export function splitList(text: string | undefined): string[] {
   if (!/[,;]/.test(text)) return [text.trim()].filter(Boolean);
   return text
     .split(/[,;]/)
-    .map((part) => part.trim())
+    .map((part) => part.replaceAll('"', "").trim())
     .filter(Boolean);
 }
 
 export const SCENE_KEYS = ["setting", "location_type", "camera_view", "lighting", "weather", "environment_notes"];
 const SCENE = recordShape(SCENE_KEYS);
 
+/** Lines in free words are kept as `description`. */
 export function readScene(lines: string[]): Record<string, string> {
-  // A scene described in free text loses nothing that is scored.
-  return (readRecords(lines, SCENE, () => {})[0] ?? {}) as Record<string, string>;
+  const free: string[] = [];
+  const fields = readRecords(lines, SCENE, (line) => free.push(line))[0] as Record<string, string> | undefined;
+  return { ...fields, ...(free.length > 0 && { description: free.join(" ") }) };
 }
+
+const CATEGORY = /^(?:person|vehicle|animal|object|group|other)$/i;
 
 const ENTITY = recordShape(["id", "category", "subtype", "attributes", "first_seen", "last_seen"], (text) => {
   if (/^entity ?#?\d*:?$/i.test(text)) return [];
   const bare = /^(?:entity )?(E\d+)\b(.*)$/i.exec(text);
   if (!bare?.[1]) return null;
-  const [category, subtype, ...attributes] = splitList(bare[2]?.replace(/[:()|/]| [-–—] /g, ","));
+  const parts = splitList(bare[2]?.replace(/[:()|/]| [-–—] /g, ","));
+  const [category, subtype, ...attributes] = CATEGORY.test(parts[0] ?? "") ? parts : ["", ...parts];
   const fields = Object.entries({ id: bare[1], category, subtype, attributes: attributes.join(", ") });
   return fields.filter((field): field is [string, string] => Boolean(field[1]));
 });
@@ -39,7 +44,11 @@ const ENTITY = recordShape(["id", "category", "subtype", "attributes", "first_se
 export function readEntities(lines: string[], unreadable: Unreadable): Entity[] {
   const entities: Entity[] = [];
   for (const fields of readRecords(lines, ENTITY, unreadable)) {
-    if (!fields.category && !fields.subtype) continue;
+    if (!fields.category && !fields.subtype) {
+      const written = Object.values(fields).join(", ");
+      if (!saysNothing(written)) unreadable(`an entry with no category: ${written}`);
+      continue;
+    }
     const id = fields.id?.match(/[\p{L}\d_]+/u)?.[0].toUpperCase() ?? "";
     entities.push({
       id: /^\d+$/.test(id) ? `E${id}` : id,
@@ -52,10 +61,13 @@ export function readEntities(lines: string[], unreadable: Unreadable): Entity[] 
 }
 
 const LEADING_TIME =
-  /^(?:[[(]([^\])]{0,80})[\])]|((?:at |from )?\d[\d:.,\s\p{Pd}−~→]{0,40}(?:(?:s|secs?|seconds|to)\b[\d:.,\s\p{Pd}−~→]{0,40}){0,3}))[\s:,\p{Pd}]*/iu;
+  /^(?:[[(]([^\])]{0,80})[\])]|((?:at |from |t ?= ?|time: )?\d[\d:.,\s\p{Pd}−~→]{0,40}(?:(?:s|secs?|seconds|to)\b[\d:.,\s\p{Pd}−~→]{0,40}){0,3}))[\s:,\p{Pd}]*/iu;
 
 function splitTime(line: string): { time: Span | null; rest: string } {
-  const text = line.startsWith("|") ? line.replaceAll("|", " ").trim() : line;
+  const text = (line.startsWith("|") ? line.replaceAll("|", " ").trim() : line)
+    // `[72]-[74]` and `<72> <74>` are one range, and `<fall>` is the prompt's placeholder, filled in.
+    .replace(/^[[<]([\d:. s]{1,20})[\]>][ \p{Pd}]{0,3}(?:to )?[[<]([\d:. s]{1,20})[\]>]/u, "[$1-$2]")
+    .replace(/<([\w .:]{1,80})>/g, "$1");
   const leading = LEADING_TIME.exec(text);
   if (leading) return { time: readSpan(leading[1] ?? leading[2] ?? ""), rest: text.slice(leading[0].length) };
   const trailing = /[[(]([^[\]()]{0,80})[\])]\.?$/.exec(text);
@@ -70,7 +82,11 @@ export function idPattern(entities: Entity[]): RegExp {
 }
 const STANDARD_ID = /\b(E\d+)\b/i;
 
-const IDLE = /^(?:no[_ -]significant[_ -]action|remain(?:s|ed|ing)?[_ -]stationary)/i;
+const IDLE =
+  /^[([]?(?:no[_ -]significant[_ -]action|(?:remain|stand|stay)(?:s|ed|ing)?[_ -](?:stationary|still\b|motionless))/i;
+/** `E1`, `(E1)` or `Worker E1`: all that stands before the id. */
+const BEFORE_ACTOR = /^(?:(?:[Tt]he )?\p{L}+ )?[([]?$/u;
+const COMPANIONS = /^(?:(?:,|and|&)\s*E\d+\s*)+/i;
 const PARTICLE =
   /^(?:(pick|put|collide|interact|hand|look|speak|change|start) (up|down|with|to|at|direction|moving)\b|([\p{L}_-]+))[\s:,.]*/iu;
 const TABLE_HEADER = /^\|[^\d]*$/;
@@ -85,10 +101,15 @@ export function readTimeline(lines: string[], ids: RegExp, unreadable: Unreadabl
     const { time, rest } = splitTime(line);
     if (isIdle(rest) || saysNothing(rest) || TABLE_HEADER.test(line)) continue;
     const id = ids.exec(rest);
-    const actor = id?.index === 0 ? id[0] : null;
-    const action = actor ? rest.slice(actor.length).replace(/^(?: ?\([^)]*\))?[\s:]*/, "") : rest;
+    const afterId = id ? rest.slice(id.index + id[0].length).replace(/^[)\]]?(?: ?\([^)]*\))?[\s:]*/, "") : "";
+    const actor = id && (id.index === 0 || (afterId && BEFORE_ACTOR.test(rest.slice(0, id.index)))) ? id[0] : null;
+    let action = actor ? afterId : rest;
+    if (isIdle(action.replace(COMPANIONS, ""))) {
+      action = /\bthen (.+)/i.exec(action)?.[1] ?? "";
+      if (action === "") continue;
+    }
     if (action === "" || (!time && !id)) unreadable(line);
-    else if (!isIdle(action)) events.push(timelineEvent(time, actor, action));
+    else events.push(timelineEvent(time, actor, action));
   }
   return events;
 }
@@ -96,7 +117,7 @@ export function readTimeline(lines: string[], ids: RegExp, unreadable: Unreadabl
 function timelineEvent(time: Span | null, actor: string | null, action: string): TimelineEvent {
   if (actor === null) return { time, actor, verb: "", target: action };
   // In `E1 and E2 walk`, the companions follow the verb like any other id.
-  const companions = /^(?:(?:,|and|&)\s*E\d+\s*)+/i.exec(action)?.[0] ?? "";
+  const companions = COMPANIONS.exec(action)?.[0] ?? "";
   const words = PARTICLE.exec(action.slice(companions.length));
   const verb = term(words?.[3] ?? (words ? `${words[1]}_${words[2]}` : ""));
   const target = action.slice(companions.length + (words?.[0].length ?? 0)).replace(/\be(?=\d+\b)/g, "E");
@@ -142,7 +163,7 @@ export function readCriticalEvents(lines: string[], ids: RegExp, unreadable: Unr
     if (!type) unreadable(`an entry with no type: ${Object.values(fields).join(", ")}`);
     else if (!saysNothing(type)) {
       events.push({
-        type: term(type.replace(/\([^()]*\)/g, "")),
+        type: term(type.replace(/\([^()]*\)/g, "").replace("/", " or ")),
         time: readSpan(time),
         participants: participants.split(ids).flatMap((id, index) => (index % 2 ? id.toUpperCase() : [])),
         description,

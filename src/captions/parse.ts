@@ -5,11 +5,15 @@ import { readStandardForm } from "./standard-form.ts";
 import { moveToVideoTime } from "./times.ts";
 import type { Caption, SectionName, Span } from "./types.ts";
 
-/** Prose may hold a stray heading such as "Scene:" or "Interactions:", so one alone has to prove itself. */
+/** Prose may hold stray headings such as "Scene:" and "Interactions:", so those have to prove themselves. */
 function followsSchema(sections: Sections, caption: Caption): boolean {
-  if (sections.size !== 1) return sections.size > 1;
-  return countItems(caption) > 0 || Object.keys(caption.scene).length > 1;
+  if (countItems(caption) > 0 || Object.keys(caption.scene).length > 1) return true;
+  const hasLists = sections.has("entities") || sections.has("timeline") || sections.has("critical_events");
+  return sections.size > 1 && hasLists;
 }
+
+/** The sections in a form that has no headings, such as JSON, or with their line ends lost. */
+const BURIED_SECTION = /critical_events.{0,60}/i;
 
 function countItems({ entities, events, interactions, criticalEvents }: Caption): number {
   return entities.length + events.length + interactions.length + criticalEvents.length;
@@ -17,7 +21,9 @@ function countItems({ entities, events, interactions, criticalEvents }: Caption)
 
 function prose(text: string): Caption {
   const items = { entities: [], events: [], interactions: [], criticalEvents: [] };
-  return { form: "prose", text, scene: {}, ...items, sections: [], unreadable: [] };
+  const buried = BURIED_SECTION.exec(text);
+  const unreadable = buried ? [{ section: "critical_events" as const, line: buried[0] }] : [];
+  return { form: "prose", text, scene: {}, ...items, sections: [], unreadable };
 }
 
 /** Reads a caption however its model styled it. */
@@ -48,8 +54,9 @@ export function readAnyForm(text: string): Caption {
   };
   if (!followsSchema(sections, caption)) return prose(text);
   // Judged as prose, what it does say still counts; as a structure it would claim that nothing happened.
-  if (unreadable.length > 0 && countItems(caption) === 0) return { ...caption, form: "prose" };
-  return caption;
+  const isUnread = unreadable.length > 0 && countItems(caption) === 0;
+  const namesEntitiesInScene = !sections.has("entities") && caption.scene.description !== undefined;
+  return isUnread || namesEntitiesInScene ? { ...caption, form: "prose" } : caption;
 }
 
 /** Reads one chunk's caption. `window` lets times counted from the chunk's start become video times. */

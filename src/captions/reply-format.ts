@@ -11,7 +11,7 @@ const chunkResponse = z.object({
   chunk_id: z.int().nonnegative().nullish(),
   start_time: time,
   end_time: time,
-  content: z.string(),
+  content: z.string().nullable(),
   frame_count: z.int().nullish(),
   audio_transcript: z.string().nullish(),
 });
@@ -58,7 +58,7 @@ function toChunks(responses: ChunkResponse[]): CaptionChunk[] {
     return {
       id: response.chunk_id ?? index,
       window: start && end ? { start: offset(start.seconds), end: offset(end.seconds) } : null,
-      text: response.content.trim(),
+      text: response.content?.trim() ?? "",
       ...(typeof response.frame_count === "number" && { frameCount: response.frame_count }),
       ...(response.audio_transcript && { transcript: response.audio_transcript }),
     };
@@ -70,7 +70,7 @@ export function readReplyFormat(text: string, source: string): CaptionChunk[] {
   const records = /^\s*[[{]/.test(text) ? jsonRecords(text, source) : streamRecords(text, source);
   const responses = validate(z.array(reply), records, source).flatMap(
     ({ chunk_responses, choices }) =>
-      chunk_responses ?? choices?.slice(0, 1).map(({ message }) => ({ content: message.content ?? "" })) ?? [],
+      chunk_responses ?? choices?.slice(0, 1).map(({ message }) => ({ content: message.content })) ?? [],
   );
   if (responses.length === 0) {
     throw new UserError(`${source} holds no chunk_responses.`, "Save a reply of a request that succeeded.");

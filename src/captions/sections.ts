@@ -3,7 +3,7 @@ import type { SectionName } from "./types.ts";
 export type Sections = Map<SectionName, string[]>;
 
 const HEADING =
-  /^(?:section )?(?:\d[.):]? ?)?[^\p{L}\d]{0,3}(scene|entities|timeline|interactions|critical[_ -]?events?|uncertain(?:ty|ties)?)\]?(?: ?\([^)]{0,80}\))?(?: ?#+| ?[:：](.*))?$/iu;
+  /^(?:section )?(?:\d[.):]? ?)?[^\p{L}\d]{0,8}(scene|entities|timeline|interactions|critical[_ -]?events?|uncertain(?:ty|ties)?)(?: (?:description|overview|detected|observed|present|of events))?\]?(?: ?\([^)]{0,80}\))?(?: ?[#=-]+| ?[:：](.*))?$/iu;
 const BULLET = /^(?:(?:[-*+•–—]|\d{1,3}[.)])\s+|[-•](?=\D)|> ?)+/;
 const EMPHASIS = /\*+|`|(?<![a-z\d])_+|_+(?![a-z\d])/gi;
 const RULE = /^[-=_|: ]*$/;
@@ -33,7 +33,8 @@ function unstyled(line: string): string {
     .replace(/\\(?=[_[\]])/g, "")
     .replace(EMPHASIS, "")
     .trim()
-    .replace(BULLET, "");
+    .replace(BULLET, "")
+    .replace(/^"([^"]*)"$/, "$1");
 }
 
 /** The lines under each known heading, without bullets and emphasis. */
@@ -55,9 +56,10 @@ export function splitSections(text: string): Sections {
 }
 
 const NOTHING =
-  /^[([]?(?:none\b|n\/a\b|nil\b|null\b|nothing\b|not applicable\b|no (?:\w+ ){0,2}(?:events?|interactions?|entities|incidents?)\b|\]$)/i;
+  /^[([]?(?:none\b|n\/a\b|nil\b|null\b|nothing\b|not (?:applicable|observed)\b|(?:there (?:are|is|were|was) )?no[ _](?:[a-z]+[ _]){0,2}(?:events?|interactions?|entities|incidents?)\b|no [a-z ]{1,60} (?:observed|detected|occurred)\.?$|\]$)/i;
+const EXCEPTION = /\b(?:except|other than|apart from|besides)\b/i;
 
 /** Whether a line only says that its section is empty. */
 export function saysNothing(line: string): boolean {
-  return NOTHING.test(line);
+  return NOTHING.test(line) && !EXCEPTION.test(line);
 }

@@ -8,6 +8,7 @@ import type { Caption, Span } from "./types.ts";
 const VALUE = String.raw`(?![nN](?:on|ot|il|ull|\/|o ))[A-Za-z][A-Za-z\d ,.'/-]*(?<![ ,])`;
 const TERM = "(?!no|nil|null)[a-z]+(?:_[a-z]+)*";
 const TIME = String.raw`\d{1,6}(?:\.\d+)?`;
+const SHORTEST_IDLE = "stay_still".length;
 const LINE_END = String.raw`\n+`;
 
 function pattern(source: string): RegExp {
@@ -28,7 +29,7 @@ const ENTITY = pattern(
 );
 const SPAN = `(${TIME})(?:[–-](${TIME}))?`;
 const EVENT = pattern(
-  String.raw`- \[${SPAN} s\] (?:no_significant_action|(E\d+) (?!and)(${TERM})(?: (?!up|down|with|to|at|direction|moving|.*\be\d)(${VALUE}))?)${LINE_END}`,
+  String.raw`- \[${SPAN} s\] (?:no_significant_action|(E\d+) (?!and)(${TERM})(?: (?!up|down|with|to|at|direction|moving|[Ss]t(?:ill|ationary)|[Mm]otionless|.*\be\d)(?!.*[Tt]hen )(${VALUE}))?)${LINE_END}`,
 );
 const INTERACTION = pattern(String.raw`- \[(${TIME}) s\] (E\d+) (?!and)(${TERM})(?<!_with) (?!\2\n)(E\d+)${LINE_END}`);
 const CRITICAL = pattern(
@@ -86,7 +87,7 @@ export function readStandardForm(text: string): Caption | null {
   if (!take(TIMELINE)) return null;
   for (let entry = take(EVENT); entry; entry = take(EVENT)) {
     const verb = entry[4];
-    if (!verb || (verb.startsWith("remain") && isIdle(verb))) continue;
+    if (!verb || (verb.length >= SHORTEST_IDLE && isIdle(verb))) continue;
     caption.events.push({ time: span(entry[1], entry[2]), actor: entry[3] ?? null, verb, target: entry[5] ?? "" });
   }
   if (!take(INTERACTIONS)) return null;

@@ -5,8 +5,10 @@ const TIME = /(?<![\p{L}\d.]|\d:)(?:(\d+) ?m(?:in(?:utes?)?)?(?![a-z]) ?)?(\d+(?
 /** Anything later is a calendar time, which says nothing about the place in the video. */
 const LATEST_VIDEO_SECOND = 10_000_000;
 const LONGEST_TIME_FIELD = 200;
+/** What may stand between the times of a range or a list. After anything else, as in `75 s (frame 12)`, numbers are not times. */
+const JOINS_TIMES = /^(?:[^\p{L}(]|(?:s|secs?|seconds?|to|and|or|until|through|start|end)\b)*$/iu;
 
-function clockSeconds(clock: string): number {
+export function clockSeconds(clock: string): number {
   return clock.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
 }
 
@@ -18,9 +20,14 @@ export function readSpan(text: string): Span | null {
     .replace(/(?<![\p{L}\d])\.(?=\d)/gu, "0.");
   if (/\d{4}-\d\d-\d\d/.test(field)) return null;
   const dotted = field.includes(".") ? field : field.replace(/(?<=\d),(?=\d)/g, ".");
-  const times = [...dotted.matchAll(TIME)]
-    .filter(([, minutes, clock]) => minutes !== undefined || clock !== undefined)
-    .map(([, minutes, clock, milli]) => Number(minutes ?? 0) * 60 + clockSeconds(clock ?? "0") / (milli ? 1000 : 1));
+  const times: number[] = [];
+  let previousEnd = 0;
+  for (const { 0: written, 1: minutes, 2: clock, 3: milli, index } of dotted.matchAll(TIME)) {
+    if (minutes === undefined && clock === undefined) continue;
+    if (times.length > 0 && !JOINS_TIMES.test(dotted.slice(previousEnd, index))) break;
+    times.push(Number(minutes ?? 0) * 60 + clockSeconds(clock ?? "0") / (milli ? 1000 : 1));
+    previousEnd = index + written.length;
+  }
   const span = { start: Math.min(...times), end: Math.max(...times) };
   return times.length > 0 && span.end < LATEST_VIDEO_SECOND ? span : null;
 }

@@ -1,5 +1,5 @@
 import { inWords } from "../captions/labels.ts";
-import { ARMS, type Caption, type Collapse } from "../captions/types.ts";
+import { ARMS, type Caption, type Collapse, type SectionName } from "../captions/types.ts";
 import type { ChunkReview } from "./chunk-review.ts";
 import type { CriticalFinding } from "./types.ts";
 
@@ -38,12 +38,20 @@ export function chunkProblems(review: ChunkReview): string[] {
   return problems;
 }
 
-/** Whether a critical event could have been lost here without the scores showing it. */
-export function hidesCriticalEvents({ chunk, gt, hyp }: ChunkReview): boolean {
+function hasUnread({ unreadable }: Caption, name: SectionName): boolean {
+  return unreadable.some(({ section }) => section === name);
+}
+
+/** Whether a critical event, or a whole list of GT's, could have been lost here without the scores showing it. */
+export function hidesLosses({ chunk, gt, hyp }: ChunkReview): boolean {
   if (chunk.ref.text === chunk.hyp.text || hyp.collapse) return false;
-  const unread = ({ unreadable }: Caption): boolean => unreadable.some(({ section }) => section === "critical_events");
-  if (unread(gt) && gt.form === "structured") return true;
-  return gt.criticalEvents.length > 0 && (unread(hyp.caption) || !hyp.caption.sections.includes("critical_events"));
+  if (gt.unreadable.length > 0 && gt.form === "structured") {
+    if (hasUnread(gt, "critical_events")) return true;
+    if (gt.entities.length === 0 && hasUnread(gt, "entities")) return true;
+    if (gt.events.length === 0 && (hasUnread(gt, "timeline") || !gt.sections.includes("timeline"))) return true;
+  }
+  const listsThem = hyp.caption.sections.includes("critical_events") && !hasUnread(hyp.caption, "critical_events");
+  return gt.criticalEvents.length > 0 && !listsThem;
 }
 
 type Place = Pick<CriticalFinding, "scene" | "chunk" | "repeat">;
@@ -56,7 +64,7 @@ export function oneArmCriticalEvents(review: ChunkReview, place: Place): Critica
 }
 
 export function falseAlarms(review: ChunkReview, place: Place): CriticalFinding[] {
-  if (review.gt.form !== "structured") return [];
+  if (review.gt.sections.length === 0) return [];
   return ARMS.flatMap((arm) =>
     review[arm].caption.criticalEvents.flatMap(({ type, description, time }, index) =>
       review[arm].criticalPairs.some(([, candidate]) => candidate === index)

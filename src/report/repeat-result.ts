@@ -6,7 +6,7 @@ import type { ReviewerNote } from "../results/types.ts";
 import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
 import { sceneAxes } from "../score/totals.ts";
 import { fixed, MEASURE_NAMES } from "../score/wording.ts";
-import { chunkProblems, falseAlarms, hidesCriticalEvents, oneArmCriticalEvents } from "./chunk-findings.ts";
+import { chunkProblems, falseAlarms, hidesLosses, oneArmCriticalEvents } from "./chunk-findings.ts";
 import { type ChunkReview, reviewChunk, type SceneMaterial, saysNothingOfTheVideo } from "./chunk-review.ts";
 import { lostEvents } from "./lost-events.ts";
 import { type ArmEvidence, framesOf } from "./scene-evidence.ts";
@@ -54,7 +54,7 @@ export function emptyResult(repeat: number, evidence: RepeatResult["evidence"]):
 function scoreChunk(review: ChunkReview): ScoredChunk {
   const { chunk, gt } = review;
   const [ref, hyp] = [scoreArm(gt, review.ref), scoreArm(gt, review.hyp)];
-  if (hidesCriticalEvents(review)) [ref.unreadable, hyp.unreadable] = [0, 1];
+  if (hidesLosses(review)) [ref.unreadable, hyp.unreadable] = [0, 1];
   const counts = { gtCritical: gt.criticalEvents.length, gtInteractions: gt.interactions.length };
   return { id: chunk.id, window: chunk.window, judged: review.lookup.judgement !== null, ...counts, ref, hyp };
 }

@@ -76,7 +76,7 @@ export function scoreArm(
     events,
     missedCritical: truth.criticalEvents.length - criticalPairs.length,
     // Prose has no list of critical events, so it cannot show that one is false.
-    falseAlarms: truth.form === "structured" ? caption.criticalEvents.length - criticalPairs.length : 0,
+    falseAlarms: truth.sections.length > 0 ? caption.criticalEvents.length - criticalPairs.length : 0,
     collapse,
     collapsed: Number(collapse !== null),
     unreadable: Number(collapse === null && caption.unreadable.length > 0),

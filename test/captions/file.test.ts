@@ -26,6 +26,8 @@ const FORMS: Record<string, string> = {
   "plain headers": PLAIN,
   "plain headers under a title, in capitals": `Dock camera\n\n${PLAIN.replace(/chunk_id|start|end/g, (key) => key.toUpperCase())}`,
   "plain headers with decimal commas": PLAIN.replace(/(\d)\.(\d)/g, "$1,$2"),
+  "plain headers with clock times": PLAIN.replace("start=10 end=19.5", "start=00:10 end=00:19.5"),
+  "subtitles with tenths": SRT.replace("19,500", "19,5"),
   "old Mac line ends": PLAIN.replaceAll("\n", "\r"),
   "a saved stream": `: ping\r\n\r\n${records.map((record) => `data: ${record}\r\n\r\n`).join("")}data: {"id":"r","usage":{}}\r\n\r\ndata: [DONE]\r\n\r\n`,
   "a saved stream without blank lines": `${records.map((record) => `data: ${record}\n`).join("")}data: [DONE]`,
@@ -117,5 +119,12 @@ describe("pairing chunks", () => {
     for (const gt of [cut(10, [0, 1]), timeless]) {
       assert.throws(() => pairChunks({ gt, ref: cut(10, [0, 1]), hyp: cut(5, [0, 1, 2, 3]) }), /windows differ/);
     }
+  });
+});
+
+describe("a subtitle's text", () => {
+  it("keeps what only looks like a note, a cue or a tag", () => {
+    const text = "one\n\nNOTE the fall\n\n## INTERACTIONS\nE1 --> E2 at <5 or >9 s";
+    assert.equal(parseCaptionFile(`1\n00:00:00,000 --> 00:00:10,000\n${text}\n`, "a.srt")[0]!.text, text);
   });
 });

@@ -58,6 +58,16 @@ const STYLES: Record<string, string> = {
   "numbered bullets": CLEAN.replace(/^- /gm, "1. "),
   "dotted bullets": CLEAN.replace(/^- /gm, "  • "),
   "a title for each entity": CLEAN.replace(/- id: (E\d)/g, "### $1\n- id: $1"),
+  "a title that names each entity": CLEAN.replace(/- id: (E\d)/g, "### $1: something"),
+  "decorated headings": CLEAN.replace(/## (\w+)/g, "=== $1 ==="),
+  "longer headings": CLEAN.replace("ENTITIES", "Entities detected").replace("TIMELINE", "Timeline of events"),
+  "placeholders kept": CLEAN.replace(/(E\d) (approach|pick_up)/g, "<$1> <$2>"),
+  "named actors": CLEAN.replace("E1 pick_up", "Worker E1 pick_up").replace("E2 approach", "(E2) approach"),
+  "ranges of two tags": CLEAN.replace(/\[([\d.]+)–([\d.]+) s\]/g, "<$1> <$2>"),
+  "quoted attributes": CLEAN.replace("orange vest, helmet", '["orange vest", "helmet"]'),
+  "idle lines in other words": CLEAN.replace("E2 remain_stationary", "E1 and E2 stand still"),
+  "an action after an idle spell": CLEAN.replace("E2 approach", "E2 remain_stationary, then approach"),
+  "a slash in a type": CLEAN.replace("fire_or_smoke", "fire/smoke"),
   "ids as titles": CLEAN.replace(/- id: (E\d)/g, "- **$1**:"),
   "lower-case ids": CLEAN.replace(/\bE(\d)/g, "e$1"),
   "types in words": CLEAN.replace("fire_or_smoke", "Fire or smoke."),
@@ -189,6 +199,9 @@ describe("reading a time", () => {
     "75.0. s": [75, 75],
     "3...5": [3, 5],
     "about 4 s, when E2 arrives": [4, 4],
+    "75.0 (frame 12)": [75, 75],
+    "75 s, lasting 2 s": [75, 75],
+    "between 3 and 5 s": [3, 5],
     unknown: null,
     "1735689600.0s": null,
     "2026-09-09T16:53:25Z": null,
@@ -196,6 +209,24 @@ describe("reading a time", () => {
   for (const [text, span] of Object.entries(cases)) {
     it(text, () => assert.deepEqual(readSpan(text), span && { start: span[0], end: span[1] }));
   }
+});
+
+describe("nothing drops out silently", () => {
+  const cases: Record<string, string> = {
+    "entities under other keys": CLEAN.replace(/- (category|subtype):/g, "- a_$1:"),
+    "a sentence after the last description": CLEAN.replace("\n\n## UNCERTAIN", "\n- A fight breaks out\n## UNCERTAIN"),
+    "an exception to none": CLEAN.replace(/(CRITICAL_EVENTS\n)[^#]+/, "$1None, except that E1 slips\n"),
+    "sections as JSON": '{"entities": [], "critical_events": [{"type": "fall"}]}',
+  };
+  for (const [name, text] of Object.entries(cases)) it(name, () => assert.ok(items(text).unreadable.length > 0));
+
+  it("prose under a few of the headings is prose", () => {
+    assert.equal(items("**Scene:** A worker falls off a ladder.\n**Interactions:** None").form, "prose");
+    assert.equal(items("Scene: A worker and a ladder.\nTimeline:\n- 0:01 he climbs").form, "prose");
+  });
+
+  it("a key inside a description opens no entry", () =>
+    assert.equal(items(CLEAN.replace("the rack.", "the rack; injury type: unknown")).criticalEvents.length, 2));
 });
 
 describe("a collapsed caption", () => {
@@ -207,6 +238,8 @@ describe("a collapsed caption", () => {
     ["blank", " \n", "empty"],
     ["reasoning that never ends", "<think>Let me look at", "empty"],
     ["an error", "Error: Generation failed", "error text"],
+    ["a refusal", "I'm sorry, but I can't assist with that.", "error text"],
+    ["a caveat", "I can't describe faces, but a man waves.", null],
     ["a placeholder", "No response generated for this chunk", "error text"],
     ["a static chunk's text", "No activity detected.", "error text"],
     [

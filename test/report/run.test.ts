@@ -169,6 +169,12 @@ describe("what rules out a pass", () => {
     return `${verdict}: ${reasons.join()}`;
   };
 
+  it("a list of GT's that cannot be read, and so cannot be missed", async () => {
+    const withEntities = (list: string) => captions.map((text) => text.replace(/(ENTITIES\n)[^#]+/, `$1${list}\n`));
+    const gt = withEntities("- a worker\n- a forklift");
+    assert.match(await reasonsWith({}, await judged(gt, gt, withEntities("none"))), /^inconclusive.*could not be read/);
+  });
+
   it("a setting that was not applied, or is unverified while the captions are identical", async () => {
     const withStatus = (status: "applied" | "not applied" | "unverified") => {
       const settings = [
