@@ -19,7 +19,9 @@ function outermostObject(text: string): unknown {
 
 /** Reads the JSON object in a model's reply, whatever fence or remark surrounds it. Throws what is wrong with it. */
 export function parseReply<T>(reply: string, schema: z.ZodType<T>): T {
-  const json = outermostObject(reply) ?? outermostObject(withoutThinking(reply));
+  // A draft among the notes is no answer, while an answer may quote a think tag.
+  const hasNoNotes = !/<\/?think>/.test(reply.slice(0, reply.indexOf("{")) + reply.slice(reply.lastIndexOf("}")));
+  const json = (hasNoNotes ? outermostObject(reply) : null) ?? outermostObject(withoutThinking(reply));
   if (json === null) throw new Error("it is not one complete JSON object");
   const result = schema.safeParse(json);
   if (result.success) return result.data;

@@ -19,6 +19,17 @@ const question = (user: unknown, repeat?: number) => ({
   repeat,
 });
 
+describe("a reasoning model's reply", () => {
+  const { parse } = question("");
+
+  it("is never a draft among its notes", () => {
+    for (const reply of [`<think>Perhaps ${GOOD}, but`, `Perhaps ${GOOD}</think>`]) assert.throws(() => parse(reply));
+    assert.equal(parse(`<think>Perhaps {"n":2}</think>${GOOD}`), 1);
+  });
+
+  it("may quote a think tag", () => assert.equal(parse('{"quote":"</think>","n":1}'), 1));
+});
+
 describe("a model behind the queue", () => {
   let mock: ModelMock;
   const inherited = { ...process.env };
