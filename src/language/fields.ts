@@ -26,6 +26,20 @@ export const fieldWords: (field: string) => Word[] = memoize((field) => {
     });
 });
 
+/** The things that a field says are absent: "helmet" in "orange vest but no helmet". */
+export const deniedThings: (field: string) => Word[] = memoize((field) => {
+  const forms = formsIn(field);
+  const negation = forms.findIndex((form) => NEGATIONS.has(form));
+  const phrases =
+    negation < 0
+      ? []
+      : forms
+          .slice(negation + 1)
+          .join(" ")
+          .split(/ n?or /);
+  return phrases.flatMap((phrase) => fieldWords(phrase).findLast((text) => text.startsWith("n")) ?? []);
+});
+
 /** `picks_up` gives "pick up", `collide_with` "collide" and `start_moving` "move". Null where no action is named. */
 export const fieldVerb: (field: string) => Word | null = memoize((field) => {
   if (field === "change_direction") return "v:turn";

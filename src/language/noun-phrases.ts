@@ -8,7 +8,7 @@ import { isEmptyWord, nounWord } from "./word-classes.ts";
 export interface Thing {
   head: Word;
   modifiers: Word[];
-  /** What it wears: "in an orange vest". */
+  /** What it wears, or is said not to: "in an orange vest", "without a helmet". */
   details: Thing[];
   negated: boolean;
   quote: string;

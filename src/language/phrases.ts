@@ -8,6 +8,7 @@ import {
   CLAUSE_BREAKS,
   FOOTAGE_NOUNS,
   isEmptyWord,
+  NEAR_MISSES,
   NEGATIONS,
   nounWord,
   PARTICLES,
@@ -95,7 +96,7 @@ class PhraseReader {
       if (!this.clause.open || isVerbal(next)) this.clause = newClause(someone(form, [], true), start);
       return index + (form === "no" ? 2 : 1);
     }
-    if (NEGATIONS.has(form)) {
+    if (NEGATIONS.has(form) || (NEAR_MISSES.has(form) && next?.tag === "VERB")) {
       this.denial = ["no", "without", "neither", "nor"].includes(form) && next?.form !== "longer" ? "things" : "verb";
     } else if (CLAUSE_BREAKS.has(form)) {
       this.earlierSubject = this.clause.subject ?? this.earlierSubject;
@@ -182,7 +183,7 @@ class PhraseReader {
 
   /** Whether it is something that the last person wears. */
   private dress(thing: Thing, opener: Token | undefined): boolean {
-    const isWorn = !thing.negated && WORN_AFTER.has(opener?.form ?? "") && isClothing(thing.head);
+    const isWorn = (thing.negated || WORN_AFTER.has(opener?.form ?? "")) && isClothing(thing.head);
     const wearer = isWorn ? this.lastPerson() : undefined;
     wearer?.details.push(thing);
     return wearer !== undefined;

@@ -7,6 +7,9 @@ function set(words: string): Set<string> {
 
 export const NEGATIONS = set("no not n't never without none neither nor nobody nothing cannot");
 
+/** Before a verb, these say that it did not happen. */
+export const NEAR_MISSES = set("almost nearly");
+
 /** Adverbs that change a verb's meaning: "pick up" is not "pick". */
 export const PARTICLES = set("up down out off away over back");
 

@@ -6,7 +6,7 @@ import type { Line, Passage, SearchIndex } from "./search-index.ts";
 import { readTerms, type Term } from "./terms.ts";
 import { partition, traceStep } from "./trace.ts";
 import type { Description, TraceStep } from "./types.ts";
-import { denies, nameMissing, shows } from "./verify.ts";
+import { denies, nameMissing, needsContext, shows } from "./verify.ts";
 import { PROOF } from "./vocabulary.ts";
 
 export interface Matches {
@@ -20,12 +20,13 @@ const DENIAL_BONUS = 1.5;
 /** Words on a sign or a title rank below the same words spoken. */
 const ON_SCREEN = 0.5;
 const LONGEST_GAP_MS = 1000;
+const REPORTED_SPEECH = /\b(?:says?|said|saying|shouts?|yells?)[:,]? (?:that )?(\S+ .+)/i;
 
 /** A test of whether a passage shows all of the required terms. The index rules most passages out. */
 function showsAll(index: SearchIndex, terms: Term[]): (passage: Passage) => boolean {
   const required = terms.filter((term) => term.required);
   const weights = required.map((term) => presence(index, term));
-  const bound = required.filter(({ owner, target, count }) => owner || target || count > 0);
+  const bound = required.filter(needsContext);
   return ({ position, lines }) =>
     weights.every((own) => (own[position] ?? 0) >= PROOF) &&
     bound.every((term) => lines.some((line) => shows(line, term)));
@@ -141,7 +142,8 @@ export function findMatches(index: SearchIndex, description: Description): Match
   applyFilters(index, description, matches);
 
   // Two or more words that are said just so need no quotation marks.
-  const isSpeech = quoted((terms.length === 0 ? quotes[0] : terms.length > 1 && text) || "");
+  const unquoted = REPORTED_SPEECH.exec(text)?.[1] ?? (terms.length > 1 && text);
+  const isSpeech = quoted((terms.length === 0 ? quotes[0] : unquoted) || "");
   const verify = verifier(index, terms);
   const candidates: Candidate[] = [];
   for (const candidate of matches.candidates) {

@@ -20,7 +20,7 @@ const FRAMING =
 const QUOTE = /["“„「]([^"“”„「」]+)["”“」]|(?<!\S)['‘](\S.{0,200}?)['’](?![\p{L}\p{N}])/gu;
 const SPEAKING =
   /\b(?:(?:some(?:one|body) )?(?:says?|said|saying|shouts?|tells?|asks?)|(?:the )?(?:line|words?|phrase))[ :,]*(?=\uE000)/gi;
-const RELATION = /\b(?:(?:right|just|shortly|soon) )?(before|after|during|between)\b/gi;
+const RELATION = /\b(?:(?:right|just|shortly|soon) )?(before|prior to|after|during|between)\b/gi;
 const NEGATION =
   /\b(?:(?:with|but|and|who|that) )?(?:(?:is|are|does|do|did|was|were|has|have) ?)?(?:\bnot|n['’]t|\bno|\bnever|\bwithout|\bexcept|\bexcluding)\b ([^,;.]*?)(?=$|[,;.]| (?:and|but|while|then|in|on|at|near|by|is|are)\b)/gi;
 /** Stands where a quotation was, with its number, so that nothing inside one is read as an operator. */
@@ -76,7 +76,7 @@ function splitRelations(text: string): { sought: string; relations: { relation: 
   let sought = first;
   const relations: { relation: Relation; anchors: string[] }[] = [];
   for (let index = 0; index < parts.length; index += 2) {
-    const relation = parts[index]?.toLowerCase() as Relation;
+    const relation = parts[index]?.toLowerCase().replace("prior to", "before") as Relation;
     let anchor = parts[index + 1] ?? "";
     if (!hasContent(sought) && anchor.includes(",")) {
       sought = anchor.slice(anchor.indexOf(",") + 1);

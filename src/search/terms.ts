@@ -8,6 +8,7 @@ import {
   FUNCTION_WORDS,
   isColour,
   isEmptyWord,
+  NEAR_MISSES,
   NEGATIONS,
   nounWord,
   numeralValue,
@@ -32,6 +33,8 @@ export interface Term {
   traits: Term[];
   /** What an action is done to. */
   target: Term | null;
+  /** The query itself says "almost". */
+  isNearMiss: boolean;
   /** How many of this entity are asked for; 0 where it does not say. */
   count: number;
   /** Each further action of a query opens a clause, which the next chunk may show. */
@@ -96,6 +99,7 @@ function newTerm(tokens: Token[], index: number, vocabulary: Vocabulary): Term {
     owner: null,
     traits: [],
     target: null,
+    isNearMiss: NEAR_MISSES.has(tokens[index - 1]?.form ?? ""),
     count: 0,
     clause: 0,
   };

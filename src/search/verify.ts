@@ -1,7 +1,8 @@
-import { implies } from "../language/meaning.ts";
+import { implies, lemmaIn } from "../language/meaning.ts";
+import { isClothing, mayBeEntity, personKind } from "../language/noun-kinds.ts";
 import { looksLikeVerb, readingsOf } from "../language/readings.ts";
 import { isMark } from "../language/sentences.ts";
-import { FUNCTION_WORDS, isColour, numeralValue, OBJECT_PRONOUNS } from "../language/word-classes.ts";
+import { FUNCTION_WORDS, isColour, NEAR_MISSES, numeralValue, OBJECT_PRONOUNS } from "../language/word-classes.ts";
 import type { Line, Passage } from "./search-index.ts";
 import type { Term } from "./terms.ts";
 import { PROOF } from "./vocabulary.ts";
@@ -12,6 +13,7 @@ const JOINERS = new Set([",", ";", "and", "but", "while", "as", "when", "then"])
 const TURN_ROUND = new Set(["v:open", "v:close", "v:shut", "v:break", "v:spill", "v:roll"]);
 const COUNT_REACH = 3;
 const COLOUR_REACH = 4;
+const WEARER_REACH = 5;
 
 function proves(form: string, term: Term): boolean {
   return term.proofs.has(form);
@@ -55,6 +57,20 @@ function refersTo(form: string, actor: Term): boolean {
   return (
     PRONOUNS.has(form) || (isThing(form) && readingsOf(form).some(({ word }) => implies(actor.word, word) >= PROOF))
   );
+}
+
+function isPerson(form: string): boolean {
+  const [likeliest] = readingsOf(form);
+  return likeliest !== undefined && isThing(form) && personKind(likeliest.word) !== "no person";
+}
+
+/** In "a man waves to a woman in a red coat", the coat is hers. In "a man and a woman in red coats", both have one. */
+function isWornByAnother({ forms }: Line, at: number, wearer: Term): boolean {
+  const person = forms.slice(0, at).findLastIndex(isPerson);
+  const form = forms[person];
+  if (form === undefined || at - person > WEARER_REACH || proves(form, wearer) || refersTo(form, wearer)) return false;
+  const lead = forms.slice(Math.max(0, person - 2), person);
+  return !lead.includes("and") && !lead.slice(-1).some((other) => proves(other, wearer));
 }
 
 /** The "driver seat" in a truck's attributes does nothing. */
@@ -105,16 +121,34 @@ function targetBelongs(line: Line, at: number, target: Term): boolean {
   return holds(line, target) || !after.some(isThing) || OBJECT_PRONOUNS.has(after[0] ?? "");
 }
 
+/** To dog is to chase, but "a dog", "brown dog" and "animal dog" show no chase. */
+function onlySoundsLike({ forms }: Line, at: number, action: Term): boolean {
+  const [before = "", form = ""] = [forms[at - 1], forms[at]];
+  const noun = readingsOf(form)[0]?.word;
+  if (noun !== `n:${form}` || form === lemmaIn(action.word) || !mayBeEntity(noun)) return false;
+  return /^(?:an?|the)$/.test(before) || isColour(`a:${before}`) || implies(noun, `n:${before}`) >= PROOF;
+}
+
+/** Whether the word alone is not enough to show the term. */
+export function needsContext({ owner, target, count, role }: Term): boolean {
+  return owner !== null || target !== null || count > 0 || role === "action";
+}
+
 /** Whether the line shows the term, and of the right entity. */
 export function shows(line: Line, term: Term): boolean {
   if (!holds(line, term)) return false;
   const { owner, target } = term;
-  if (!owner && !target && term.count === 0) return true;
+  if (!needsContext(term)) return true;
   return line.forms.some((form, at) => {
     if (!proves(form, term) || (term.count > 0 && !countAgrees(line, at, term.count))) return false;
-    if (term.role === "action")
+    if (term.role === "action") {
+      if (NEAR_MISSES.has(line.forms[at - 1] ?? "") && !term.isNearMiss) return false;
+      if (onlySoundsLike(line, at, term)) return false;
       return (!owner || actorBelongs(line, at, term, owner)) && (!target || targetBelongs(line, at, target));
+    }
     if (!owner?.required) return true;
+    const wearer = isClothing(term.word) ? owner : isClothing(owner.word) && owner.owner;
+    if (wearer && isWornByAnother(line, at, wearer)) return false;
     if (isColour(term.word)) return colourBelongs(line, at, owner);
     return holds(line, owner) || (!line.isComplete && line.forms.some((other) => PRONOUNS.has(other)));
   });

@@ -47,6 +47,24 @@ describe("searching prose", () => {
     assert.deepEqual([third.hits[0]!.missing, third.notes.length], [["the 3rd time"], 1]);
   });
 
+  it("gives no full match for a near miss, another's clothes, or a thing that sounds like the action", () => {
+    const index = indexOf(
+      "A worker almost falls.",
+      "A man in a black coat waves to a woman in a red coat.",
+      "A dog chases a cat.",
+    );
+    for (const query of ["falling", "a man in a red coat", "a cat chases a dog"])
+      assert.deepEqual(full(index, query), []);
+    assert.deepEqual(full(index, "a worker almost falls"), ["0-10"]);
+    assert.deepEqual(full(index, "a woman in a red coat"), ["10-20"]);
+    assert.deepEqual(full(index, "a dog chases a cat"), ["20-30"]);
+  });
+
+  it("finds reported speech without quotation marks", () =>
+    assert.deepEqual(full(indexOf("A door closes.", `${IDLE} | Hold the door!`), "someone says hold the door"), [
+      "10-20",
+    ]));
+
   it("binds colours, actors and targets", () => {
     const index = indexOf("A man in a red shirt washes a blue car. A woman opens a door. There is a window.");
     for (const query of ["a blue car", "a man washes a car", "a car is washed by a man", "someone opens the door"])

@@ -15,6 +15,8 @@ export interface EntityClaim {
   /** Only the ENTITIES of a structured caption have one. */
   category: string | null;
   traits: Trait[];
+  /** What it is said not to have: "no helmet". */
+  lacks: Word[];
   /** What it does and when. Tells entities apart that look alike. */
   role: string[];
 }
@@ -23,6 +25,8 @@ export interface EventClaim {
   item: Item;
   verb: Word;
   actor: EntityClaim | null;
+  /** Its actor is an id that the caption does not list. */
+  byStranger?: boolean;
   objects: EntityClaim[];
   /** Those of the objects that it is done to. Only prose tells them apart. */
   themes: EntityClaim[];
@@ -38,8 +42,10 @@ export interface Claims {
 }
 
 /** What an entity claim says, whatever its id and its place in the caption. */
-export function entitySignature({ kind, category, traits, role }: EntityClaim): string {
-  return [kind, category, traits.map(({ word, of }) => `${word} ${of}`).sort(), role.toSorted()].join("|");
+export function entitySignature({ kind, category, traits, lacks, role }: EntityClaim): string {
+  return [kind, category, traits.map(({ word, of }) => `${word} ${of}`).sort(), lacks.toSorted(), role.toSorted()].join(
+    "|",
+  );
 }
 
 export function eventSignature({ verb, item, actor, objects, themes }: EventClaim): string {

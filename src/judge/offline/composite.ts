@@ -2,7 +2,7 @@ import { meaningOf, type Word } from "../../language/meaning.ts";
 import { supportFrom } from "../../language/support.ts";
 import type { Matching } from "../judgement.ts";
 import type { Claims } from "./claims.ts";
-import { timeFit } from "./fit.ts";
+import { keepsSomeTrait, timeFit } from "./fit.ts";
 
 /** What the ground truth mentions again and again is what the footage is about. */
 const SALIENCE_POWER = 1.5;
@@ -10,6 +10,8 @@ const MOST_MENTIONS = 4;
 const ADJECTIVE_WEIGHT = 0.5;
 /** Leaning to precision keeps guesses from paying. */
 const RECALL_WEIGHT = 0.5;
+/** What an entity is worth when none of its attributes is right. */
+const KIND_ALONE = 0.5;
 
 function mean(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -60,7 +62,7 @@ export function composite(truth: Claims, candidate: Claims, entities: Matching, 
       ? [
           wordAgreement(truth.scene, candidate.scene),
           wordAgreement(truth.words, candidate.words),
-          f1(entities),
+          f1(entities, (a, b) => (keepsSomeTrait(truth.entities[a], candidate.entities[b]) ? 1 : KIND_ALONE)),
           f1(events),
           f1(events, (a, b) => timeFit(events.truth[a]?.time, events.candidate[b]?.time)),
         ]

@@ -40,8 +40,14 @@ function withSex({ kind, traits }: EntityClaim): Trait[] {
   return sex.length === 0 ? traits : [...traits, ...sex.map((word) => ({ word, of: null }))];
 }
 
+function hasWhatOtherLacks({ traits }: EntityClaim, other: EntityClaim): boolean {
+  const has = (list: Trait[], thing: Word): boolean => list.some(({ word }) => wordFit(word, thing) > 0);
+  return other.lacks.some((thing) => has(traits, thing) && !has(other.traits, thing));
+}
+
 /** An orange vest is not a blue vest, unless one caption also gives it the other's colour. */
 export function contradict(first: EntityClaim, second: EntityClaim): boolean {
+  if (hasWhatOtherLacks(first, second) || hasWhatOtherLacks(second, first)) return true;
   const [a, b] = [withSex(first), withSex(second)];
   const unsupported = (trait: Trait, others: Trait[]): boolean =>
     !others.some((other) => samePart(trait, other) && sameTrait(trait, other));
@@ -78,6 +84,10 @@ export function shareNoTrait(a: EntityClaim, b: EntityClaim): boolean {
   return (
     [a, b].every(({ category, traits }) => category && traits.length > 0) && shared(a.traits, b.traits, sameTrait) === 0
   );
+}
+
+export function keepsSomeTrait(truth: EntityClaim | undefined, candidate: EntityClaim | undefined): boolean {
+  return !truth?.traits.length || shared(truth.traits, candidate?.traits ?? [], sameTrait) > 0;
 }
 
 export function roleFit(a: EntityClaim, b: EntityClaim): number {

@@ -60,8 +60,11 @@ export function matchClaims(truth: Claims, candidate: Claims): { entities: Match
   // A worker in a vest may be the one in a shirt, but never at the cost of a pair that looks alike.
   const entities = match(truth.entities, candidate.entities, entitySignature, entityFit(false), entityFit(true));
   const partyFit = partyFitOf(truth.entities, candidate.entities, looks, entities);
+  // An actor that the candidate does not list can only be one of those that it missed.
+  const found = new Set(entities.pairs.map(([row]) => truth.entities[row]));
   const events = match(truth.events, candidate.events, eventSignature, (row, column) => {
     const [a, b] = [truth.events[row], candidate.events[column]];
+    if (b?.byStranger && a?.actor && found.has(a.actor)) return 0;
     return a && b ? eventFit(a, b, partyFit) : 0;
   });
   return { entities, events };

@@ -21,9 +21,12 @@ const VAGUE_VERBS: Word[] = ["v:move", "v:go"];
 function thingClaim({ head, modifiers, details, quote }: Thing): EntityClaim {
   const traits = [
     ...modifiers.map((word) => ({ word, of: null })),
-    ...details.flatMap((worn) => [worn.head, ...worn.modifiers].map((word) => ({ word, of: worn.head }))),
+    ...details
+      .filter(({ negated }) => !negated)
+      .flatMap((worn) => [worn.head, ...worn.modifiers].map((word) => ({ word, of: worn.head }))),
   ];
-  return { item: { label: quote }, kind: head, category: null, traits, role: [] };
+  const lacks = details.flatMap((worn) => (worn.negated ? worn.head : []));
+  return { item: { label: quote }, kind: head, category: null, traits, lacks, role: [] };
 }
 
 export function actionClaim({ verb, actor, objects, themes, quote }: Action): EventClaim {
@@ -69,6 +72,7 @@ function joinEntity(host: EntityClaim, mention: EntityClaim): boolean {
   const isNew = ({ word, of }: EntityClaim["traits"][number]): boolean =>
     !host.traits.some((known) => known.word === word && known.of === of);
   host.traits.push(...mention.traits.filter(isNew));
+  host.lacks = [...new Set([...host.lacks, ...mention.lacks])];
   return true;
 }
 

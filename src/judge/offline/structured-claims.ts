@@ -1,7 +1,7 @@
 import { idPattern } from "../../captions/items.ts";
 import { entityLabel, eventLabel } from "../../captions/labels.ts";
 import type { Caption, Entity, TimelineEvent } from "../../captions/types.ts";
-import { fieldVerb, fieldWords } from "../../language/fields.ts";
+import { deniedThings, fieldVerb, fieldWords } from "../../language/fields.ts";
 import type { Word } from "../../language/meaning.ts";
 import { readPhrases } from "../../language/phrases.ts";
 import type { Claims, EntityClaim, EventClaim, Trait } from "./claims.ts";
@@ -37,7 +37,7 @@ function phraseClaim(phrase: string): EntityClaim | null {
     ...words.filter((word) => word !== kind).map((word) => ({ word, of: null })),
     ...rest.flatMap(attributeTraits),
   ];
-  return kind ? { item: { label: phrase }, kind, category: null, traits, role: [] } : null;
+  return kind ? { item: { label: phrase }, kind, category: null, traits, lacks: [], role: [] } : null;
 }
 
 function entityClaim(entity: Entity): EntityClaim {
@@ -48,6 +48,7 @@ function entityClaim(entity: Entity): EntityClaim {
     kind: named?.kind ?? phraseClaim(entity.category)?.kind ?? "n:object",
     category: entity.category,
     traits: [...(named?.traits ?? []), ...attributes.flatMap(attributeTraits)],
+    lacks: [entity.subtype, ...attributes].flatMap((field) => deniedThings(field.slice(0, LONGEST_FIELD))),
     role: [],
   };
 }
@@ -60,14 +61,18 @@ function eventClaims(event: TimelineEvent, ids: RegExp, entities: Map<string, En
   const described = parts.filter((_, at) => at % 2 === 0).join(" ");
   const actor = entities.get(event.actor ?? "") ?? null;
   const verb = NEGATED.test(event.verb) ? null : fieldVerb(event.verb);
-  if (verb) return [{ item, verb, actor, objects: [...named, phraseClaim(described) ?? []].flat(), themes: [] }];
+  const byStranger = event.actor !== null && actor === null;
+  if (verb)
+    return [{ item, verb, actor, byStranger, objects: [...named, phraseClaim(described) ?? []].flat(), themes: [] }];
   // A line in free words, such as "E1 is running" or "the door opens".
   const [action] = readPhrases(`${event.actor ? "they" : ""} ${event.verb} ${described}`).actions;
   if (action?.negated) return [];
   const read = action
     ? actionClaim(action)
     : { verb: wordsOf(`${event.verb} ${described}`).at(-1) ?? "v:be", actor, objects: [] };
-  return [{ item, verb: read.verb, actor: actor ?? read.actor, objects: [...named, ...read.objects], themes: [] }];
+  return [
+    { item, verb: read.verb, actor: actor ?? read.actor, byStranger, objects: [...named, ...read.objects], themes: [] },
+  ];
 }
 
 function distinct<T>(items: T[]): T[] {

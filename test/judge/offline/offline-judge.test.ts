@@ -86,12 +86,23 @@ describe("the offline judge on structured captions", () => {
     ["the opposite action", "pick_up", "put_down", ["E2 pick up the box"]],
     ["another object", "the box", "the phone", ["E2 pick up the box"]],
     ["another victim", "collide_with E2", "collide_with E1", ["E3 collide with E2"]],
+    ["an actor that is not listed", "E1 fall", "E9 fall", ["E1 fall"]],
+    ["a denied attribute", "orange vest", "no vest", ["E1 worker (orange vest)"]],
+    ["the denial of what GT does not mention", "orange vest", "orange vest, no helmet", []],
+    ["a near miss", "E1 fall", "E1 almost falls", ["E1 fall"]],
     ["a denial", "E1 fall", "E1 does not fall", ["E1 fall"]],
   ];
   for (const [what, from, to, lost] of cases) {
     it(`${lost.length > 0 ? "notices" : "accepts"} ${what}`, async () =>
       assert.deepEqual(await missedAfter(from, to), lost));
   }
+
+  it("marks down entities that lose all their attributes", async () => {
+    const bare: Script = { ...DOCK, entities: DOCK.entities.map(([id, category, kind]) => [id, category, kind, ""]) };
+    const [composite, entityF1] = await scores(captionOf(DOCK), captionOf(bare));
+    assert.ok(composite! < 0.9);
+    assert.equal(entityF1, 1);
+  });
 
   it("gives nothing for repeats", async () => {
     const partial = { ...DOCK, events: DOCK.events.slice(0, 1) };
