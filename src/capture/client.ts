@@ -59,8 +59,10 @@ export class RtvlmClient {
     return (await reply.catch(() => null))?.version ?? null;
   }
 
+  /** Empty behind a gateway that does not pass the listing on. */
   async files(signal?: AbortSignal): Promise<StoredFile[]> {
-    return (await this.json("files?purpose=vision", StoredFiles, { signal: withinSmallCall(signal) })).data;
+    const reply = this.json("files?purpose=vision", StoredFiles, { signal: withinSmallCall(signal) });
+    return (await reply.catch(() => null))?.data ?? [];
   }
 
   async upload(video: string, name: string, signal: AbortSignal): Promise<string> {
@@ -128,11 +130,8 @@ export class RtvlmClient {
     if (response.ok) return response;
     const text = await response.text();
     const body = ErrorBody.safeParse(parseOrNull(text)).data;
-    throw new Refusal(
-      response.status,
-      body?.code ?? "",
-      redact(body?.message ?? (text || response.statusText)).slice(0, 500),
-    );
+    const detail = body?.message ?? `/v1/${route} gave ${text || response.statusText}`;
+    throw new Refusal(response.status, body?.code ?? "", redact(detail).slice(0, 500));
   }
 }
 

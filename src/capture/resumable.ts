@@ -5,7 +5,7 @@ import { type CaptionJob, captionVideo } from "./caption-video.ts";
 import { chunkWarnings, holdsNoCaption } from "./chunk-warnings.ts";
 import { type ReadyServer, ServerFailure } from "./launch.ts";
 import { quoteLog } from "./server-log.ts";
-import { fromChunk, withinTokenLimit } from "./settings.ts";
+import { chunking, fromChunk, withinTokenLimit } from "./settings.ts";
 import { StoredChunk } from "./stored.ts";
 import type { Capture, CapturedChunk } from "./types.ts";
 import type { Watch } from "./watch.ts";
@@ -42,12 +42,23 @@ export async function captionResumably(
   // The last chunk is done again, so that the request never starts past the end of the video.
   const kept = readJournal(journal).slice(0, -1);
   const renumber = (chunk: CapturedChunk): CapturedChunk => ({ ...chunk, id: chunk.id + kept.length });
+  const { from, step } = chunking(job.fields);
+  // Only its own times show which footage a chunk covers, as a server may ignore the part that was asked for.
+  const covers = ({ window }: CapturedChunk, id: number): boolean =>
+    step === 0 || Math.round(((window?.start ?? 0) - from) / step) === id;
+  const misplaced = (chunk: CapturedChunk): boolean => kept.length > 0 && !covers(chunk, chunk.id + kept.length);
   const onChunk: CaptionJob["onChunk"] = (chunk, received) => {
+    if (misplaced(chunk)) return;
     keep(renumber(chunk));
     job.onChunk?.(renumber(chunk), kept.length + received);
   };
   const fields = kept.length > 0 ? fromChunk(job.fields, kept.length, "onwards") : job.fields;
   const rest = await captionVideo(server, { ...job, fields, onChunk }, watch);
+  if (rest.chunks.some(misplaced)) {
+    rmSync(journal);
+    watch.warn("The server does not go on from the middle of a video, so this one is captioned from its start.");
+    return captionResumably(server, job, journal, watch);
+  }
   const chunks = [...kept, ...rest.chunks.map(renumber)];
 
   const failed = chunks.filter(holdsNoCaption);
@@ -59,10 +70,10 @@ export async function captionResumably(
   }
   for (const { id } of failed) {
     const again = await captionVideo(server, { video: job.video, fields: fromChunk(job.fields, id, "alone") }, watch);
-    for (const chunk of again.chunks.slice(0, 1)) {
-      chunks[id] = { ...chunk, id };
-      keep({ ...chunk, id });
-    }
+    const chunk = again.chunks.find((candidate) => covers(candidate, id));
+    if (!chunk) continue;
+    chunks[id] = { ...chunk, id };
+    keep({ ...chunk, id });
   }
   const warnings = chunkWarnings(chunks, withinTokenLimit(job.fields, server.env));
   return { ...rest, chunks, plannedChunks: chunks.length, warnings, seconds: kept.length > 0 ? null : rest.seconds };

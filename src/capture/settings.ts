@@ -18,7 +18,7 @@ const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR:
 /** Or test captions would reach a deployment's consumers and raise real incidents. */
 const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
 
-export function otherArm(arm: ArmName): ArmName {
+function otherArm(arm: ArmName): ArmName {
   return arm === "ref" ? "hyp" : "ref";
 }
 
@@ -31,8 +31,9 @@ export function armRequest(arms: Arms, arm: ArmName, repeat: number): RequestFie
   const [own, other] = [arms[arm].request, arms[otherArm(arm)].request];
   const fields: RequestFields = { ...OUR_FIELDS, ...own };
   for (const name of ["temperature", "top_p", "max_tokens"] as const) {
-    // The other arm sets just what we would send, so this one has to show the server's default.
-    if (!(name in own) && other[name] === OUR_FIELDS[name]) delete fields[name];
+    // Ours would hide a change that removes the field, or that adds just what we send, so the server's default shows.
+    const hides = arm === "hyp" ? name in other : other[name] === OUR_FIELDS[name];
+    if (hides && !(name in own)) delete fields[name];
   }
   if (typeof fields.seed === "number") fields.seed += repeat - 1;
   return fields;

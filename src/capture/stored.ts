@@ -14,7 +14,7 @@ export const StoredChunk = z.object({
   latencyMs: figure,
 }) satisfies z.ZodType<CapturedChunk>;
 
-/** A capture that waits outside the results layout: ground truth in the store, or the first half of a pair. */
+/** A capture outside the results layout: ground truth in the store. */
 export const StoredCapture = z.object({
   chunks: z.array(StoredChunk),
   plannedChunks: z.int(),

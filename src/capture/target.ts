@@ -33,6 +33,8 @@ export interface Target {
 export interface Site {
   kind: "container" | "compose" | "urls" | "given";
   description: string;
+  /** The variables that a server has there of its own, where they can be seen. */
+  env?: Record<string, string>;
   /** One name for each server that no other review may use meanwhile. */
   locks: string[];
   /** Each reason why borrowing needs explicit consent. */

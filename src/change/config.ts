@@ -55,7 +55,7 @@ export const configSchema = z
   })
   .meta({ title: "Caption Review configuration" });
 
-export interface ConfiguredScene {
+interface ConfiguredScene {
   name: string;
   /** As written, relative to the videos folder. Null means the video that is named after the scene. */
   video: string | null;

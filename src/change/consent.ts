@@ -2,12 +2,11 @@ import { isSecretName, redact } from "../platform/secrets.ts";
 import type { Difference } from "./differences.ts";
 
 /** Service fields and Helm values that grant nothing. Every other one needs consent. */
-const HARMLESS_FIELD =
-  /^(container_name|hostname|restart|shm_size|tty|stdin_open|stop_grace_period|mem_limit|cpus|replicas|shmSize|resources\..*)$/;
+const HARMLESS_FIELD = /^(shm_size|tty|stdin_open|stop_grace_period|mem_limit|cpus|replicas|shmSize|resources\..*)$/;
 
 const FIELD_RISKS: [RegExp, string][] = [
   [/^(image|build|pull_policy|platform)/, "the image"],
-  [/^(command|args|entrypoint|healthcheck|post_start|pre_stop|provider|working_dir)/, "a command"],
+  [/^(command|args|entrypoint|post_start|pre_stop|provider|working_dir)/, "a command"],
   [/^(volumes|tmpfs|secrets|configs|devices)/, "a mount"],
 ];
 

@@ -4,7 +4,7 @@ import type { ReviewConfig } from "./config.ts";
 import { loadDeployments } from "./deployment.ts";
 import { type Difference, findDifferences } from "./differences.ts";
 import { git } from "./git.ts";
-import { RT_VLM_VARIABLE } from "./names.ts";
+import { PLUMBING_FIELDS, RT_VLM_VARIABLE } from "./names.ts";
 import { type Profile, searchProfiles } from "./profiles.ts";
 import type { Comparison } from "./revision.ts";
 
@@ -23,7 +23,7 @@ function isSuspect({ unused, name, source }: Difference): boolean {
   return Boolean(unused && source) && !RT_VLM_VARIABLE.test(name.toUpperCase());
 }
 
-/** Splits off variables that RT-VLM does not get and another service's files refer to. */
+/** Splits off ports and the like, and variables that RT-VLM does not get and another service's files refer to. */
 export async function separateUnrelated(
   comparison: Comparison,
   differences: Difference[],
@@ -47,7 +47,8 @@ export async function separateUnrelated(
       : null;
   const elsewhere = new Set(found?.split("\n").map((line) => line.replace(/^\$\{?/, "")));
   const isUnrelated = (difference: Difference): boolean =>
-    isSuspect(difference) && (elsewhere.has(difference.name) || difference.name.startsWith("COMPOSE_"));
+    PLUMBING_FIELDS.includes(difference.field ?? "") ||
+    (isSuspect(difference) && (elsewhere.has(difference.name) || difference.name.startsWith("COMPOSE_")));
   return {
     related: differences.filter((difference) => !isUnrelated(difference)),
     unrelated: differences.filter(isUnrelated),

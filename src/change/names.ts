@@ -12,6 +12,10 @@ export const MODEL_VARIABLE =
 export const PLUMBING_VARIABLE =
   /KAFKA|REDIS|OTEL|_BUS(_|$)|_TOPIC$|_PORT$|_DIR$|^(NVIDIA_VISIBLE_DEVICES|NUM_GPUS|VLLM_ROOT|MODE|PATH|HOME)$|^COMPOSE_|^DOCKER_/;
 
+/** Compose fields that place a service in its deployment. They have no bearing on captions, and no review applies them. */
+export const PLUMBING_FIELDS =
+  "container_name hostname ports restart healthcheck labels logging scale mac_address".split(" ");
+
 export const FRAMES_VARIABLE = "VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK";
 export const FRAMES_FIELD = "num_frames_per_second_or_fixed_frames_chunk";
 export const START_SCRIPT = "start_rtvi_vlm.sh";

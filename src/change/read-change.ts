@@ -84,7 +84,7 @@ export async function readChange(given: ChangeOptions = {}): Promise<Change> {
 
 /** For a review that needs a difference between the arms and has none. */
 export function noChangeError({ summary }: Change): UserError {
-  const alternative = "give a change with --set KEY=VALUE.";
+  const alternative = "give a change with --preset frame-selection or --set KEY=VALUE.";
   if (!summary.baseCommit) {
     return new UserError(
       "There is no config change: this folder is not in a git repository.",

@@ -107,7 +107,9 @@ export async function readRepositoryChange(
   const { overrides, notes } = readConfigEdits(comparison, config, options.config);
   const isAmbiguous = !chosen && !profile.compose.hyp && profiles.some((other) => other.profile.compose.hyp);
   const compose = isAmbiguous
-    ? { problem: `Several profiles have one; give --profile one of: ${profiles.map(({ name }) => name).join(", ")}.` }
+    ? {
+        problem: `Several profiles have an RT-VLM service; give --profile one of: ${profiles.map(({ name }) => name).join(", ")}.`,
+      }
     : await resolveBoth(comparison, deployments, notes);
   const { related, unrelated } = await separateUnrelated(comparison, findDifferences(deployments));
   const serverFiles = changedServerFiles(comparison);
@@ -141,7 +143,10 @@ export async function readRepositoryChange(
         .map((path) => ({ path, hash: fileHash(repository, path) })),
       notReviewed: [
         ...otherProfiles.map(({ name }) => `profile ${name}`),
-        ...unrelated.map(({ name, source }) => `${name} (${describeSource(source)}, for another service)`),
+        ...unrelated.map(
+          ({ name, field, source }) =>
+            `${name} (${describeSource(source)}, ${field ? "no bearing on captions" : "for another service"})`,
+        ),
         ...filesNotApplied(comparison, new Set([...applied, ...serverFiles, CONFIG_FILE])),
       ],
       notes,

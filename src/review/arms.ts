@@ -5,9 +5,11 @@ import { maskedBy } from "../capture/setting-status.ts";
 import { armRequest, armServer } from "../capture/settings.ts";
 import type { Site } from "../capture/target.ts";
 import { serverIdentity } from "../capture/targets/running-servers.ts";
+import { MODEL_VARIABLE } from "../change/names.ts";
 import { noChangeError, readChange } from "../change/read-change.ts";
 import type { Change, ChangedSetting } from "../change/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { redactValue } from "../platform/secrets.ts";
 import { checkConsent, recoverAbandoned, withSite } from "./borrow.ts";
 import type { ArmOptions } from "./options.ts";
 import type { JobContext, Stage } from "./progress.ts";
@@ -35,9 +37,12 @@ export function onlyRequestsDiffer({ arms, serverFiles, summary }: Change): bool
 }
 
 /** Marks the settings that are known, before any server starts, never to take effect on this site. */
-export function settingsOnSite(change: Change, site: Site, options: ArmOptions): ChangedSetting[] {
+function settingsOnSite(change: Change, site: Site, options: ArmOptions): ChangedSetting[] {
   const requests = { ref: armRequest(change.arms, "ref", 1), hyp: armRequest(change.arms, "hyp", 1) };
-  return change.summary.settings.map((setting) => {
+  return change.summary.settings.map((read) => {
+    // Where REF leaves a number to us, the plan and the report show the one that is sent.
+    const sent = read.kind === "request" && read.serverName && requests.ref[read.serverName];
+    const setting = read.ref === null && typeof sent === "number" ? { ...read, ref: String(sent) } : read;
     const notApplied = (evidence: string): ChangedSetting => ({ ...setting, status: "not applied", evidence });
     if (setting.status === "not applied") return setting;
     if (setting.kind !== "request" && oneServerForBoth(options))
@@ -47,6 +52,25 @@ export function settingsOnSite(change: Change, site: Site, options: ArmOptions):
       return { ...setting, status: "applied", evidence: "Each arm runs its own Compose service." };
     return site.kind === "urls" ? setting : notApplied("Only --target compose can apply it.");
   });
+}
+
+/** Where the base revision names no model, or nothing that `--set` could replace, REF is the container as it stands. */
+function withOwnValues(change: Change, { env: own = {} }: Site): Change {
+  const env = { ...change.arms.ref.env };
+  const settings = change.summary.settings.map((setting) => {
+    const { kind, serverName: name, ref, source } = setting;
+    if (kind !== "env" || !name || ref !== null || !own[name]) return setting;
+    if (source && !MODEL_VARIABLE.test(name)) return setting;
+    env[name] = own[name];
+    return { ...setting, ref: redactValue(name, own[name]) };
+  });
+  const arms = { ...change.arms, ref: { ...change.arms.ref, env } };
+  return { ...change, arms, summary: { ...change.summary, settings } };
+}
+
+export function changeOnSite(read: Change, site: Site, options: ArmOptions): Change {
+  const change = withOwnValues(read, site);
+  return { ...change, summary: { ...change.summary, settings: settingsOnSite(change, site, options) } };
 }
 
 /** The two arms and their site, for work other than captioning scenes. */
@@ -62,7 +86,7 @@ export interface Arms {
 export async function planArms(options: ArmOptions): Promise<Arms> {
   const read = await readChange(options);
   const site = await chooseSite(options, read);
-  const change = { ...read, summary: { ...read.summary, settings: settingsOnSite(read, site, options) } };
+  const change = changeOnSite(read, site, options);
   return { options, change, site, unsafe: [...change.unsafe, ...site.unsafe] };
 }
 

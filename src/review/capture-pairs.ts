@@ -4,7 +4,7 @@ import { Refusal } from "../capture/client.ts";
 import { launch, type ReadyServer, ServerFailure } from "../capture/launch.ts";
 import { turnsFor } from "../capture/schedule.ts";
 import { digestEnvironment, type Evidence, settleStatus } from "../capture/setting-status.ts";
-import { armRequest, armServer, otherArm } from "../capture/settings.ts";
+import { armRequest, armServer } from "../capture/settings.ts";
 import type { Site } from "../capture/target.ts";
 import { UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
@@ -12,7 +12,6 @@ import { keepFailedCapture, savePair } from "../results/captures.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
 import { refuseSimulatedTruth } from "./ground-truth.ts";
-import { HalfPairs } from "./half-pairs.ts";
 import { recordPace } from "./pace.ts";
 import { type PairToCapture, type Plan, settingsOf } from "./plan.ts";
 import type { JobContext } from "./progress.ts";
@@ -24,16 +23,15 @@ export class PairCapture {
   private readonly connected = new Map<ArmName, ReadyServer>();
   private startSeconds = 0;
   private readonly warm = new Set<ArmName>();
-  private readonly halves: HalfPairs;
+  /** First halves that wait for their other arm. After an interruption, such a pair is redone whole. */
+  private readonly halves = new Map<PairToCapture, { arm: ArmName; evidence: Evidence }>();
 
   constructor(
     private readonly plan: Plan,
     private readonly run: RunFolder,
     private readonly site: Site,
     private readonly job: JobContext,
-  ) {
-    this.halves = new HalfPairs(run, plan);
-  }
+  ) {}
 
   /** Calls `onPair` as each pair is stored. A video that the server cannot read is skipped, unless none can be. */
   async captureAll(pairs: PairToCapture[], onPair: (scene: SceneFolder) => void): Promise<void> {
@@ -41,7 +39,7 @@ export class PairCapture {
     try {
       for (const { pair, arm, newServer } of turnsFor(pairs, this.plan.schedule)) {
         if (newServer) this.server = this.connected.get(arm) ?? null;
-        if (unreadable.has(pair.scene.name) || this.halves.isStored(pair, arm)) continue;
+        if (unreadable.has(pair.scene.name)) continue;
         const folder = this.run.scene(pair.scene.name, pair.repeat);
         try {
           if (this.complete(pair, arm, await this.captureArm(pair, arm))) onPair(folder);
@@ -53,7 +51,9 @@ export class PairCapture {
         }
       }
     } finally {
-      this.halves.setAside();
+      for (const [{ scene, repeat }, { arm, evidence }] of this.halves) {
+        keepFailedCapture(this.run.scene(scene.name, repeat), arm, evidence.capture);
+      }
     }
   }
 
@@ -95,16 +95,16 @@ export class PairCapture {
 
   /** False while the pair's other arm is still to come. */
   private complete(pair: PairToCapture, arm: ArmName, evidence: Evidence): boolean {
-    const other = this.halves.get(pair, otherArm(arm));
+    const other = this.halves.get(pair)?.evidence;
     if (!other) {
-      this.halves.put(pair, arm, evidence);
+      this.halves.set(pair, { arm, evidence });
       return false;
     }
     const [ref, hyp] = arm === "ref" ? [evidence, other] : [other, evidence];
     // Before the pair is saved, so that no stored pair lacks what it showed about the settings.
     this.settleSettings({ ref, hyp });
     savePair(this.run.scene(pair.scene.name, pair.repeat), { ref: ref.capture, hyp: hyp.capture });
-    this.halves.remove(pair, otherArm(arm));
+    this.halves.delete(pair);
     recordPace(this.site, { start: this.startSeconds, chunk: (ref.capture.seconds ?? 0) / ref.capture.chunks.length });
     this.job.emit({ type: "scene-done", stage: "capture", scene: pair.scene.name });
     return true;

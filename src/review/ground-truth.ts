@@ -117,13 +117,17 @@ export async function captureTruth(
   const starting = watchFor(job, "gt", options);
   starting.say(`${site.kind === "urls" ? "Connecting to" : "Starting"} the GT server`);
   const server = await launch(site.target, gtServer(wanted, options.gtEndpoint, gtKey(options)), starting);
-  if (site.kind !== "urls" && server.model !== wanted) {
+  const model = site.kind === "urls" ? server.model : wanted;
+  // Releases may list a remote model under another id, so the server's own environment counts too.
+  const { VLM_MODEL_TO_USE: backend, VIA_VLM_OPENAI_MODEL_DEPLOYMENT_NAME: deployment } = server.env ?? {};
+  if (server.model !== model && (backend !== "openai-compat" || deployment !== model)) {
     const cause = `The GT server was started for ${wanted}, but it runs ${server.model}.`;
     throw new UserError(
       cause,
       "Check that the start script honours VLM_MODEL_TO_USE, or name a GT server with --gt-url.",
     );
   }
+  if (server.model !== model) starting.warn(`The GT server is set to ${model}, but calls its model ${server.model}.`);
   const unreadable: UnreadableVideo[] = [];
   const made = new Map<string, StoredTruth>();
   for (const scene of scenes) {
@@ -131,13 +135,13 @@ export async function captureTruth(
     const shelf = new TruthShelf(scene.videoHash, request);
     const onChunk = chunkCounter(job, "gt", scene, "Captioning GT");
     try {
-      const journal = shelf.journal(server.model);
+      const journal = shelf.journal(model);
       const truth = made.get(scene.videoHash) ?? {
         simulated: server.simulated,
         capture: await captionResumably(server, { video: scene.video, fields: request, onChunk }, journal, watch),
       };
       made.set(scene.videoHash, truth);
-      shelf.write(server.model, truth);
+      shelf.write(model, truth);
       rmSync(journal, { force: true });
       for (const warning of truth.capture.warnings) watch.warn(`GT: ${warning}`);
       onScene(scene, truth);

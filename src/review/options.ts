@@ -24,7 +24,7 @@ export interface ArmOptions {
   allowUnsafe?: boolean;
 }
 
-export interface GroundTruthOptions {
+interface GroundTruthOptions {
   gtSrc?: string;
   gtUrl?: string;
   gtModel?: string;

@@ -12,6 +12,7 @@ import type { Plan } from "./plan.ts";
 const ASSUMED_DEVIATION = 0.25;
 const ASSUMED_JUDGE_SECONDS = 25;
 const CHUNKS_FOR_A_PASS = 60;
+const OPENAI = "https://api.openai.com";
 
 /** What the reviewer confirms. Holds no secrets. */
 export interface PlanSummary {
@@ -52,14 +53,15 @@ function sentOutside({ options, change, site, gtSite, judge }: Plan): PlanSummar
   };
   if (gtSite?.kind === "urls") add(options.gtUrl, "the videos, for ground truth");
   else if (gtSite && gtSite.kind !== "given") {
-    add(
-      options.gtEndpoint ?? "https://api.openai.com",
-      `60 frames a chunk, for ground truth by ${options.gtModel ?? DEFAULT_GT_MODEL}`,
-    );
+    add(options.gtEndpoint ?? OPENAI, `60 frames a chunk, for ground truth by ${options.gtModel ?? DEFAULT_GT_MODEL}`);
   }
   if (site?.kind === "urls") for (const url of [options.refUrl, options.hypUrl]) add(url, "the videos");
-  else if (site)
-    for (const { env } of Object.values(change.arms)) add(env.VIA_VLM_ENDPOINT, "video frames, for captions");
+  else if (site && site.kind !== "given") {
+    for (const arm of Object.values(change.arms)) {
+      const { VIA_VLM_ENDPOINT: endpoint, VLM_MODEL_TO_USE: backend } = { ...site.env, ...arm.env };
+      add(endpoint || (backend === "openai-compat" ? OPENAI : null), "video frames, for captions");
+    }
+  }
   if (judge?.host) sent.push({ host: judge.host, what: "the captions, for judging" });
   return sent;
 }

@@ -31,7 +31,7 @@ function changeLines({ stage, noiseFloor, change }: PlanSummary): string[] {
   if (stage === "gt") return [];
   if (noiseFloor) return ["none: REF against REF, to measure the noise"];
   if (change.settings.length > 0) return change.settings.map(settingLine);
-  return ["no setting; whatever differs in the servers themselves"];
+  return ["no setting; whatever differs in the servers or their code"];
 }
 
 function truthLine({ scenes, stage }: PlanSummary): string {

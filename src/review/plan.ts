@@ -17,7 +17,7 @@ import { hasPair } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { namedRun, relatedRun } from "../results/run-folder.ts";
-import { checkArmsDiffer, onlyRequestsDiffer, settingsOnSite } from "./arms.ts";
+import { changeOnSite, checkArmsDiffer, onlyRequestsDiffer } from "./arms.ts";
 import { checkFree } from "./borrow.ts";
 import { type FoundTruth, findTruth } from "./ground-truth.ts";
 import { requestKey } from "./gt-store.ts";
@@ -28,7 +28,7 @@ import { chooseSite, containerName, usesUrls } from "./site.ts";
 
 const MOST_REPEATS = 100;
 
-export interface SceneToReview extends VideoScene {
+interface SceneToReview extends VideoScene {
   /** Null while the video's length is unknown. */
   chunks: number | null;
   truth: FoundTruth | null;
@@ -189,10 +189,10 @@ export async function planReview(given: ReviewOptions): Promise<Plan> {
   const site = pairs.length > 0 ? ownSite : null;
   // Even the base revision's Compose service may mount or build the working tree's code.
   const runsChange = (site && !noiseFloor) || (ownSite?.kind === "compose" && read.serverFiles.length > 0);
-  const settings = noiseFloor ? [] : site ? settingsOnSite(read, site, options) : read.summary.settings;
+  const change = site ? changeOnSite(read, site, options) : read;
   return {
     options,
-    change: { ...read, summary: { ...read.summary, settings } },
+    change: noiseFloor ? { ...change, summary: { ...change.summary, settings: [] } } : change,
     scenes,
     repeats,
     schedule,

@@ -42,8 +42,11 @@ async function engineSite(options: ArmOptions, change: Change): Promise<Site> {
     const container = await findContainer(engine, containerName(options));
     if (container) return devContainerSite(container, options.vssRepoDir ?? "/workspace", changedSource(change));
     if (options.target || options.rtviContainer || "problem" in change.compose) {
+      const named = options.target || options.rtviContainer;
+      const noService =
+        !named && "problem" in change.compose ? ` Nor can Compose start one. ${change.compose.problem}` : "";
       throw new UserError(
-        `There is no container named ${containerName(options)}.`,
+        `There is no container named ${containerName(options)}.${noService}`,
         "Name your RT-VLM development container with --rtvi-container, or running servers with --ref-url and --hyp-url.",
       );
     }

@@ -1,5 +1,5 @@
 /** What `SIM_FAULT` can inject, as a comma-separated list of `name` or `name:argument`. */
-export const FAULTS = {
+const FAULTS = {
   "rejects-field": "422 for this request field (default `seed`), as from a release that lacks it",
   "model-id": "the model has this id",
   "one-frame": "the default is one frame a chunk, as under Helm",

@@ -32,6 +32,11 @@ describe("a streamed reply", () => {
     return collectReply(client, { chunk_duration: 10 }, { signal: quietJob().signal, stallSeconds: 30 });
   };
 
+  it("needs no listing of files from the server", async () => {
+    stream = '{"detail": "Not Found"}';
+    assert.deepEqual(await new RtvlmClient(`http://127.0.0.1:${(server.address() as AddressInfo).port}`).files(), []);
+  });
+
   it("is whole exactly when every planned id arrived, in any order and however often", async () => {
     const holds = async (ids: number[]) => {
       const { fault, chunks } = await collect(`${ids.map((id) => chunk(id)).join(": ping\r\n\r\n")}${ending(4)}`);

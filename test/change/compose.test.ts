@@ -66,6 +66,12 @@ function behavesAlike(path: () => string) {
     assert.deepEqual(change.unsafe, []);
   });
 
+  it("leaves ports and the restart policy out of the review", async () => {
+    const change = await review(addToService('ports: ["8018:8000"]\n    restart: always'));
+    assert.deepEqual([described(change), change.unsafe], [[], []]);
+    assert.match(change.summary.notReviewed.join(), /ports .*no bearing on captions.*restart/);
+  });
+
   it("finds what is not forwarded or is overridden, and ignores a default that is spelt out", async () => {
     const change = await review(
       addToBase("CHOOSE_FSELECT=true\nRTVI_VLM_SYSTEM_PROMPT=Hi\nRTVI_VLM_MAX_MODEL_LEN=32768\nTYPO=1"),

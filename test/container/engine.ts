@@ -16,13 +16,14 @@ export const SYSTEM_MOUNTS = [
   `${join(projectRoot, "dist/simulator.js")}:/opt/rtvi/simulator.mjs:ro`,
 ];
 
-/** Like RT-VLM's own, it first kills the process group of the server that it started before. */
+/** Like RT-VLM's own, it first kills the process group of the server that it started before, and changes folder. */
 export const START_SCRIPT = `#!/bin/bash
 if [ -f /tmp/pids.txt ]; then
   for pid in $(cat /tmp/pids.txt); do
     [ -e /proc/$pid ] && kill -9 -- -$(cut -d' ' -f5 /proc/$pid/stat)
   done
 fi
+cd /
 echo "Starting RTVI server with the model $MODEL_PATH"
 SIM_HOST=\${SIM_HOST:-127.0.0.1} /opt/rtvi/node /opt/rtvi/simulator.mjs &
 echo $! > /tmp/pids.txt

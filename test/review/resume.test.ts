@@ -50,11 +50,11 @@ describe("resuming and extending a run", () => {
     assert.deepEqual(scores(resumed.report), scores(await review({ cwd, target: new SimulatorTarget() })));
   });
 
-  it("keeps the finished arm under two starts", async () => {
+  it("redoes both arms under two starts", async () => {
     const cwd = folderWithVideos();
     await assert.rejects(review({ cwd, target: faulty("out-of-memory", "ref"), desc: "pr", schedule: "two-starts" }));
     const { report, target } = await resume(cwd);
-    assert.deepEqual(target.roles, ["ref"]);
+    assert.deepEqual(target.roles, ["hyp", "ref"]);
     assert.deepEqual([report.total.chunks, report.change?.settings[0]?.status], [5, "applied"]);
   });
 

@@ -244,6 +244,23 @@ describe("a review", () => {
       }
     });
 
+    it("keeps each caption with its footage on a server that ignores media_info", async () => {
+      const cwd = folderWithVideos({ dock: 12 });
+      await assert.rejects(review({ cwd, target: faulty("backend-dies:9", "gt") }), /closed after 9 chunks/);
+      const realFetch = globalThis.fetch;
+      globalThis.fetch = async (url, init) => {
+        if (typeof init?.body !== "string") return realFetch(url, init);
+        return realFetch(url, { ...init, body: JSON.stringify({ ...JSON.parse(init.body), media_info: undefined }) });
+      };
+      try {
+        const resumed = await review({ cwd, target: new SimulatorTarget() });
+        const whole = await review({ cwd, target: new SimulatorTarget(), refreshGt: true });
+        assert.deepEqual([resumed.problems, resumed.total.ref.combined], [whole.problems, whole.total.ref.combined]);
+      } finally {
+        globalThis.fetch = realFetch;
+      }
+    });
+
     it("is not paid for twice when its capture breaks off", async () => {
       const cwd = folderWithVideos({ dock: 12 });
       await assert.rejects(review({ cwd, target: faulty("backend-dies:9", "gt") }), /closed after 9 chunks/);

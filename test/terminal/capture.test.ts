@@ -81,7 +81,7 @@ describe("run, gt, capture and index", () => {
       json(["run", "--plan", "--judge", "offline", ...urls], cwd) as Promise<PlanSummary & { lines: string[] }>;
     const first = await planned();
     assert.deepEqual([first.margin, first.scenes.map(({ gt }) => gt), gt.requests], [0.02, ["missing", "missing"], []]);
-    assert.match(first.lines.join("\n"), /Change: max_tokens: \(unset\) → 900.*Note: .*caption-review\.yaml/s);
+    assert.match(first.lines.join("\n"), /Change: max_tokens: 4096 → 900.*Note: .*caption-review\.yaml/s);
 
     await json(["gt", ...urls], cwd);
     const { smallestLoss, warnings, scenes } = await planned();

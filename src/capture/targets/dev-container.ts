@@ -169,6 +169,7 @@ export async function devContainerSite(
   return {
     kind: "container",
     description: `development container ${name}, in ${repoDir}`,
+    env: container.env,
     locks: [info.Id],
     unsafe: previous
       ? [`A server is already running in container ${name}; it is stopped, and started again afterwards.`]
@@ -186,7 +187,7 @@ export async function devContainerSite(
           "Run the command again.",
         );
       }
-      if (running) await setAside(container, running);
+      if (running) await setAside(container, running, repoDir);
     },
     async handBack() {
       if (lock) await handBack(container, lock);

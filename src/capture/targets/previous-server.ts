@@ -3,19 +3,22 @@ import { START_SCRIPT } from "../../change/names.ts";
 import { UserError } from "../../platform/errors.ts";
 import type { Container } from "../docker/container.ts";
 import { endProcesses, listProcesses, type Process, withDescendants } from "../docker/processes.ts";
+import { poll } from "../poll.ts";
 
 // How to start it again is kept inside the container, because its environment holds keys.
+// The start script changes its folder, so it gets the one that its shell recorded, or else the repository ($3).
 const SAVE = `umask 077; rm -rf "$2.new"; mkdir "$2.new" &&
   cat "/proc/$1/environ" "/proc/$1/cmdline" > "$2.new/command" &&
-  readlink "/proc/$1/cwd" > "$2.new/folder" &&
+  if [ -z "$3" ]; then readlink "/proc/$1/cwd"
+  else tr '\\0' '\\n' < "/proc/$1/environ" | sed -n 's/^PWD=//p' | grep . || echo "$3"; fi > "$2.new/folder" &&
   { [ ! -f "/proc/$1/fd/1" ] || readlink "/proc/$1/fd/1" > "$2.new/output"; } &&
   rm -rf "$2" && mv "$2.new" "$2"`;
 
 const RESTART = `exec < "$1/command"
   cd "$(cat "$1/folder")"
   exec >> "$(cat "$1/output" 2>/dev/null || echo /tmp/rtvi_vlm_restored.log)" 2>&1
-  rm -rf "$1"
   exec xargs -0 env -i`;
+const RESTART_SECONDS = 10;
 
 /** An editor or pager that has the script open is not a server. */
 function runsServer({ argv: [program = "", ...args] }: Process): boolean {
@@ -51,8 +54,9 @@ export function releasedImage({ name }: Container): UserError {
   );
 }
 
-export async function setAside(container: Container, server: Process): Promise<void> {
-  await container.run(SAVE, [String(server.pid), savedAt(container)], { user: server.user });
+export async function setAside(container: Container, server: Process, repoDir: string): Promise<void> {
+  const scriptFolder = server.argv.some((word) => word.endsWith(START_SCRIPT)) ? repoDir : "";
+  await container.run(SAVE, [String(server.pid), savedAt(container), scriptFolder], { user: server.user });
   const family = (all: Process[]): Process[] =>
     withDescendants(
       all.filter(({ pid }) => pid === server.pid),
@@ -68,6 +72,10 @@ export async function putBack(container: Container, port: number): Promise<void>
   const saved = savedAt(container);
   const user = (await container.run('stat -c %u:%g "$1" 2>/dev/null; true', [saved])).toString().trim();
   if (!user) return;
-  if (await findPreviousServer(container, port)) await container.run('rm -rf "$1"', [saved], { user });
-  else await container.spawn(RESTART, [saved], { user });
+  const running = (): Promise<Process | null> => findPreviousServer(container, port);
+  if (!(await running())) await container.spawn(RESTART, [saved], { user });
+  if (!(await poll(running, RESTART_SECONDS))) {
+    throw new UserError("The server that was running there did not start again.", "Start it yourself.");
+  }
+  await container.run('rm -rf "$1"', [saved], { user });
 }

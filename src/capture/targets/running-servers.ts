@@ -7,7 +7,7 @@ export type ServerUrls = Partial<Record<Role, string>>;
 /** The same for every spelling of one server's address. */
 export function serverIdentity(url: string): string {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
-    throw new UserError(`"${url}" is not an HTTP URL.`, "Give one like http://localhost:8000.");
+    throw new UserError(`"${url.replace(/[^/]*@/, "")}" is not an HTTP URL.`, "Give one like http://localhost:8000.");
   }
   return new RtvlmClient(url).url.replace(/\/\/(?:127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?=[:/]|$)/, "//localhost");
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { literal } from "../../change/interpolate.ts";
+import { PLUMBING_FIELDS } from "../../change/names.ts";
 import type { ComposeService } from "../../change/types.ts";
 import { validate } from "../../platform/files.ts";
 import { serverPort } from "../settings.ts";
@@ -30,8 +31,7 @@ export interface Deployment {
 }
 
 /** Names, ports and ties to other services belong to the real deployment; a restart would hide a crash. */
-const LEFT_OUT = `container_name hostname ports depends_on links profiles restart healthcheck labels logging scale
-  networks mac_address`.split(/\s+/);
+const LEFT_OUT = [...PLUMBING_FIELDS, "depends_on", "links", "profiles", "networks"];
 
 export function readDeployment({ service: name, project: resolved }: ComposeService): Deployment {
   const project = validate(Project, resolved, "The resolved Compose file");
