@@ -1,4 +1,4 @@
-import type { ArmName } from "../captions/types.ts";
+import { ARMS, type ArmName } from "../captions/types.ts";
 import { captionVideo, UnreadableVideo } from "../capture/caption-video.ts";
 import { Refusal } from "../capture/client.ts";
 import { launch, type ReadyServer, ServerFailure } from "../capture/launch.ts";
@@ -36,6 +36,8 @@ export class PairCapture {
   /** Calls `onPair` as each pair is stored. A video that the server cannot read is skipped, unless none can be. */
   async captureAll(pairs: PairToCapture[], onPair: (scene: SceneFolder) => void): Promise<void> {
     const unreadable = new Set<string>();
+    // A wrong address for one arm should not come out only after the other has captioned a scene.
+    if (this.site.kind === "urls") for (const arm of ARMS) this.connected.set(arm, await this.startServer(arm));
     try {
       for (const { pair, arm, newServer } of turnsFor(pairs, this.plan.schedule)) {
         if (newServer) this.server = this.connected.get(arm) ?? null;
@@ -57,8 +59,7 @@ export class PairCapture {
     }
   }
 
-  private async serverFor(arm: ArmName): Promise<ReadyServer> {
-    if (this.server) return this.server;
+  private async startServer(arm: ArmName): Promise<ReadyServer> {
     const { plan, site } = this;
     const watch = watchFor(this.job, "capture", plan.options);
     const began = performance.now();
@@ -67,17 +68,17 @@ export class PairCapture {
       await site.target.stop();
       this.warm.clear();
     }
-    this.server = await launch(site.target, armServer(plan.change.arms, settingsOf(arm, plan.options)), watch);
+    const server = await launch(site.target, armServer(plan.change.arms, settingsOf(arm, plan.options)), watch);
     this.startSeconds = (performance.now() - began) / 1000;
-    if (site.kind === "urls") this.connected.set(arm, this.server);
-    if (!this.server.simulated) refuseSimulatedTruth(plan, this.run);
-    if (this.server.simulated && !readManifest(this.run)?.simulated) updateManifest(this.run, { simulated: true });
-    return this.server;
+    if (!server.simulated) refuseSimulatedTruth(plan, this.run);
+    if (server.simulated && !readManifest(this.run)?.simulated) updateManifest(this.run, { simulated: true });
+    return server;
   }
 
   private async captureArm({ scene, repeat }: PairToCapture, arm: ArmName): Promise<Evidence> {
     const { plan, job } = this;
-    const server = await this.serverFor(arm);
+    this.server ??= await this.startServer(arm);
+    const { server } = this;
     const watch = watchFor(job, "capture", plan.options, scene.name);
     const label = arm.toUpperCase() + (plan.repeats > 1 ? `, repeat ${repeat}` : "");
     const request = armRequest(plan.change.arms, settingsOf(arm, plan.options), repeat);

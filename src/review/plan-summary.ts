@@ -11,6 +11,7 @@ import type { Plan } from "./plan.ts";
 
 const ASSUMED_DEVIATION = 0.25;
 const ASSUMED_JUDGE_SECONDS = 25;
+const SIMULATOR_PACE = { start: 0.1, chunk: 0.03 };
 const CHUNKS_FOR_A_PASS = 60;
 const OPENAI = "https://api.openai.com";
 
@@ -72,7 +73,7 @@ function expectedDuration(plan: Plan, starts: number): PlanSummary["duration"] {
   const chunks = total([...forTruth, ...pairs.flatMap(({ scene }) => [scene, scene])].map((scene) => scene.chunks));
   if (chunks === null) return null;
   const measured = site && readPace(site);
-  const pace = measured ?? ASSUMED_PACE;
+  const pace = measured ?? ((site ?? gtSite)?.kind === "given" ? SIMULATOR_PACE : ASSUMED_PACE);
   // Only the last scene's judging comes on top; the rest overlaps with capture.
   const judgeRounds = judge?.model ? Math.ceil((pairs.at(-1)?.scene.chunks ?? 0) / (options.maxWorkers ?? 32)) : 0;
   return {

@@ -3,9 +3,20 @@ import { armRequest, armServer } from "../../src/capture/settings.ts";
 import { runningServers } from "../../src/capture/targets/running-servers.ts";
 import { readChange } from "../../src/change/read-change.ts";
 import { changeOnSite } from "../../src/review/arms.ts";
+import { useSimulators } from "../simulator/client.ts";
 import { scratchFolder } from "../support/harness.ts";
+import { GT_SERVER, review, useOwnStore } from "./support.ts";
 
 describe("the arms", () => {
+  useOwnStore();
+  const serve = useSimulators();
+
+  it("are both reached before either captions anything", async () => {
+    const [gt, hyp] = [await serve(GT_SERVER), await serve()];
+    await assert.rejects(review({ gtUrl: gt.url, hypUrl: hyp.url, refUrl: `${hyp.url}/wrong` }), /answered 404/);
+    assert.deepEqual(hyp.requests, []);
+  });
+
   it("compare --set with what REF really runs: the container's own value, or the field that is sent", async () => {
     const read = await readChange({ cwd: scratchFolder(), set: ["MODEL_PATH=/new", "max_tokens=99"] });
     const { arms, summary } = changeOnSite(read, { ...runningServers({}), env: { MODEL_PATH: "/own" } }, {});
