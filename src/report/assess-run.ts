@@ -3,7 +3,7 @@ import { UserError } from "../platform/errors.ts";
 import { runsOnScenes } from "../results/earlier-runs.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
-import { chartCheck, reviewerNotes, searchCheck } from "../results/records.ts";
+import { chartCheck, reviewerNotes, searchCheck, storedVerdict } from "../results/records.ts";
 import { judgesInTables } from "../results/score-tables.ts";
 import type { Manifest } from "../results/types.ts";
 import { findBlockingChunks } from "../score/blocking.ts";
@@ -120,12 +120,16 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const earlier = manifest && manifest.kind !== "compare" ? runsOnScenes(dirname(run.path), manifest.scenes) : [];
   const noiseRuns = earlier.filter((other) => other.manifest.kind === "noise-floor" && other.name !== run.name);
   const charts = chartCheck.read(run);
+  const earlierVerdict = scenes.some(({ fromTables }) => fromTables) ? storedVerdict.read(run)?.verdict : undefined;
   const thresholds = { ...DEFAULT_THRESHOLDS, ...(manifest && { margin: manifest.margin }) };
   const decision = decide({
     scenes,
     unscored: sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size)),
     identical,
-    obstacles: [...findObstacles({ manifest, scenes, identical, noiseRuns, charts }), ...blocking.obstacles],
+    obstacles: [
+      ...findObstacles({ manifest, scenes, identical, noiseRuns, charts, earlierVerdict }),
+      ...blocking.obstacles,
+    ],
     thresholds,
   });
 

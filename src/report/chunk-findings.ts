@@ -28,10 +28,18 @@ function captionProblems(name: string, caption: Caption, collapse: Collapse | nu
   return problems;
 }
 
+/** A section with nothing to say is often left out, so only REF's items show that one is missing. */
+function gtStopsEarly({ gt, ref }: ChunkReview): boolean {
+  if (gt.form !== "structured" || gt.sections.includes("critical_events") || gt.sections.includes("uncertain"))
+    return false;
+  return ref.caption.criticalEvents.length > 0 || (ref.caption.events.length > 0 && !gt.sections.includes("timeline"));
+}
+
 export function chunkProblems(review: ChunkReview): string[] {
   const problems = captionProblems("GT", review.gt, review.gtCollapse);
   for (const arm of ARMS)
     problems.push(...captionProblems(arm.toUpperCase(), review[arm].caption, review[arm].collapse));
+  if (gtStopsEarly(review)) problems.push("GT's caption lacks sections in which REF has items. It may be cut off.");
   const { lookup } = review;
   if (lookup.judgement) problems.push(...lookup.remarks);
   else if (lookup.why) problems.push(lookup.why);
@@ -43,8 +51,10 @@ function hasUnread({ unreadable }: Caption, name: SectionName): boolean {
 }
 
 /** Whether a critical event, or a whole list of GT's, could have been lost here without the scores showing it. */
-export function hidesLosses({ chunk, gt, hyp }: ChunkReview): boolean {
+export function hidesLosses(review: ChunkReview): boolean {
+  const { chunk, gt, hyp } = review;
   if (chunk.ref.text === chunk.hyp.text || hyp.collapse) return false;
+  if (gtStopsEarly(review)) return true;
   if (gt.unreadable.length > 0 && gt.form === "structured") {
     if (hasUnread(gt, "critical_events")) return true;
     if (gt.entities.length === 0 && hasUnread(gt, "entities")) return true;

@@ -1,5 +1,6 @@
 import type { EarlierRun } from "../results/earlier-runs.ts";
 import type { ChartCheck, Manifest } from "../results/types.ts";
+import type { Verdict } from "../score/types.ts";
 import type { SceneResult } from "./scene-result.ts";
 
 function staysWithin(margin: number, { result: { interval } }: EarlierRun): boolean {
@@ -21,10 +22,13 @@ interface Circumstances {
   identical: boolean;
   noiseRuns: EarlierRun[];
   charts: ChartCheck | null;
+  /** Of a run that has since lost its captions, and with them its false alarms, collapses and gaps. */
+  earlierVerdict: Verdict | undefined;
 }
 
 /** What rules out a pass whatever the scores say, apart from single chunks that a reviewer can accept. */
-export function findObstacles({ manifest, scenes, identical, noiseRuns, charts }: Circumstances): string[] {
+export function findObstacles(circumstances: Circumstances): string[] {
+  const { manifest, scenes, identical, noiseRuns, charts, earlierVerdict } = circumstances;
   const obstacles = manifest ? [...manifest.obstacles, ...settingObstacles(manifest, identical)] : [];
   const pending = scenes.filter(({ failures }) => failures.some((failure) => failure.pending)).map(({ name }) => name);
   if (pending.length > 0)
@@ -43,6 +47,9 @@ export function findObstacles({ manifest, scenes, identical, noiseRuns, charts }
         "The pairs were not captured back to back. A noise-floor run on the same schedule that stays within the margin would allow a pass.",
       );
     }
+  }
+  if (earlierVerdict === "worse" || earlierVerdict === "inconclusive") {
+    obstacles.push("This run did not pass before, and its CSV files cannot show every cause. Restore its captions.");
   }
   if (charts?.verdict === "worse") obstacles.push("The chart check found that HYP reads charts worse than REF.");
   return [...new Set(obstacles)];

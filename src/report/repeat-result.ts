@@ -12,6 +12,8 @@ import { lostEvents } from "./lost-events.ts";
 import { type ArmEvidence, framesOf } from "./scene-evidence.ts";
 import type { CriticalFinding, Problem, Scene } from "./types.ts";
 
+const LOWEST_COMPOSITE = 0.02;
+
 /** All that one repeat of one scene gives to the report. It keeps none of the captions. */
 export interface RepeatResult {
   repeat: number;
@@ -122,6 +124,12 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
         `Most of ${arm.toUpperCase()}'s captions of ${name} are empty or error texts. Mend the capture.`,
       );
     }
+  }
+  const isAtFloor = (arm: ArmName): boolean => (sceneAxes(result.chunks, arm).composite ?? 1) < LOWEST_COMPOSITE;
+  if (!result.identical && ARMS.every(isAtFloor)) {
+    result.obstacles.push(
+      `Neither arm's captions of ${name} agree with GT at all, so a loss could not show. Check that GT describes this footage.`,
+    );
   }
   if (!captions.hypVersion.isLast) {
     result.problems.push({ message: "The logs belong to a later HYP version, so time and frames are unknown." });

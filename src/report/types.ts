@@ -5,8 +5,6 @@ import type { ModelUsage } from "../models/types.ts";
 import type { ChartCheck, ReviewerNote, SearchCheck } from "../results/types.ts";
 import type { Axes, BlockingChunk, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
 
-export type { BlockingChunk };
-
 export interface Problem {
   scene?: string;
   chunk?: number;

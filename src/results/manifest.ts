@@ -53,7 +53,7 @@ const manifest: z.ZodType<Manifest> = z.object({
   baseline: text.nullable(),
 });
 
-export function newManifest(fields: Partial<Manifest> = {}): Manifest {
+function newManifest(fields: Partial<Manifest> = {}): Manifest {
   return {
     formatVersion: FORMAT_VERSION,
     kind: "review",

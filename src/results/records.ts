@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { readJson, writeJson } from "../platform/files.ts";
 import type { RunFolder } from "./layout.ts";
@@ -77,7 +78,17 @@ const subset = z.object({
   verdict,
 });
 
-export const chartCheck: RunRecord<ChartCheck> = runRecord(
+const storedChartCheck: RunRecord<ChartCheck> = runRecord(
   "charts.json",
   z.object({ folder: text, verdict, subsets: z.array(subset) }),
 );
+
+/** Its folder is stored relative to the run, so that the link survives a move. */
+export const chartCheck: RunRecord<ChartCheck> = {
+  read(run) {
+    const check = storedChartCheck.read(run);
+    return check && { ...check, folder: resolve(run.path, check.folder) };
+  },
+  write: (run, check) =>
+    storedChartCheck.write(run, { ...check, folder: relative(run.path, check.folder).replaceAll(sep, "/") }),
+};

@@ -19,7 +19,7 @@ const CAUSES: Record<Fault, { chunk: string; run: (excess: number) => string }> 
   },
   unreadable: {
     chunk: "Part of a caption could not be read",
-    run: (excess) => `HYP has ${counted(excess, "more caption")} than REF that could not be read in full`,
+    run: (excess) => `In ${counted(excess, "chunk")}, a loss could hide in what could not be read of HYP or GT`,
   },
 };
 

@@ -15,12 +15,12 @@ export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }
 
-export function variance(values: readonly number[]): number {
+function variance(values: readonly number[]): number {
   const centre = mean(values);
   return values.length < 2 ? 0 : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
 }
 
-export function cosineTerms(count: number): number {
+function cosineTerms(count: number): number {
   // The tiny addend keeps an exact cube, such as 1,000, from rounding down.
   return Math.max(2, Math.floor(0.4 * count ** (2 / 3) + 1e-9));
 }

@@ -128,7 +128,7 @@ export function sampleCount(chunks: ScoredChunk[], measure: Measure): number {
 }
 
 /** One difference a chunk, whose mean is the scene's delta. Empty where no chunk defines the measure. */
-export function differences(chunks: ScoredChunk[], measure: Measure): number[] {
+function differences(chunks: ScoredChunk[], measure: Measure): number[] {
   return columns(chunks)[measure].differences;
 }
 

@@ -175,6 +175,22 @@ describe("what rules out a pass", () => {
     assert.match(await reasonsWith({}, await judged(gt, gt, withEntities("none"))), /^inconclusive.*could not be read/);
   });
 
+  it("a GT that stops before its events, or that neither arm agrees with", async () => {
+    const reworded = captions.map((text) => `${text}\n- the light`);
+    const cut = captions.map((text) => text.slice(0, text.indexOf("## TIMELINE")));
+    assert.match(await reasonsWith({}, await judged(cut, captions, reworded)), /^inconclusive.*could not be read/);
+    const other = captions.map(() => "A violin.");
+    assert.match(await reasonsWith({}, await judged(other, captions, reworded)), /^inconclusive.*agree with GT at all/);
+  });
+
+  it("false alarms, also once only the CSV files are left", async () => {
+    const alarmed = captions.map((text) => text.replace("CRITICAL_EVENTS\nnone", "CRITICAL_EVENTS\n- fight at 1 s"));
+    const run = await judged(captions, captions, alarmed);
+    assert.match(await reasonsWith({}, run), /^worse.*false alarms/);
+    rmSync(join(run.path, "captions"), { recursive: true });
+    assert.match(await reasonsWith({}, run), /^inconclusive.*did not pass before/);
+  });
+
   it("a setting that was not applied, or is unverified while the captions are identical", async () => {
     const withStatus = (status: "applied" | "not applied" | "unverified") => {
       const settings = [

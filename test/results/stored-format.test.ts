@@ -32,7 +32,8 @@ describe("a run stored in format version 1", () => {
     cpSync(FIXTURE, join(root, "moved"), { recursive: true });
     const json = async (...args: string[]) =>
       JSON.parse((await cli([...args, "--results-root", root, "--desc", "moved", "--json"])).stdout);
-    assert.equal((await json("table")).charts.subsets.length, 2);
+    const { charts } = await json("table");
+    assert.deepEqual([charts.subsets.length, charts.folder], [2, join(root, "moved", "charxiv")]);
     assert.equal((await json("charxiv", "report")).subsets.length, 2);
     assert.equal((await json("find", "the supervisor falls", "--arm", "ref")).hits[0].match, "full");
   });

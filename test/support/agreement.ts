@@ -14,7 +14,7 @@ export function readLines(...path: string[]) {
 }
 
 /** Groups are split by a hash of their name. Only the tuning half may guide a change. */
-export function halfOf(group: string): Half {
+function halfOf(group: string): Half {
   return Number.parseInt(contentKey(group).charAt(0), 16) % 2 === 0 ? "tuning" : "held out";
 }
 

@@ -19,7 +19,7 @@ interface Difference {
 }
 
 /** The mean in points, with a standard error clustered by chart: a chart's questions succeed or fail together. */
-export function estimateDelta(differences: Difference[]): { delta: number; interval: Interval | null } {
+function estimateDelta(differences: Difference[]): { delta: number; interval: Interval | null } {
   if (differences.length === 0) return { delta: 0, interval: null };
   const centre = mean(differences.map(({ value }) => value));
   const residuals = new Map<number, number>();
