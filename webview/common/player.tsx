@@ -99,6 +99,8 @@ function Video(props: PlayerProps & { url: string; offset: number; onFailure(): 
         onClick={toggle}
         onPlay={() => setPlaying(true)}
         onPause={() => setPlaying(false)}
+        // A clip that ends with the span may do so between two checks, on a frame that was dropped.
+        onEnded={() => seek(span.end)}
         onError={onFailure}
         // A file whose picture cannot be decoded loads without an error, as sound alone.
         onLoadedMetadata={(event) => event.currentTarget.videoWidth === 0 && onFailure()}
