@@ -107,8 +107,13 @@ function passFor(
   const atWorst = (value: number): number => (value * chunks - lostChunks) / (chunks + lostChunks);
   const lowerBound = (estimate: Estimate | null): number => (estimate ? atWorst(interval95(estimate)[0]) : -Infinity);
   const gain = atWorst(estimates.combined?.mean ?? 0);
+  // A large gain on one axis must not carry a likely loss on another past the guards.
+  const hidesLoss = guards(evidence, estimates).some(
+    ({ estimate, margin }) => (estimate?.mean ?? 0) <= ROUNDING - margin,
+  );
   if (
     chunks >= FEWEST_CHUNKS_FOR_IMPROVED &&
+    !hidesLoss &&
     lowerBound(estimates.combined) > 0 &&
     gain >= evidence.thresholds.noiseFloor - ROUNDING
   ) {

@@ -102,6 +102,12 @@ describe("the verdict", () => {
     assert.match(verdictOn(quiet(100, [0, 0.1, -0.1])).reasons.join(), /^Event F1 fell/);
   });
 
+  it("is not improved while a gain in entities covers a likely loss of events", () => {
+    const chunks = Array.from({ length: 30 }, (_, id) => chunkWith(id, LEVEL, armWith(0.8, 1, id < 15 ? 0.3 : 0.5)));
+    const { verdict, reasons } = verdictOn([chunks]);
+    assert.deepEqual([verdict, /^Event F1 is -0.100/.test(reasons[0]!)], ["inconclusive", true]);
+  });
+
   it("is worse when one scene falls and the others make up for it", () => {
     const { verdict, worseScenes } = verdictOn([...quiet(600, [0.01, 0.01, 0.01]), ...quiet(60, [-0.1, -0.1, -0.1])]);
     assert.deepEqual([verdict, worseScenes], ["worse", ["scene-10"]]);
