@@ -1,4 +1,5 @@
 import type { CaptionChunk, Span } from "../captions/types.ts";
+import { mean } from "../platform/arithmetic.ts";
 import type { ServerLog } from "./server-log.ts";
 import type { ArmFrames, ChunkFrames, FrameComparison, FrameTotals } from "./types.ts";
 
@@ -47,9 +48,8 @@ export function armFrames(chunks: CaptionChunk[], log: ServerLog | null, uniform
 
 export function frameTotals(counts: number[]): FrameTotals | null {
   if (counts.length === 0) return null;
-  const total = counts.reduce((sum, count) => sum + count, 0);
   return {
-    mean: total / counts.length,
+    mean: mean(counts),
     imageMode: counts.filter((count) => count === 1).length,
     chunks: counts.length,
   };

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { runsOnScenes } from "../results/earlier-runs.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
@@ -7,7 +8,6 @@ import { chartCheck, reviewerNotes, searchCheck, storedVerdict } from "../result
 import { judgesInTables } from "../results/score-tables.ts";
 import type { Manifest } from "../results/types.ts";
 import { findBlockingChunks } from "../score/blocking.ts";
-import { sum } from "../score/interval.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import { type Decision, decide } from "../score/verdict.ts";
 import { headline } from "./headline.ts";

@@ -1,8 +1,9 @@
 import type { ArmName } from "../captions/types.ts";
 import { compareFrames, frameTotals } from "../frames/arm-frames.ts";
 import type { ChunkFrames } from "../frames/types.ts";
+import { mean, sum } from "../platform/arithmetic.ts";
 import { type ArmScore, meanOfDefined } from "../score/chunk.ts";
-import { type Estimate, interval95, mean, sum } from "../score/interval.ts";
+import { type Estimate, interval95 } from "../score/interval.ts";
 import { estimateDelta, perMeasure, sampleCount, sceneAxes, weightedAxes } from "../score/totals.ts";
 import type { Measure } from "../score/types.ts";
 import type { SceneResult } from "./scene-result.ts";

@@ -1,10 +1,11 @@
 import { countStarts, type Schedule } from "../capture/schedule.ts";
 import { DEFAULT_GT_MODEL } from "../capture/settings.ts";
 import type { ChangeSummary } from "../change/types.ts";
+import { sum } from "../platform/arithmetic.ts";
 import { redact } from "../platform/secrets.ts";
 import { runsOnScenes } from "../results/earlier-runs.ts";
 import { resultsRoot } from "../results/run-folder.ts";
-import { chunksToRuleOut, smallestLossRuledOut, sum } from "../score/interval.ts";
+import { chunksToRuleOut, smallestLossRuledOut } from "../score/interval.ts";
 import type { FoundTruth } from "./ground-truth.ts";
 import { ASSUMED_PACE, readPace } from "./pace.ts";
 import type { Plan } from "./plan.ts";

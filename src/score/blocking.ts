@@ -1,5 +1,5 @@
+import { sum } from "../platform/arithmetic.ts";
 import { FAULTS, type Fault } from "./chunk.ts";
-import { sum } from "./interval.ts";
 import type { SceneChunks } from "./totals.ts";
 import type { BlockingChunk } from "./types.ts";
 import { counted } from "./wording.ts";

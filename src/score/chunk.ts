@@ -1,7 +1,7 @@
 import type { Pair } from "../captions/matching.ts";
 import type { Caption, Collapse, Span } from "../captions/types.ts";
 import type { CandidateJudgement, Matching } from "../judge/judgement.ts";
-import { mean } from "./interval.ts";
+import { mean } from "../platform/arithmetic.ts";
 import type { Axes, Axis, Counts } from "./types.ts";
 
 /** One arm's caption of one chunk, set against GT. */

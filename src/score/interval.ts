@@ -1,18 +1,11 @@
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+import { mean, sum } from "../platform/arithmetic.ts";
 import type { Interval } from "./types.ts";
 
 export interface Estimate {
   mean: number;
   standardError: number;
   degreesOfFreedom: number;
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-export function mean(values: readonly number[]): number {
-  return sum(values) / values.length;
 }
 
 function variance(values: readonly number[]): number {

@@ -1,6 +1,7 @@
 import type { ArmName } from "../captions/types.ts";
+import { mean } from "../platform/arithmetic.ts";
 import { type ArmScore, FAULTS, type Fault, meanOfDefined, type ScoredChunk } from "./chunk.ts";
-import { type Estimate, estimateMean, mean } from "./interval.ts";
+import { type Estimate, estimateMean } from "./interval.ts";
 import { AXES, type Axes, type Axis, type Counts, MEASURES, type Measure } from "./types.ts";
 
 /** A scene's chunks in time order. */

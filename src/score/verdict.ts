@@ -1,4 +1,5 @@
-import { chunksToRuleOut, type Estimate, halfWidth, interval95, sum } from "./interval.ts";
+import { sum } from "../platform/arithmetic.ts";
+import { chunksToRuleOut, type Estimate, halfWidth, interval95 } from "./interval.ts";
 import { estimateDelta, estimateFaultDelta, perMeasure, type SceneChunks } from "./totals.ts";
 import type { Measure, Thresholds, Verdict } from "./types.ts";
 import { capitalised, counted, formatInterval, MEASURE_NAMES, signed } from "./wording.ts";

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { mean } from "../../src/platform/arithmetic.ts";
 import { findBlockingChunks } from "../../src/score/blocking.ts";
 import { combine } from "../../src/score/chunk.ts";
-import { chunksToRuleOut, estimateMean, interval95, mean, smallestLossRuledOut } from "../../src/score/interval.ts";
+import { chunksToRuleOut, estimateMean, interval95, smallestLossRuledOut } from "../../src/score/interval.ts";
 import { estimateDelta, sceneAxes, sceneChunks, weightedAxes } from "../../src/score/totals.ts";
 import { seeded } from "../support/runs.ts";
 import { armWith, chunkWith, simulateScenes, verdictOn, verdictRates } from "./simulation.ts";

@@ -1,4 +1,5 @@
-import { interval95, mean, sum } from "../../score/interval.ts";
+import { mean, sum } from "../../platform/arithmetic.ts";
+import { interval95 } from "../../score/interval.ts";
 import type { Interval, Verdict } from "../../score/types.ts";
 import { counted, formatInterval, signed } from "../../score/wording.ts";
 import type { AnswerSheet, ChartQuestion } from "../types.ts";

@@ -1,5 +1,6 @@
 import { meaningOf, type Word } from "../../language/meaning.ts";
 import { supportFrom } from "../../language/support.ts";
+import { mean } from "../../platform/arithmetic.ts";
 import type { Matching } from "../judgement.ts";
 import type { Claims } from "./claims.ts";
 import { keepsSomeTrait, timeFit } from "./fit.ts";
@@ -12,10 +13,6 @@ const ADJECTIVE_WEIGHT = 0.5;
 const RECALL_WEIGHT = 0.5;
 /** What an entity is worth when none of its attributes is right. */
 const KIND_ALONE = 0.5;
-
-function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
 
 /** How much of what the words say is also said by `others`. Rare words count most. */
 function coverage(mentions: Map<Word, number>, others: Iterable<Word>, salience: number): number {
