@@ -24,20 +24,18 @@ export function parseHttpUrl(text: string): URL {
 
 /**
  * Where a provider's API is, and the key to send there. The provider's own key goes only to the host that it is
- * meant for or, with `localGateway`, to one on this machine; any other host gets `ownKey` or nothing.
+ * meant for; any other host, loopback included, gets `ownKey` or nothing.
  */
 export function findEndpoint(
   provider: Provider,
   given: string | undefined,
   ownKey: { value: string | undefined; source: string },
-  { localGateway = false }: { localGateway?: boolean } = {},
 ): Endpoint {
   const { url: publicUrl, urlVariable, keyVariable } = PROVIDERS[provider];
   const home = parseHttpUrl(process.env[urlVariable] || publicUrl);
   const url = given ? parseHttpUrl(given) : home;
   const atHome = url.origin === home.origin;
-  const mayHaveKey = atHome || (localGateway && isLoopback(url));
-  const apiKey = ((given && ownKey.value) || (mayHaveKey && process.env[keyVariable]) || "").trim() || null;
+  const apiKey = ((given && ownKey.value) || (atHome && process.env[keyVariable]) || "").trim() || null;
   if (apiKey) rememberSecret(apiKey);
   url.pathname = url.pathname.replace(/\/(chat\/completions|messages)\/?$/, "");
   return { url: url.href.replace(/\/$/, ""), apiKey, keySource: atHome ? keyVariable : ownKey.source };

@@ -24,9 +24,7 @@ function claudeWorkers(wanted: number): number {
 export function openModel({ backend, model, url, workers }: ModelSettings): { model: Model; host: string } {
   const name = model || DEFAULT_MODELS[backend];
   const ownKey = { value: process.env[KEY_VARIABLE], source: KEY_VARIABLE };
-  const endpoint = findEndpoint(backend === "openai" ? "openai" : "anthropic", url, ownKey, {
-    localGateway: backend !== "claude",
-  });
+  const endpoint = findEndpoint(backend === "openai" ? "openai" : "anthropic", url, ownKey);
   if (backend === "claude") {
     const setup = claudeSetup(url ? endpoint : null);
     const connect = async (): Promise<Transport> => (await import("./claude-cli.ts")).claudeTransport(setup, name);

@@ -179,7 +179,7 @@ describe("a model behind the queue", () => {
     assert.equal(resumed.usage().cachedCalls, 3);
   });
 
-  it("sends a provider's key only to that provider's host or a gateway on this machine", async () => {
+  it("sends a provider's key only to that provider's host, loopback being no exception", async () => {
     await serve(() => GOOD);
     const sent = async (backend: Backend) => {
       await open(backend).ask(question(mock.requests.length), signal);
@@ -187,12 +187,11 @@ describe("a model behind the queue", () => {
       return headers.authorization ?? headers["x-api-key"];
     };
     Object.assign(process.env, { OPENAI_API_KEY: "for-openai", ANTHROPIC_API_KEY: "for-anthropic" });
-    assert.deepEqual([await sent("openai"), await sent("anthropic")], ["Bearer for-openai", "for-anthropic"]);
-    const keyFor = (url: string, localGateway: boolean) =>
-      findEndpoint("openai", url, { value: undefined, source: "" }, { localGateway }).apiKey;
-    assert.deepEqual([keyFor("https://judge.example/v1", true), keyFor(mock.url, false)], [null, null]);
+    assert.deepEqual([await sent("openai"), await sent("anthropic")], [undefined, undefined]);
+    const keyFor = (url: string) => findEndpoint("openai", url, { value: undefined, source: "" }).apiKey;
+    assert.equal(keyFor("https://judge.example/v1"), null);
     process.env.OPENAI_BASE_URL = "https://judge.example/v1";
-    assert.equal(keyFor("https://judge.example/v1", false), "for-openai");
+    assert.equal(keyFor("https://judge.example/v1"), "for-openai");
     process.env.CAPTION_REVIEW_JUDGE_KEY = "for-this-host";
     assert.deepEqual([await sent("openai"), await sent("anthropic")], ["Bearer for-this-host", "for-this-host"]);
   });
