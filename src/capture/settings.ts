@@ -1,5 +1,4 @@
 import type { ArmName } from "../captions/types.ts";
-import { FRAMES_FIELD, FRAMES_VARIABLE } from "../change/names.ts";
 import type { ArmSettings } from "../change/types.ts";
 import { CAPTION_PROMPT } from "./prompt.ts";
 import type { ServerSettings } from "./target.ts";
@@ -11,12 +10,11 @@ type Arms = Record<ArmName, ArmSettings>;
 const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
 const SERVER_MAX_TOKENS = 512;
 const LATEST_OFFSET = 4_000_000_000;
-export const DEFAULT_GT_MODEL = "gpt-4.1";
 
 /** Without these the selector prints nothing. */
 const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR: "1" };
 /** Or test captions would reach a deployment's consumers and raise real incidents. */
-const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
+export const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
 
 function otherArm(arm: ArmName): ArmName {
   return arm === "ref" ? "hyp" : "ref";
@@ -64,45 +62,6 @@ export function fromChunk(fields: RequestFields, id: number, extent: "alone" | "
   const start = from + id * step;
   const end = extent === "alone" ? start + length : LATEST_OFFSET;
   return { ...fields, media_info: { type: "offset", start_offset: start, end_offset: end } };
-}
-
-/** GT follows the base revision's prompt and is cut like REF. It takes nothing from the change. */
-export function gtRequest(prompt: string | null, ref: ArmSettings): RequestFields {
-  const shared = ["chunk_duration", "chunk_overlap_duration"].filter((name) => name in ref.request);
-  return {
-    ...OUR_FIELDS,
-    ...Object.fromEntries(shared.map((name) => [name, ref.request[name]])),
-    prompt: prompt ?? CAPTION_PROMPT,
-    [FRAMES_FIELD]: 60,
-    use_fps_for_chunking: false,
-  };
-}
-
-/** Without an `apiKey` the server keeps its own OpenAI key; null takes that away. */
-export function gtServer(
-  model: string,
-  endpoint: string | undefined,
-  apiKey: string | null | undefined,
-): ServerSettings {
-  return {
-    role: "gt",
-    env: {
-      VLM_MODEL_TO_USE: "openai-compat",
-      VIA_VLM_OPENAI_MODEL_DEPLOYMENT_NAME: model,
-      VIA_VLM_ENDPOINT: endpoint ?? null,
-      // A deployment fills this with its NGC key, which must not travel to the GT model's host.
-      VIA_VLM_API_KEY: apiKey ?? null,
-      ...(apiKey !== undefined && { OPENAI_API_KEY: apiKey }),
-      REMOTE_VIDEO_INPUT: "false",
-      CHOOSE_FSELECT: "false",
-      [FRAMES_VARIABLE]: "60",
-      MODEL_PATH: null,
-      VLM_USE_FPS_FOR_CHUNKING: null,
-      VLM_SYSTEM_PROMPT: null,
-      ENABLE_DENSE_CAPTION: null,
-      ...BUS_OFF,
-    },
-  };
 }
 
 export function serverPort(env: ServerSettings["env"]): number {

@@ -15,7 +15,8 @@ export interface Source {
   line: number;
 }
 
-export type SettingStatus = "applied" | "not applied" | "unverified";
+/** `ignored`: it reached the server, which does not act on it. `attested`: unseen, but the reviewer vouches for it. */
+export type SettingStatus = "applied" | "ignored" | "attested" | "not applied" | "unverified";
 
 /** One difference between the arms, with redacted values. */
 export interface ChangedSetting {

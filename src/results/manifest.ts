@@ -21,7 +21,7 @@ const change = z.looseObject({
       ref: text.nullable(),
       hyp: text.nullable(),
       source: z.object({ file: text, line: z.int() }).nullable(),
-      status: z.enum(["applied", "not applied", "unverified"]),
+      status: z.enum(["applied", "ignored", "attested", "not applied", "unverified"]),
       evidence: text,
     }),
   ),

@@ -1,9 +1,10 @@
 import { rmSync } from "node:fs";
 import { UnreadableVideo } from "../capture/caption-video.ts";
 import { RtvlmClient } from "../capture/client.ts";
+import { DEFAULT_GT_MODEL, gtServer } from "../capture/gt-settings.ts";
 import { launch } from "../capture/launch.ts";
 import { captionResumably } from "../capture/resumable.ts";
-import { DEFAULT_GT_MODEL, gtServer, type RequestFields } from "../capture/settings.ts";
+import type { RequestFields } from "../capture/settings.ts";
 import type { Site } from "../capture/target.ts";
 import { serverIdentity } from "../capture/targets/running-servers.ts";
 import { UserError } from "../platform/errors.ts";

@@ -1,5 +1,5 @@
+import { DEFAULT_GT_MODEL } from "../capture/gt-settings.ts";
 import { countStarts, type Schedule } from "../capture/schedule.ts";
-import { DEFAULT_GT_MODEL } from "../capture/settings.ts";
 import type { ChangeSummary } from "../change/types.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { redact } from "../platform/secrets.ts";

@@ -1,4 +1,4 @@
-import { gtRequest } from "../../capture/settings.ts";
+import { gtRequest } from "../../capture/gt-settings.ts";
 import { emptyChange, readChange } from "../../change/read-change.ts";
 import type { Change } from "../../change/types.ts";
 import type { JudgeChoice } from "../../judge/choose.ts";

@@ -8,6 +8,8 @@ import { Bullets } from "../parts.tsx";
 
 const STATUS_LOOKS = {
   applied: { icon: "check", tone: "muted" },
+  ignored: { icon: "check", tone: "muted" },
+  attested: { icon: "check", tone: "verdict-inconclusive" },
   unverified: { icon: "inconclusive", tone: "verdict-inconclusive" },
   "not applied": { icon: "warning", tone: "bad" },
 } as const satisfies Record<SettingStatus, object>;
