@@ -1,5 +1,7 @@
 import { openAsBlob } from "node:fs";
+import { ReadableStream } from "node:stream/web";
 import { EventSourceParserStream } from "eventsource-parser/stream";
+import { Agent, type Dispatcher, FormData, request } from "undici";
 import type * as z from "zod";
 import { describeError, errorCode, UserError } from "../platform/errors.ts";
 import { LIMITS } from "../platform/limits.ts";
@@ -9,6 +11,12 @@ import type { RequestFields } from "./settings.ts";
 
 const SMALL_CALL_MS = 30_000;
 const CHECK_SERVER = "Check that this is an RT-VLM server and that it is running.";
+
+/** Straight to the server, which is often a container's own address that no proxy could reach. */
+const dispatcher = new Agent();
+
+type Call = Partial<Pick<Dispatcher.RequestOptions, "method" | "body">> & { headers?: object; signal: AbortSignal };
+type Body = Dispatcher.ResponseData["body"];
 
 /** The server answered with an error status. */
 export class Refusal extends UserError {
@@ -45,7 +53,7 @@ export class RtvlmClient {
 
   /** Rejects while the port is closed, which is how a starting server looks. */
   async checkReady(signal?: AbortSignal): Promise<void> {
-    await (await this.send("health/ready", { signal: withinSmallCall(signal) })).arrayBuffer();
+    await (await this.send("health/ready", { signal: withinSmallCall(signal) })).dump();
   }
 
   async model(signal?: AbortSignal): Promise<{ id: string; hearsAudio: boolean }> {
@@ -79,25 +87,25 @@ export class RtvlmClient {
 
   async deleteFile(id: string): Promise<void> {
     const route = `files/${encodeURIComponent(id)}`;
-    await (await this.send(route, { method: "DELETE", signal: withinSmallCall() })).arrayBuffer();
+    await (await this.send(route, { method: "DELETE", signal: withinSmallCall() })).dump();
   }
 
-  /** Not streamed: the only form in which the server gives the reason for a failure. */
+  /** The server gives the reason for a failure only in a reply that is not streamed. */
   async captionAtOnce(fields: RequestFields, signal: AbortSignal): Promise<CaptionRecord> {
     return this.read(await (await this.postCaptions({ ...fields, stream: false }, signal)).text(), CaptionRecord);
   }
 
-  /** Pings are left out. A stream that ends without "done" was cut. */
+  /** The server's records, without its pings. A stream that does not end in "done" was cut short. */
   async *streamCaptions(fields: RequestFields, signal: AbortSignal): AsyncGenerator<CaptionRecord | "done"> {
     const streamed = { ...fields, stream: true, stream_options: { include_usage: true } };
-    const { body } = await this.postCaptions(streamed, signal);
+    const body = await this.postCaptions(streamed, signal);
     const parser = new EventSourceParserStream({ maxBufferSize: LIMITS.replyBytes, onError: "terminate" });
-    for await (const { data } of body?.pipeThrough(new TextDecoderStream()).pipeThrough(parser) ?? []) {
+    for await (const { data } of ReadableStream.from(body).pipeThrough(new TextDecoderStream()).pipeThrough(parser)) {
       yield data === "[DONE]" ? "done" : this.read(data, CaptionRecord);
     }
   }
 
-  private async postCaptions(fields: RequestFields, signal: AbortSignal): Promise<Response> {
+  private async postCaptions(fields: RequestFields, signal: AbortSignal): Promise<Body> {
     const headers = { "content-type": "application/json" };
     try {
       return await this.send(this.captionRoute, { method: "POST", headers, body: JSON.stringify(fields), signal });
@@ -109,7 +117,7 @@ export class RtvlmClient {
     }
   }
 
-  private async json<T>(route: string, schema: z.ZodType<T>, init: RequestInit): Promise<T> {
+  private async json<T>(route: string, schema: z.ZodType<T>, init: Call): Promise<T> {
     return this.read(await (await this.send(route, init)).text(), schema);
   }
 
@@ -119,19 +127,16 @@ export class RtvlmClient {
     throw new UserError(`${this.url} sent a reply that is not RT-VLM's: ${redact(text).slice(0, 120)}.`, CHECK_SERVER);
   }
 
-  private async send(route: string, init: RequestInit): Promise<Response> {
+  private async send(route: string, init: Call): Promise<Body> {
     const headers = { ...this.headers, ...init.headers };
-    // Refusing redirects also lets fetch stream an upload instead of keeping a copy to send again.
-    const response = await fetch(`${this.url}/v1/${route}`, { ...init, headers, redirect: "error" }).catch((error) => {
-      const cause = error instanceof Error && error.cause ? error.cause : error;
-      const detail = errorCode(cause) ?? describeError(cause);
-      throw new UserError(`No answer from ${this.url} (${detail}).`, CHECK_SERVER);
+    const response = await request(`${this.url}/v1/${route}`, { ...init, headers, dispatcher }).catch((error) => {
+      throw new UserError(`No answer from ${this.url} (${errorCode(error) ?? describeError(error)}).`, CHECK_SERVER);
     });
-    if (response.ok) return response;
-    const text = await response.text();
+    if (response.statusCode < 300) return response.body;
+    const text = await response.body.text();
     const body = ErrorBody.safeParse(parseOrNull(text)).data;
     const detail = body?.message ?? `/v1/${route} gave ${text || response.statusText}`;
-    throw new Refusal(response.status, body?.code ?? "", redact(detail).slice(0, 500));
+    throw new Refusal(response.statusCode, body?.code ?? "", redact(detail).slice(0, 500));
   }
 }
 
