@@ -1,14 +1,16 @@
+import { LRUCache } from "lru-cache";
+
 const MOST_ENTRIES = 200_000;
 
-/** Remembers a pure function of one string, and starts afresh when full, so that memory stays bounded. */
+/** Remembers a pure function of one string, for the strings used last. */
 export function memoize<T>(compute: (key: string) => T, capacity: number = MOST_ENTRIES): (key: string) => T {
-  const known = new Map<string, T>();
+  // Not `max`, which would set aside room for every entry at once.
+  const known = new LRUCache<string, T & {}>({ maxSize: capacity, sizeCalculation: () => 1 });
   return (key) => {
-    let value = known.get(key);
+    let value: T | undefined = known.get(key);
     if (value === undefined) {
-      if (known.size >= capacity) known.clear();
       value = compute(key);
-      known.set(key, value);
+      known.set(key, value as T & {});
     }
     return value;
   };

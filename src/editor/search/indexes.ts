@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
+import { LRUCache } from "lru-cache";
 import type { PanelSource, SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
 import { contentKey } from "../../platform/hash.ts";
 import { captionFile } from "../../results/captures.ts";
@@ -16,8 +17,8 @@ interface Opened {
 }
 
 const ARMS: SearchArm[] = ["hyp", "ref", "gt"];
-/** The last used comes last. One for each arm is kept, so that switching between them is instant. */
-const opened = new Map<string, Opened>();
+/** One for each arm is kept, so that switching between them is instant. */
+const opened = new LRUCache<string, Opened>({ max: ARMS.length });
 
 function captionFiles(folder: string, arm: SearchArm): string[] {
   const run = new RunFolder(folder);
@@ -48,9 +49,7 @@ export function openIndex(source: PanelSource): Opened {
     const footage = readFootage(source);
     entry = { stamp, footage, index: buildIndex(footage) };
   }
-  opened.delete(key);
   opened.set(key, entry);
-  for (const old of [...opened.keys()].slice(0, -ARMS.length)) opened.delete(old);
   return entry;
 }
 

@@ -1,9 +1,10 @@
+import { LRUCache } from "lru-cache";
 import { type OpenedRun, openRun } from "../../../report/open-run.ts";
 import { RunFolder } from "../../../results/layout.ts";
 import type { Gist } from "../run-entry.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
-/** The runs used last stay open, as far as both limits allow. The very last always does. */
+/** How much stays open. A run with more chunks than this stays open alone. */
 const MOST_KEPT = { runs: 6, chunks: 15_000 };
 
 /** A run under one judge and baseline. */
@@ -13,7 +14,10 @@ export interface RunChoice {
   baseline?: string;
 }
 
-const kept = new Map<string, { stamp: string; opened: Promise<OpenedRun>; chunks: number }>();
+const kept = new LRUCache<string, { stamp: string; opened: Promise<OpenedRun> }>({
+  max: MOST_KEPT.runs,
+  maxSize: MOST_KEPT.chunks,
+});
 const gists = new Map<string, { stamp: string; gist: Gist }>();
 
 function keyOf({ folder, judge, baseline }: RunChoice): string {
@@ -32,30 +36,23 @@ async function read({ folder, judge, baseline }: RunChoice): Promise<OpenedRun> 
   return opened;
 }
 
-function closeOldest(): void {
-  let chunks = 0;
-  for (const [index, [key, entry]] of [...kept].reverse().entries()) {
-    chunks += entry.chunks;
-    if (index >= MOST_KEPT.runs || (index > 0 && chunks > MOST_KEPT.chunks)) kept.delete(key);
-  }
-}
-
 /** The run as it is on disk now. It is read again only when its files have changed. */
 export function currentRun(choice: RunChoice): Promise<OpenedRun> {
   const key = keyOf(choice);
   const stamp = fullStamp(new RunFolder(choice.folder));
   const known = kept.get(key);
-  const entry = known?.stamp === stamp ? known : { stamp, opened: read(choice), chunks: 0 };
-  kept.delete(key);
-  kept.set(key, entry);
-  entry.opened.then(
+  if (known?.stamp === stamp) return known.opened;
+  const opened = read(choice);
+  kept.set(key, { stamp, opened }, { size: 1 });
+  const isLatest = (): boolean => kept.peek(key)?.opened === opened;
+  opened.then(
     ({ report }) => {
-      entry.chunks = report.total.chunks * report.repeats;
-      closeOldest();
+      const size = Math.min(report.total.chunks * report.repeats || 1, MOST_KEPT.chunks);
+      if (isLatest()) kept.set(key, { stamp, opened }, { size });
     },
-    () => kept.get(key) === entry && kept.delete(key),
+    () => isLatest() && kept.delete(key),
   );
-  return entry.opened;
+  return opened;
 }
 
 /** The run as its report last showed it. */
