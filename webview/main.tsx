@@ -2,7 +2,7 @@ import "./common/theme.css";
 import "./common/base.css";
 import { render, type VNode } from "preact";
 import { ChartView } from "./charxiv/chart-view.tsx";
-import { onMessage, savedState, saveState } from "./common/host.ts";
+import { listeners, savedState, saveState } from "./common/host.ts";
 import type { Target } from "./protocol.ts";
 import { serveEmbeddedRun } from "./review/embedded.ts";
 import { ReviewView } from "./review/review-view.tsx";
@@ -40,7 +40,7 @@ function start(root: HTMLElement): void {
     show(serveEmbeddedRun(embedded.textContent), {});
     return;
   }
-  onMessage((message) => message.type === "target" && show(message.target, {}));
+  listeners.show.add((target) => show(target, {}));
   const saved = savedState();
   show(saved?.target ?? JSON.parse(decodeURIComponent(root.dataset.target ?? "")), saved?.values ?? {});
 }

@@ -48,19 +48,13 @@ export type CallName = keyof Calls;
 export type Input<Call> = Call extends (input: infer Value) => unknown ? Value : never;
 export type Output<Call> = Call extends (input: never) => infer Value ? Awaited<Value> : never;
 
-export interface ToHost {
-  id: number;
-  name: CallName;
-  input: unknown;
-}
-
-export type ToView =
-  | { type: "reply"; id: number; output: unknown }
-  | { type: "failure"; id: number; message: string }
+/** All that the editor may tell a view. */
+export interface ViewEvents {
   /** The panel now shows this. */
-  | { type: "target"; target: Target }
+  show(target: Target): void;
   /** What the view has read is out of date. */
-  | { type: "changed" };
+  changed(): void;
+}
 
 export interface SavedState {
   target: Target;

@@ -1,5 +1,6 @@
 // A long-lived child of the extension host. It keeps runs and indexes open, and never imports the editor API.
 import { describeError } from "../platform/errors.ts";
+import { connect } from "../platform/rpc.ts";
 import { redact } from "../platform/secrets.ts";
 import { chartCalls } from "./charxiv/engine-calls.ts";
 import { footageCalls } from "./footage-calls.ts";
@@ -10,16 +11,10 @@ import { searchCalls } from "./search/engine-calls.ts";
 const calls = { ...footageCalls, ...reviewCalls, ...searchCalls, ...chartCalls };
 
 export type EngineCalls = typeof calls;
-export type EngineRequest = { id: number; name: keyof EngineCalls; input: unknown };
-export type EngineReply = { id: number; output: unknown } | { id: number; failure: string };
 
-async function answer({ id, name, input }: EngineRequest): Promise<EngineReply> {
-  try {
-    return { id, output: await calls[name](input as never) };
-  } catch (error) {
-    return { id, failure: redact(describeError(error)) };
-  }
-}
-
-process.on("message", async (request: EngineRequest) => process.send?.(await answer(request)));
+connect(
+  calls,
+  { post: (message) => process.send?.(message), on: (receive) => process.on("message", receive) },
+  (error) => redact(describeError(error)),
+);
 process.on("disconnect", () => process.exit());

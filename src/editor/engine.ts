@@ -1,49 +1,38 @@
 import type { ChildProcess } from "node:child_process";
-import type { Input, Output } from "../../webview/protocol.ts";
+import { type Connection, connect } from "../platform/rpc.ts";
 import { startScript } from "./child.ts";
-import type { EngineCalls, EngineReply, EngineRequest } from "./engine-process.ts";
+import type { EngineCalls } from "./engine-process.ts";
 
 /** The extension host's end of the process that reads runs, so that the host itself never stalls. */
 export class Engine {
-  private child: ChildProcess | null = null;
-  private lastId = 0;
-  private readonly waiting = new Map<number, { resolve(output: unknown): void; reject(error: Error): void }>();
+  private child: ChildProcess | undefined;
+  private connection: Connection<EngineCalls> | undefined;
 
   constructor(
     private readonly script: string,
     private readonly logError: (text: string) => void,
   ) {}
 
-  call<Name extends keyof EngineCalls>(
-    name: Name,
-    input: Input<EngineCalls[Name]>,
-  ): Promise<Output<EngineCalls[Name]>> {
-    this.child ??= this.start();
-    const request: EngineRequest = { id: ++this.lastId, name, input };
-    this.child.send(request);
-    return new Promise((resolve, reject) => this.waiting.set(request.id, { resolve, reject }));
-  }
+  /** Starts the process if it is not running. */
+  readonly call: Connection<EngineCalls>["$call"] = (name, ...input) => {
+    if (!this.connection || this.connection.$closed) this.connection = this.start();
+    return this.connection.$call(name, ...input);
+  };
 
   dispose(): void {
     this.child?.kill();
   }
 
-  private start(): ChildProcess {
+  private start(): Connection<EngineCalls> {
     const child = startScript(this.script, []);
     child.stdout?.resume();
     child.stderr?.on("data", (data) => this.logError(String(data)));
-    child.on("message", (reply: EngineReply) => {
-      const caller = this.waiting.get(reply.id);
-      this.waiting.delete(reply.id);
-      if ("failure" in reply) caller?.reject(new Error(reply.failure));
-      else caller?.resolve(reply.output);
-    });
-    const ended = (): void => {
-      if (this.child !== child) return;
-      this.child = null;
-      for (const caller of this.waiting.values()) caller.reject(new Error("The reader of runs stopped. Try again."));
-      this.waiting.clear();
-    };
-    return child.on("error", ended).on("exit", ended);
+    const connection = connect<EngineCalls>(
+      {},
+      { post: (message) => child.send(message), on: (receive) => child.on("message", receive) },
+    );
+    const ended = (): void => connection.$close(new Error("The reader of runs stopped. Try again."));
+    this.child = child.on("error", ended).on("exit", ended);
+    return connection;
   }
 }

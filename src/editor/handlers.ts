@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Input, Output, ToView } from "../../webview/protocol.ts";
-import { describeError } from "../platform/errors.ts";
+import type { Input, Output, ViewEvents } from "../../webview/protocol.ts";
+import { type Connection, connect } from "../platform/rpc.ts";
 
 /** For each call of a view: the schema that its input must pass, and the answer. */
 export type Handlers<Calls> = {
@@ -10,20 +10,20 @@ export type Handlers<Calls> = {
   };
 };
 
-type AnyHandler = { input: z.ZodType; handle(input: unknown): unknown };
+/** A call as birpc sends it: its type, id, method and arguments. */
+const request = z.object({ t: z.literal("q"), i: z.string(), m: z.string(), a: z.array(z.unknown()).length(1) });
 
-const request = z.object({ id: z.number(), name: z.string(), input: z.unknown() });
-
-/** The reply to a view's message, or null where it is not a call at all. */
-export async function answerCall(handlers: Record<string, AnyHandler>, message: unknown): Promise<ToView | null> {
-  const parsed = request.safeParse(message);
-  if (!parsed.success) return null;
-  const { id, name, input } = parsed.data;
-  try {
-    const handler = Object.hasOwn(handlers, name) ? handlers[name] : undefined;
-    if (!handler) throw new Error(`This panel does not answer "${name}".`);
-    return { type: "reply", id, output: await handler.handle(handler.input.parse(input)) };
-  } catch (error) {
-    return { type: "failure", id, message: describeError(error) };
+/** Answers a view's calls. The view shows untrusted text, so any other message from it is dropped. */
+export function serveView(
+  handlers: Record<string, { input: z.ZodType; handle(input: unknown): unknown }>,
+  view: { post(message: unknown): unknown; on(receive: (message: unknown) => void): unknown },
+): Connection<ViewEvents> {
+  const checked = Object.create(null);
+  for (const [name, { input, handle }] of Object.entries(handlers)) {
+    checked[name] = (value: unknown): unknown => handle(input.parse(value));
   }
+  return connect<ViewEvents>(checked, {
+    post: view.post,
+    on: (receive) => view.on((message) => request.safeParse(message).success && receive(request.parse(message))),
+  });
 }

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import type * as z from "zod";
-import type { Target, ToView } from "../../webview/protocol.ts";
+import type { Target, ViewEvents } from "../../webview/protocol.ts";
+import type { Connection } from "../platform/rpc.ts";
 import { commonHandlers } from "./common-handlers.ts";
 import type { Editor } from "./editor.ts";
 import { footageFolders } from "./footage-folders.ts";
-import { answerCall, type Handlers } from "./handlers.ts";
+import { type Handlers, serveView } from "./handlers.ts";
 import { panelPage } from "./panel-page.ts";
 
 interface ViewDefinition<Shown extends Target, Calls> {
@@ -21,6 +22,8 @@ interface ViewDefinition<Shown extends Target, Calls> {
 }
 
 export class Panel<Shown extends Target> {
+  view: Connection<ViewEvents> | undefined;
+
   constructor(
     readonly tab: vscode.WebviewPanel,
     public target: Shown,
@@ -33,11 +36,7 @@ export class Panel<Shown extends Target> {
 
   /** Makes the view ask again for what it shows. */
   refresh(): void {
-    this.post({ type: "changed" });
-  }
-
-  post(message: ToView): void {
-    void this.tab.webview.postMessage(message);
+    void this.view?.$callEvent("changed");
   }
 }
 
@@ -74,7 +73,7 @@ export class Panels<Shown extends Target, Calls> {
     }
     panel.target = target;
     panel.tab.title = title(target);
-    panel.post({ type: "target", target });
+    void panel.view?.$callEvent("show", target);
     panel.tab.reveal(column);
     return panel;
   }
@@ -95,9 +94,10 @@ export class Panels<Shown extends Target, Calls> {
 
     const common = commonHandlers(this.editor.engine, (path) => panel.url(path));
     const handlers = { ...common, ...this.definition.handlers(panel) };
-    tab.webview.onDidReceiveMessage(async (message) => {
-      const reply = await answerCall(handlers, message);
-      if (reply && this.open.has(panel)) panel.post(reply);
+    panel.view = serveView(handlers, {
+      // A slow answer may come after the tab was closed.
+      post: (message) => this.open.has(panel) && tab.webview.postMessage(message),
+      on: (receive) => tab.webview.onDidReceiveMessage(receive),
     });
     this.open.add(panel);
     tab.onDidDispose(() => this.open.delete(panel));

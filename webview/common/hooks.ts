@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { CallName, Calls, Input, Output } from "../protocol.ts";
-import { call, onMessage, savedState, saveState } from "./host.ts";
+import { call, listeners, savedState, saveState } from "./host.ts";
 
 export interface Loaded<Value> {
   /** The last answer. It stays while a newer one loads, so that the view does not flicker. */
@@ -17,7 +17,11 @@ export function useCall<Name extends CallName>(
   const key = JSON.stringify(input);
   const [revision, setRevision] = useState(0);
   const [answer, setAnswer] = useState<{ key?: string; value?: Output<Calls[Name]>; error?: string }>({});
-  useLayoutEffect(() => onMessage((message) => message.type === "changed" && setRevision((last) => last + 1)), []);
+  useLayoutEffect(() => {
+    const askAgain = (): void => setRevision((last) => last + 1);
+    listeners.changed.add(askAgain);
+    return () => listeners.changed.delete(askAgain);
+  }, []);
   // A layout effect does not wait for the next frame.
   useLayoutEffect(() => {
     if (input === null) return;

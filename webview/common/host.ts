@@ -1,4 +1,5 @@
-import type { CallName, Calls, Input, Output, SavedState, ToHost, ToView } from "../protocol.ts";
+import { connect } from "../../src/platform/rpc.ts";
+import type { CallName, Calls, Input, Output, SavedState, Target, ViewEvents } from "../protocol.ts";
 
 const editor = typeof acquireVsCodeApi === "function" ? acquireVsCodeApi<SavedState>() : null;
 
@@ -8,22 +9,24 @@ export const inEditor = editor !== null;
 type LocalAnswers = { [Name in CallName]?: (input: Input<Calls[Name]>) => Output<Calls[Name]> };
 
 let localAnswers: LocalAnswers = {};
-let lastId = 0;
-const waiting = new Map<number, { resolve(output: unknown): void; reject(error: Error): void }>();
 
-export function onMessage(listener: (message: ToView) => void): () => void {
-  const receive = (event: MessageEvent<ToView>): void => listener(event.data);
-  if (editor) window.addEventListener("message", receive);
-  return () => window.removeEventListener("message", receive);
-}
+export const listeners = { show: new Set<(target: Target) => void>(), changed: new Set<() => void>() };
 
-onMessage((message) => {
-  if (message.type !== "reply" && message.type !== "failure") return;
-  const caller = waiting.get(message.id);
-  waiting.delete(message.id);
-  if (message.type === "reply") caller?.resolve(message.output);
-  else caller?.reject(new Error(message.message));
-});
+const events: ViewEvents = {
+  show(target) {
+    for (const listener of listeners.show) listener(target);
+  },
+  changed() {
+    for (const listener of listeners.changed) listener();
+  },
+};
+
+const host =
+  editor &&
+  connect<Calls>(events, {
+    post: (message) => editor.postMessage(message),
+    on: (receive) => window.addEventListener("message", (event) => receive(event.data)),
+  });
 
 /** Gives an exported page its own answers. */
 export function answerLocally(answers: LocalAnswers): void {
@@ -31,16 +34,10 @@ export function answerLocally(answers: LocalAnswers): void {
 }
 
 export async function call<Name extends CallName>(name: Name, input: Input<Calls[Name]>): Promise<Output<Calls[Name]>> {
-  if (!editor) {
-    const answer = localAnswers[name];
-    if (!answer) throw new Error("This needs the editor.");
-    return answer(input);
-  }
-  return new Promise((resolve, reject) => {
-    const id = ++lastId;
-    waiting.set(id, { resolve, reject });
-    editor.postMessage({ id, name, input } satisfies ToHost);
-  });
+  if (host) return host.$callRaw({ method: name, args: [input] }) as Promise<Output<Calls[Name]>>;
+  const answer = localAnswers[name];
+  if (!answer) throw new Error("This needs the editor.");
+  return answer(input);
 }
 
 let saved = editor?.getState();

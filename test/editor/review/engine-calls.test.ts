@@ -1,16 +1,19 @@
 import assert from "node:assert/strict";
+import { EventEmitter } from "node:events";
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { answerCall } from "../../../src/editor/handlers.ts";
+import { Engine } from "../../../src/editor/engine.ts";
+import { serveView } from "../../../src/editor/handlers.ts";
 import { reviewCalls } from "../../../src/editor/review/engine-calls.ts";
 import { storePath } from "../../../src/platform/locations.ts";
+import { connect } from "../../../src/platform/rpc.ts";
 import { RunFolder } from "../../../src/results/layout.ts";
 import { updateManifest } from "../../../src/results/manifest.ts";
 import { withRunLock } from "../../../src/results/run-folder.ts";
 import { DEMO_ENV_FILE } from "../../../src/review/demo/repository.ts";
 import { gitIn } from "../../change/repository.ts";
-import { scratchFolder } from "../../support/harness.ts";
+import { projectRoot, scratchFolder } from "../../support/harness.ts";
 import { filesUnder, referenceRun, write } from "../../support/runs.ts";
 import { eventually } from "../support/browser.ts";
 import { compared, REWORDED, reportOf } from "../support/sample-runs.ts";
@@ -106,13 +109,36 @@ describe("messages from a view", () => {
   const handlers = { double: { input: z.number(), handle: (value) => 2 * value } };
 
   it("are answered only when they name a call and pass its schema", async () => {
-    assert.deepEqual(await answerCall(handlers, { id: 1, name: "double", input: 4 }), {
-      type: "reply",
-      id: 1,
-      output: 8,
+    const wire = new EventEmitter();
+    const end = (from, to) => ({
+      post: (data) => wire.emit(to, JSON.parse(JSON.stringify(data))),
+      on: (receive) => wire.on(from, receive),
     });
-    assert.equal((await answerCall(handlers, { id: 2, name: "double", input: "4" }))?.type, "failure");
-    assert.equal((await answerCall(handlers, { id: 3, name: "constructor", input: 4 }))?.type, "failure");
-    assert.equal(await answerCall(handlers, "double"), null);
+    serveView(handlers, end("host", "view"));
+    const host = connect({}, end("view", "host"));
+    const replies = [];
+    wire.on("view", (reply) => replies.push(reply));
+    for (const junk of [null, "double", { t: "q", i: "1", m: "double", a: 4 }, { t: "q", m: "double", a: [4] }]) {
+      wire.emit("host", junk);
+    }
+    assert.equal(await host.$call("double", 4), 8);
+    assert.equal(replies.length, 1);
+    await assert.rejects(host.$call("double", "4"), /expected number/);
+    await assert.rejects(host.$call("constructor", 4), /not found/);
+  });
+});
+
+describe("the engine's process", () => {
+  it("passes on errors, fails the calls that its end cuts short, and starts again", async () => {
+    const engine = new Engine(join(projectRoot, "dist/engine-process.js"), () => {});
+    const folder = scratchFolder();
+    try {
+      await assert.rejects(engine.call("overview", { folder }), /^Error: There is no run at .* moved or deleted\.$/);
+      engine.dispose();
+      await assert.rejects(engine.call("runsInFolder", { folder }), /The reader of runs stopped/);
+      assert.deepEqual(await engine.call("runsInFolder", { folder }), []);
+    } finally {
+      engine.dispose();
+    }
   });
 });

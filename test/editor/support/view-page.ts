@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser } from "playwright-core";
+import * as z from "zod";
+import { serveView } from "../../../src/editor/handlers.ts";
 import { panelPage } from "../../../src/editor/panel-page.ts";
 import { writeText } from "../../../src/platform/files.ts";
 import type { Target } from "../../../webview/protocol.ts";
@@ -17,18 +19,17 @@ interface ViewOptions {
 /** The built view in plain Chromium, under the panel's own security policy, with `answers` in the editor's place. */
 export async function openView(browser: Browser, { target, answers, theme = "dark", width = 1000 }: ViewOptions) {
   const page = await browser.newPage({ viewport: { width, height: 900 } });
-  await page.exposeFunction("answer", async ({ id, name, input }) => {
-    try {
-      if (!answers[name]) throw new Error(`No answer to "${name}".`);
-      return { type: "reply", id, output: await answers[name](input as never) };
-    } catch (error) {
-      return { type: "failure", id, message: (error as Error).message };
-    }
+  let exposed: unknown;
+  serveView(Object.fromEntries(Object.entries(answers).map(([name, handle]) => [name, { input: z.any(), handle }])), {
+    // A test may close its page before a slow answer comes.
+    post: (message) => page.evaluate((data) => postMessage(data, "*"), message).catch(() => {}),
+    on: (receive) => (exposed = page.exposeFunction("toEditor", (message) => void receive(message))),
   });
+  await exposed;
   await page.addInitScript(`window.acquireVsCodeApi = () => ({
     getState: () => JSON.parse(sessionStorage.state ?? "null") ?? undefined,
     setState: (state) => (sessionStorage.state = JSON.stringify(state)),
-    postMessage: async (message) => postMessage(await answer(message), "*"),
+    postMessage: (message) => void toEditor(message),
   })`);
   const dist = pathToFileURL(join(projectRoot, "dist")).href;
   const html = panelPage({ target, dist, source: "file:", nonce: "test" });
