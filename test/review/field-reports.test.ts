@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { join } from "node:path";
 import { openRun } from "../../src/report/open-run.ts";
 import type { Report } from "../../src/report/types.ts";
@@ -44,16 +45,12 @@ describe("field reports from RT-VLM deployments", () => {
   };
 
   it("1: names a refused request field and does not retry", async () => {
-    const realFetch = globalThis.fetch;
     let refused = 0;
-    globalThis.fetch = async (...args) => {
-      const response = await realFetch(...args);
-      if (response.status === 422) refused++;
-      return response;
-    };
+    const count = ({ response }) => response.statusCode === 422 && refused++;
+    subscribe("undici:request:headers", count);
     const options = { target: new SimulatorTarget(), set: ["verify_ssl=false"] };
     await assertStops(options, /verify_ssl.*Extra inputs.*remove that request field/).finally(() => {
-      globalThis.fetch = realFetch;
+      unsubscribe("undici:request:headers", count);
     });
     assert.equal(refused, 1);
   });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { RtvlmClient } from "../../src/capture/client.ts";
 import { CAPTION_PROMPT } from "../../src/capture/prompt.ts";
 import { FRAMES_FIELD } from "../../src/change/names.ts";
 import type { ReviewOptions } from "../../src/review/options.ts";
@@ -233,31 +234,29 @@ describe("a review", () => {
     it("is dropped when it came from the simulator and the arms are real", async () => {
       const cwd = folderWithVideos();
       await madeTruth({ cwd });
-      const realFetch = globalThis.fetch;
-      globalThis.fetch = async (url, init) =>
-        String(url).endsWith("/metadata") ? Response.json({ version: "3.2.0" }) : realFetch(url, init);
+      const { version } = RtvlmClient.prototype;
+      RtvlmClient.prototype.version = async () => "3.2.0";
       try {
         await assert.rejects(madeTruth({ cwd }), /This server is real, but .* from the simulator/);
         assert.equal(await madeTruth({ cwd }), 2);
       } finally {
-        globalThis.fetch = realFetch;
+        RtvlmClient.prototype.version = version;
       }
     });
 
     it("keeps each caption with its footage on a server that ignores media_info", async () => {
       const cwd = folderWithVideos({ dock: 12 });
       await assert.rejects(review({ cwd, target: faulty("backend-dies:9", "gt") }), /closed after 9 chunks/);
-      const realFetch = globalThis.fetch;
-      globalThis.fetch = async (url, init) => {
-        if (typeof init?.body !== "string") return realFetch(url, init);
-        return realFetch(url, { ...init, body: JSON.stringify({ ...JSON.parse(init.body), media_info: undefined }) });
+      const { streamCaptions } = RtvlmClient.prototype;
+      RtvlmClient.prototype.streamCaptions = function (fields, signal) {
+        return streamCaptions.call(this, { ...fields, media_info: undefined }, signal);
       };
       try {
         const resumed = await review({ cwd, target: new SimulatorTarget() });
         const whole = await review({ cwd, target: new SimulatorTarget(), refreshGt: true });
         assert.deepEqual([resumed.problems, resumed.total.ref.combined], [whole.problems, whole.total.ref.combined]);
       } finally {
-        globalThis.fetch = realFetch;
+        RtvlmClient.prototype.streamCaptions = streamCaptions;
       }
     });
 

@@ -133,10 +133,11 @@ describe("the engine's process", () => {
     const engine = new Engine(join(projectRoot, "dist/engine-process.js"), () => {});
     const folder = scratchFolder();
     try {
-      await assert.rejects(engine.call("overview", { folder }), /^Error: There is no run at .* moved or deleted\.$/);
+      const cutShort = engine.call("runsInFolder", { folder });
       engine.dispose();
-      await assert.rejects(engine.call("runsInFolder", { folder }), /The reader of runs stopped/);
+      await assert.rejects(cutShort, /The reader of runs stopped/);
       assert.deepEqual(await engine.call("runsInFolder", { folder }), []);
+      await assert.rejects(engine.call("overview", { folder }), /^Error: There is no run at .* moved or deleted\.$/);
     } finally {
       engine.dispose();
     }
