@@ -48,7 +48,7 @@ export type JudgeOutcome = { judgement: Judgement } | { failure: string; rawRepl
 export interface Judge {
   /** The model id, or `offline`. */
   name: string;
-  /** Changes whenever the same task could get another answer, as with a new rubric. */
+  /** Changes whenever the same task could get another answer, as with another server or rubric. */
   version: string;
   /** Safe to call for any number of tasks at once. Rejects only when the whole job must stop. */
   judge(task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome>;

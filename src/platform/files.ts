@@ -1,14 +1,5 @@
 import { randomUUID } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type * as z from "zod";
 import { describeError, UserError } from "./errors.ts";
@@ -65,11 +56,6 @@ export function writeText(path: string, content: string | Buffer, options: { fsy
     rmSync(draft, { force: true });
     throw Object.assign(error as Error, { path });
   }
-}
-
-/** For a file that is made again on every pass: one that would not change is left alone. */
-export function writeDerived(path: string, content: string): void {
-  if (!existsSync(path) || readFileSync(path, "utf8") !== content) writeText(path, content, { fsync: false });
 }
 
 export function writeJson(path: string, value: unknown, options: { fsync?: boolean } = {}): void {

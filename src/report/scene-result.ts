@@ -1,9 +1,9 @@
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { hasScoreTables } from "../results/importer.ts";
 import { SceneJudgements } from "../results/judgements.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import { missingSources, readSceneCaptions } from "../results/scene-captions.ts";
-import { hasScoreTables } from "../results/score-tables.ts";
 import type { ReviewerNote } from "../results/types.ts";
 import { judgedOnly, type SceneChunks, sceneChunks } from "../score/totals.ts";
 import type { Axes } from "../score/types.ts";

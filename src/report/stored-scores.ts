@@ -1,7 +1,7 @@
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { readScoresTable, readSummaryTable } from "../results/importer.ts";
 import type { SceneFolder } from "../results/layout.ts";
-import { readScoresTable, readSummaryTable } from "../results/score-tables.ts";
 import type { ScoredChunk } from "../score/chunk.ts";
 import { sceneAxes } from "../score/totals.ts";
 import { AXES, type Axes, type Axis } from "../score/types.ts";

@@ -28,7 +28,7 @@ export function listSubfolders(path: string): string[] {
   return entries.flatMap((entry) => (entry.isFile() || entry.name.startsWith(".") ? [] : entry.name)).sort(byName);
 }
 
-/** Model ids hold slashes and colons. */
+/** Escaped, since a model's name may hold slashes and colons. */
 function judgeFolderName(judge: string): string {
   return encodeURIComponent(judge).replace(/\*|^\./g, (character) => `%${character.charCodeAt(0).toString(16)}`);
 }
@@ -109,6 +109,10 @@ export class SceneFolder {
     return this.at("judge", this.name, "judgements", `${judgeFolderName(judge)}.json`);
   }
 
+  judgeFailures(judge: string): string {
+    return this.at("failed", this.name, `judge_${judgeFolderName(judge)}.json`);
+  }
+
   referenceJudgeFolder(judge: string): string {
     const asNamed = this.at("judge", this.name, "raw", basename(judge));
     const isPlain = basename(judge) === judge && !judge.startsWith(".") && existsSync(asNamed);
@@ -153,6 +157,11 @@ export class RunFolder {
 
   scene(name: string, repeat = 1): SceneFolder {
     return new SceneFolder(this, name, repeat);
+  }
+
+  /** Every scene in every repeat. */
+  scenes(): SceneFolder[] {
+    return this.repeats().flatMap((repeat) => this.sceneNames().map((name) => this.scene(name, repeat)));
   }
 
   /** The scenes that have any file, in name order. */

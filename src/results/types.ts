@@ -1,5 +1,6 @@
 import type { ArmName } from "../captions/types.ts";
 import type { ChangeSummary } from "../change/types.ts";
+import type { Judgement } from "../judge/judgement.ts";
 import type { ModelUsage } from "../models/types.ts";
 import type { Interval, Verdict } from "../score/types.ts";
 
@@ -29,6 +30,11 @@ export interface Manifest {
   judge: { name: string; fallback: boolean; usage: ModelUsage | null } | null;
   baseline: string | null;
 }
+
+/** What a run holds on one chunk by one judge. */
+export type Lookup =
+  /** `method` is null where only the judge's labels are known, and not which items of the captions they stand for. */
+  { judgement: Judgement; method: string | null; remarks: string[] } | { judgement: null; why: string | null };
 
 interface NotePlace {
   scene: string;

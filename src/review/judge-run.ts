@@ -1,44 +1,39 @@
-import { setImmediate } from "node:timers/promises";
 import { findCollapse } from "../captions/collapse.ts";
 import type { PairedChunk } from "../captions/pairing.ts";
 import { parseCaption } from "../captions/parse.ts";
+import type { ChosenJudge } from "../judge/choose.ts";
 import type { Judge, JudgeOutcome } from "../judge/judgement.ts";
 import { UserError } from "../platform/errors.ts";
-import { contentKey } from "../platform/hash.ts";
 import { allSceneNames, chooseScenes } from "../report/assess-run.ts";
 import { parseChunk, saysNothingOfTheVideo } from "../report/chunk-review.ts";
-import { SceneJudgements } from "../results/judgements.ts";
+import { judgeNameIn, methodOf, SceneJudgements } from "../results/judgements.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
 import { readSceneCaptions, settleContext } from "../results/scene-captions.ts";
 import type { JobContext } from "./progress.ts";
 
-// The caller holds the run's lock.
+// Whoever calls these functions holds the run's lock.
 
-interface ChosenJudge {
-  judge: Judge;
-  fallback: boolean;
+type Choice = Pick<ChosenJudge, "judge" | "fallback">;
+
+/** Makes this the judge that the report shows, with what it has used so far, unless only other judges have scores. */
+export function recordJudge(run: RunFolder, { judge, fallback }: Choice): void {
+  const name = judgeNameIn(run, judge);
+  const withScores = run.scenes().flatMap((scene) => scene.judges());
+  if (withScores.length > 0 && !withScores.includes(name)) return;
+  updateManifest(run, { judge: { name, fallback, usage: judge.usage() } });
 }
-
-/** Makes this the judge that the report shows, with what it has used so far. */
-export function recordJudge(run: RunFolder, { judge, fallback }: ChosenJudge): void {
-  updateManifest(run, { judge: { name: judge.name, fallback, usage: judge.usage() } });
-}
-
-/** The offline judge never waits, so tasks start in slices between which progress and cancel get through. */
-const TASKS_PER_SLICE = 50;
 
 /** Judges the chunks of a scene that have no valid judgement yet. Many scenes may be judged at once. */
 export async function judgeScene(
   scene: SceneFolder,
   judge: Judge,
   job: JobContext,
-  { hypVer }: { hypVer?: string | undefined } = {},
+  { hypVer, onOutcome }: { hypVer?: string | undefined; onOutcome?(outcome: JudgeOutcome): void } = {},
 ): Promise<void> {
   const { pairing, hypVersion } = readSceneCaptions(scene, hypVer);
-  const context = settleContext(scene);
-  const method = contentKey(judge.version, context);
-  const stored = new SceneJudgements(scene, judge.name);
+  const [context, method] = [settleContext(scene), methodOf(judge, scene)];
+  const stored = new SceneJudgements(scene, judgeNameIn(scene.run, judge));
   const waiting = pairing.chunks.filter((chunk) => {
     const found = stored.find(chunk, () => parseChunk(chunk));
     const isCurrent = found.judgement && (found.method === null ? hypVersion.isFirst : found.method === method);
@@ -46,11 +41,12 @@ export async function judgeScene(
   });
 
   const answers: { chunk: PairedChunk; outcome: JudgeOutcome }[] = [];
-  const errors: unknown[] = [];
   const ask = async (chunk: PairedChunk): Promise<void> => {
     const { id, window, gt, ref, hyp } = chunk;
     const task = { chunkId: id, window, gt: gt.text, ref: ref.text, hyp: hyp.text, context, repeat: scene.repeat };
-    answers.push({ chunk, outcome: await judge.judge(task, job.signal) });
+    const outcome = await judge.judge(task, job.signal);
+    answers.push({ chunk, outcome });
+    onOutcome?.(outcome);
     job.emit({
       type: "step",
       stage: "judge",
@@ -60,17 +56,10 @@ export async function judgeScene(
       total: waiting.length,
     });
   };
-  const asked: Promise<unknown>[] = [];
-  for (const chunk of waiting) {
-    if (job.signal.aborted || errors.length > 0) break;
-    if (asked.push(ask(chunk).catch((error) => errors.push(error))) % TASKS_PER_SLICE === 0) await setImmediate();
-  }
-  await Promise.all(asked);
-  stored.save(
-    method,
-    answers.sort((a, b) => a.chunk.id - b.chunk.id),
-  );
-  if (errors.length > 0) throw errors[0];
+  const asked = await Promise.allSettled(waiting.map(ask));
+  answers.sort((a, b) => a.chunk.id - b.chunk.id);
+  stored.save({ method, version: judge.version }, answers);
+  throwFirstRejection(asked);
   job.signal.throwIfAborted();
 
   const failures = answers.flatMap(({ outcome }) => ("failure" in outcome ? outcome.failure : []));
@@ -83,10 +72,14 @@ export async function judgeScene(
   job.emit({ type: "scene-done", stage: "judge", scene: scene.name });
 }
 
+function throwFirstRejection(results: PromiseSettledResult<unknown>[]): void {
+  for (const result of results) if (result.status === "rejected") throw result.reason;
+}
+
 /** The `judge` stage. A scene that cannot be read is skipped with a warning, unless none can. */
 export async function judgeRun(
   run: RunFolder,
-  chosen: ChosenJudge,
+  chosen: Choice,
   job: JobContext,
   options: { scenes?: string[]; hypVer?: string | undefined } = {},
 ): Promise<void> {
@@ -107,8 +100,11 @@ export async function judgeRun(
   if (scenes.length === 0) throw unreadable[0];
   for (const { message } of unreadable) job.emit({ type: "warning", message });
 
-  const results = await Promise.allSettled(scenes.map((scene) => judgeScene(scene, chosen.judge, job, options)));
-  const failed = results.find((result) => result.status === "rejected");
-  if (failed) throw failed.reason;
-  recordJudge(run, chosen);
+  const outcomes: JudgeOutcome[] = [];
+  const each = { ...options, onOutcome: (outcome: JudgeOutcome) => outcomes.push(outcome) };
+  throwFirstRejection(await Promise.allSettled(scenes.map((scene) => judgeScene(scene, chosen.judge, job, each))));
+  const allFailed = outcomes.length > 0 && outcomes.every((outcome) => "failure" in outcome);
+  if (allFailed && run.scenes().some((scene) => scene.judges().length > 0)) {
+    job.emit({ type: "warning", message: "Every call failed, so the run keeps the judge and scores that it had." });
+  } else recordJudge(run, chosen);
 }

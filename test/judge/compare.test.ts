@@ -50,7 +50,7 @@ describe("compare with a model judge", () => {
     assert.deepEqual([report.verdict, report.total.chunks, exitCode], ["inconclusive", 0, 1]);
   });
 
-  it("keeps a failed reply in the run, and shows that another judge's verdict differs", async () => {
+  it("keeps a failed reply in the run, and does not list a judge that only failed", async () => {
     const [home, model] = [scratchFolder(), await serve({ reply: () => "I would rather not." })];
     const { report } = await compare(
       model,
@@ -64,7 +64,7 @@ describe("compare with a model judge", () => {
     const env = { CAPTION_REVIEW_HOME: home };
     await cli(["judge", "--judge", "offline"], { env });
     const again = JSON.parse(String((await cli(["table", "--json"], { env })).stdout));
-    assert.deepEqual([again.verdict, again.otherJudges], ["worse", [{ name: "mock-judge", verdict: "inconclusive" }]]);
+    assert.deepEqual([again.verdict, again.otherJudges], ["worse", []]);
   });
 
   it("ends with one line on a bad login", async () => {

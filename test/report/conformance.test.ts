@@ -177,7 +177,7 @@ describeWithData("inputs that the reference gets wrong", () => {
 
   for (const [name, [combined, problem, more]] of Object.entries(FAULTS)) {
     it(name, async () => {
-      const report = await writeTables(faultRun(name));
+      const report = await writeTables(faultRun(name), { rewrite: true });
       assert.equal(report.total.hyp.combined?.toFixed(4), combined?.toFixed(4));
       if (problem) assert.match(report.problems.map(({ message }) => message).join("\n"), problem);
       await more?.(report);

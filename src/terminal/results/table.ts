@@ -11,7 +11,7 @@ export const table: Action<StoredRunOptions & GateOptions & { gtSrc?: string }> 
   refuseFallback(options, !chosen.judge && Boolean(readManifest(run)?.judge?.fallback));
   const report = await withRunLock(run, () => {
     applyGtSource(run, options.gtSrc);
-    return writeTables(run, chosen);
+    return writeTables(run, { ...chosen, rewrite: true });
   });
   showReport(report, options);
 };

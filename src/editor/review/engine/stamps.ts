@@ -17,15 +17,16 @@ export function quickStamp(run: RunFolder): string {
 
 /** Also covers each scene's captions, logs and judgements. */
 export function fullStamp(run: RunFolder): string {
-  const scenes = run.repeats().flatMap((repeat) => run.sceneNames().map((name) => run.scene(name, repeat)));
-  const paths = scenes.flatMap((scene) => [
-    dirname(scene.gt),
-    scene.gt,
-    scene.ref,
-    scene.summaryCsv,
-    ...scene.hypVersions().map(({ path }) => path),
-    ...ARMS.map((arm) => scene.log(arm)),
-    ...scene.judges().flatMap((judge) => [scene.judgements(judge), scene.referenceJudgeFolder(judge)]),
-  ]);
+  const paths = run
+    .scenes()
+    .flatMap((scene) => [
+      dirname(scene.gt),
+      scene.gt,
+      scene.ref,
+      scene.summaryCsv,
+      ...scene.hypVersions().map(({ path }) => path),
+      ...ARMS.map((arm) => scene.log(arm)),
+      ...scene.judges().flatMap((judge) => [scene.judgements(judge), scene.referenceJudgeFolder(judge)]),
+    ]);
   return stampOf(run, paths);
 }
