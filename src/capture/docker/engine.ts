@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
+import { Agent } from "node:https";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import Docker from "dockerode";
@@ -35,7 +36,14 @@ function currentEngineName(): string {
   return context === "default" ? DEFAULT_HOST : context;
 }
 
-function findEndpoint(name: string): { host: string; certificates: string | null } {
+interface Endpoint {
+  host: string;
+  certificates: string | null;
+  /** TLS without checking the engine's certificate. */
+  skipVerify?: boolean;
+}
+
+function findEndpoint(name: string): Endpoint {
   if (name.includes("://")) {
     const { DOCKER_CERT_PATH, DOCKER_TLS_VERIFY } = process.env;
     return { host: name, certificates: DOCKER_TLS_VERIFY ? DOCKER_CERT_PATH || configPath() : null };
@@ -45,29 +53,32 @@ function findEndpoint(name: string): { host: string; certificates: string | null
   if (!existsSync(file)) {
     throw new UserError(`There is no Docker context named ${name}.`, 'Choose one that "docker context ls" lists.');
   }
-  const meta = readJson(file, z.object({ Endpoints: z.object({ docker: z.object({ Host: z.string() }) }) }));
+  const docker = z.object({ Host: z.string(), SkipTLSVerify: z.boolean().optional() });
+  const { Host, SkipTLSVerify } = readJson(file, z.object({ Endpoints: z.object({ docker }) })).Endpoints.docker;
   const certificates = configPath("contexts", "tls", folder, "docker");
-  return { host: meta.Endpoints.docker.Host, certificates: existsSync(certificates) ? certificates : null };
+  return { host: Host, certificates: existsSync(certificates) ? certificates : null, skipVerify: SkipTLSVerify };
 }
 
 /** Every field is given, because dockerode fills the gaps from DOCKER_HOST. */
-function connectionOptions(host: string, certificates: string | null): Docker.DockerOptions {
+function connectionOptions({ host, certificates, skipVerify }: Endpoint): Docker.DockerOptions {
   const plain = { host: undefined, port: undefined, protocol: "http" } as const;
   const socketPath = /^(?:unix|npipe):\/\/(.+)/.exec(host)?.[1];
   if (socketPath) return { ...plain, socketPath };
   const url = new URL(host);
   if (url.protocol === "ssh:") return Object.assign({ ...plain, host: "docker" }, { agent: sshAgent(url) });
-  if (!certificates) return { ...plain, host: url.hostname, port: url.port || 2375 };
+  if (!certificates && !skipVerify) return { ...plain, host: url.hostname, port: url.port || 2375 };
   const [ca, cert, key] = ["ca", "cert", "key"]
-    .map((name) => join(certificates, `${name}.pem`))
-    .map((path) => (existsSync(path) ? readFileSync(path) : undefined));
-  return { protocol: "https", host: url.hostname, port: url.port || 2376, ca, cert, key };
+    .map((name) => certificates && join(certificates, `${name}.pem`))
+    .map((path) => (path && existsSync(path) ? readFileSync(path) : undefined));
+  const secure = { protocol: "https", host: url.hostname, port: url.port || 2376, ca, cert, key } as const;
+  return skipVerify ? Object.assign(secure, { agent: new Agent({ rejectUnauthorized: false }) }) : secure;
 }
 
 export async function connectEngine(name: string = currentEngineName()): Promise<Engine> {
-  const { host, certificates } = findEndpoint(name);
+  const endpoint = findEndpoint(name);
+  const { host } = endpoint;
   try {
-    const docker = new Docker(connectionOptions(host, certificates));
+    const docker = new Docker(connectionOptions(endpoint));
     await docker.listContainers({ limit: 1, abortSignal: AbortSignal.timeout(PING_MS) });
     const cliEnv = name === host ? { DOCKER_HOST: host } : { DOCKER_HOST: undefined, DOCKER_CONTEXT: name };
     return { docker, name, local: /^(?:unix|npipe):/.test(host), cliEnv };
