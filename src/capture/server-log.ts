@@ -1,7 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import { redact } from "../platform/secrets.ts";
 
-const FAILURE = /Error\b|\bERROR\b|Exception\b|\berror\b|out of memory|Killed|Segmentation fault|No such file/;
+const FAILURE =
+  /Error\b|\bERROR\b|Exception\b|\berror\b|out of memory|Killed|Segmentation fault|No such file|command not found/;
+/** A request's prompt, and the start script's tidying up after a failure. */
+const NO_CAUSE = /Received generate_captions|^Killed process with PID/;
 const CRASH_LOOP_STARTS = 3;
 const TAIL_CHARACTERS = 200_000;
 
@@ -10,7 +13,7 @@ function lastLines(log: string): string[] {
   return redact(stripVTControlCharacters(log.slice(-TAIL_CHARACTERS)))
     .split(/[\r\n]+/)
     .map((line) => line.trim().slice(0, 500))
-    .filter((line) => line && !line.includes("Received generate_captions"));
+    .filter((line) => line && !NO_CAUSE.test(line));
 }
 
 export function failureLine(log: string): string | null {
@@ -39,7 +42,13 @@ export function loggedSeconds(log: string): number | null {
 }
 
 export function showsSelector(log: string): boolean {
-  return /\[fselect\] |FSELECT (?:first-frame-in|residency)|OF-only ->/.test(log);
+  return /nvdsframeselector configured|FSELECT (?:first-frame-in|residency)|OF-only ->/.test(log);
+}
+
+/** A number that the selector was configured with, such as `selection-count`. NaN where the log gives none. */
+export function selectorOption(log: string, option: string): number {
+  const options = /nvdsframeselector configured: (.*)/.exec(log)?.[1]?.split(", ");
+  return Number(options?.find((text) => text.startsWith(`${option}=`))?.slice(option.length + 1));
 }
 
 /** The reply can end a moment before the request's last log line is written. */

@@ -17,8 +17,12 @@ export const OUR_MARK = "CAPTION_REVIEW_SERVER";
 const GRACE_SECONDS = 20;
 const KILL_SECONDS = 60;
 
-const LISTENING_SOCKETS = `sockets=$(cat /proc/net/tcp /proc/net/tcp6 2>/dev/null |
-  awk -v port="$(printf ':%04X$' "$1")" '$4 == "0A" && $2 ~ port { print "socket:[" $10 "]" }')`;
+// Without one of its tools, a script would find nothing and still succeed.
+const LISTENING_SOCKETS = `for tool in cat grep ls stat tr; do
+  command -v $tool > /dev/null || { echo "it has no $tool" >&2; exit 1; }
+done
+sockets=$(cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | grep "$(printf ':%04X [0:]* 0A ' "$1")" |
+  while read -r _ _ _ _ _ _ _ _ _ inode _; do echo "socket:[$inode]"; done)`;
 
 const LIST = String.raw`${LISTENING_SOCKETS}
 exec 2>/dev/null

@@ -21,7 +21,11 @@ import { type ChangedSource, copyBaseSource, placeOf, sourceObstacles } from "./
 import { findPreviousServer, putBack, releasedImage, setAside } from "./previous-server.ts";
 
 // $1 is our folder and $2 the repository; the rest are env's options.
-const START = `state=$1; cd "$2" && shift 2 && env "$@" ./${START_SCRIPT} >> "$state/log" 2>&1; echo $? > "$state/exit"`;
+const START = `state=$1; echo $$ > "$state/pid"
+  cd "$2" && shift 2 && env "$@" ./${START_SCRIPT} >> "$state/log" 2>&1; echo $? > "$state/exit"`;
+// A start script that fails kills its whole process group, and with it the shell that would record its exit code.
+const ENDING = `read -r pid < "$1/pid" && [ ! -e "/proc/$pid" ] || exit 0
+  if read -r code < "$1/exit"; then echo "exited with code $code"; else echo "was killed"; fi`;
 // Held for as long as our end of the input stays open, so it binds reviews from any machine and survives no crash.
 const HOLD_LOCK = `[ -e "$0" ] || : > "$0"; exec 9< "$0"
   if ! command -v flock > /dev/null || flock -w 2 9; then echo held; cat; else echo taken; fi`;
@@ -64,7 +68,7 @@ class DevContainer implements Target {
     const published = publishedUrl(container, port);
     const route = new Route(container, port, published && !(await answersHttp(published)) ? published : null);
     const folder = await this.sourceFor(role);
-    await container.run('mkdir -p "$1/assets" && rm -f "$1/exit" && : > "$1/log"', [state]);
+    await container.run('mkdir -p "$1/assets" && rm -f "$1/exit" "$1/pid" && : > "$1/log"', [state]);
     [this.route, this.logOffset] = [route, 0];
 
     const entries = Object.entries({ ...env, ASSET_STORAGE_DIR: `${state}/assets`, [OUR_MARK]: "1" });
@@ -73,10 +77,7 @@ class DevContainer implements Target {
     await container.spawn(START, [state, folder, ...unset], { env: set });
     return {
       url: () => route.url(),
-      ending: async () => {
-        const code = (await container.run('cat "$1/exit" 2>/dev/null; true', [state])).toString().trim();
-        return code ? `exited with code ${code}` : null;
-      },
+      ending: async () => (await container.run(ENDING, [state])).toString().trim() || null,
       environment: () => listenerEnvironment(container, port),
       pathTo: async (video) => container.pathInside(video),
     };
