@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { describeError, UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
+import { noteFramesSent } from "./cached-frames.ts";
 import { chunkWarnings } from "./chunk-warnings.ts";
 import { Refusal } from "./client.ts";
 import { type ReadyServer, ServerFailure } from "./launch.ts";
@@ -140,6 +141,7 @@ async function attempt(
 export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watch: Watch): Promise<Capture> {
   const job = { ...wanted, fields: withinTokenLimit(wanted.fields, server.env) };
   for (let retried = false; ; retried = true) {
+    const cached = noteFramesSent(server, job.video, job.fields);
     const { reply, log } = await attempt(server, job, watch);
     const { fault, chunks } = reply;
     if (!fault) {
@@ -151,7 +153,7 @@ export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watc
         model: redact(server.model),
         maxTokens: tokenLimit(job.fields),
         sampling: log === null ? "unknown" : showsSelector(server.startLog + log) ? "selector" : "uniform",
-        warnings: chunkWarnings(chunks, job.fields),
+        warnings: [...chunkWarnings(chunks, job.fields), ...cached],
         log: log && redact(log),
       };
     }

@@ -18,6 +18,7 @@ export interface ReadyServer extends Omit<Server, "url"> {
   /** Changes with the model's path, so it is asked for after every start. */
   model: string;
   hearsAudio: boolean;
+  version: string | null;
   simulated: boolean;
   /** Null where the target cannot look. */
   env: Record<string, string> | null;
@@ -109,6 +110,7 @@ export async function launch(target: Target, settings: ServerSettings, watch: Wa
     client,
     model,
     hearsAudio,
+    version,
     simulated: /simulat/i.test(version ?? ""),
     env,
     startLog,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ArmName } from "../captions/types.ts";
 import type { ArmSettings } from "../change/types.ts";
 import { CAPTION_PROMPT } from "./prompt.ts";
@@ -7,7 +8,9 @@ export type RequestFields = Record<string, unknown>;
 type Arms = Record<ArmName, ArmSettings>;
 
 /** Frame count, frame size and system prompt are left out on purpose: a field would hide a change to its variable. */
-const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
+const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, seed: 1, max_tokens: 4096 };
+/** Each is needed: release 3.2.0 takes a temperature of 0 for 1, and a remote model is not given top_k. */
+const GREEDY = { temperature: 0, top_p: 1, top_k: 1 };
 const SERVER_MAX_TOKENS = 512;
 const LATEST_OFFSET = 4_000_000_000;
 
@@ -15,6 +18,13 @@ const LATEST_OFFSET = 4_000_000_000;
 const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR: "1" };
 /** Or test captions would reach a deployment's consumers and raise real incidents. */
 export const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
+/** Or the arm that goes second on a server would find its frames there, and look faster. */
+const CACHES_OFF = {
+  VLLM_ENABLE_PREFIX_CACHING: "false",
+  RTVI_VLLM_ENABLE_PREFIX_CACHING: null,
+  VLLM_DISABLE_MM_PREPROCESSOR_CACHE: "true",
+  RTVI_VLLM_DISABLE_MM_PREPROCESSOR_CACHE: null,
+};
 
 function otherArm(arm: ArmName): ArmName {
   return arm === "ref" ? "hyp" : "ref";
@@ -22,17 +32,29 @@ function otherArm(arm: ArmName): ArmName {
 
 export function armServer(arms: Arms, arm: ArmName): ServerSettings {
   const unset = Object.fromEntries(Object.keys(arms[otherArm(arm)].env).map((name) => [name, null]));
-  return { role: arm, env: { ...unset, ...arms[arm].env, ...SELECTOR_LOGGING, ...BUS_OFF } };
+  const servesBoth = isDeepStrictEqual(arms.ref.env, arms.hyp.env) && !isDeepStrictEqual(arms.ref, arms.hyp);
+  const ours = { ...SELECTOR_LOGGING, ...BUS_OFF, ...(servesBoth && CACHES_OFF) };
+  return { role: arm, env: { ...unset, ...arms[arm].env, ...ours } };
+}
+
+function samplingOf({ env, request }: ArmSettings): unknown[] {
+  const variables = [env.VLLM_DEFAULT_TOP_K, env.RTVI_VLLM_DEFAULT_TOP_K];
+  return [...variables, ...[...Object.keys(GREEDY), "seed"].map((name) => request[name])];
+}
+
+/** Greedy decoding, unless the change is to sampling or the configuration asks for chance. */
+function ourSampling(arms: Arms): RequestFields {
+  if (!isDeepStrictEqual(samplingOf(arms.ref), samplingOf(arms.hyp))) return {};
+  const { request } = arms.ref;
+  return request.temperature === 0 || Object.keys(GREEDY).every((name) => !(name in request)) ? GREEDY : {};
 }
 
 export function armRequest(arms: Arms, arm: ArmName, repeat: number): RequestFields {
   const [own, other] = [arms[arm].request, arms[otherArm(arm)].request];
-  const fields: RequestFields = { ...OUR_FIELDS, ...own };
-  for (const name of ["temperature", "top_p", "max_tokens"] as const) {
-    // Ours would hide a change that removes the field, or that adds just what we send, so the server's default shows.
-    const hides = arm === "hyp" ? name in other : other[name] === OUR_FIELDS[name];
-    if (hides && !(name in own)) delete fields[name];
-  }
+  const fields: RequestFields = { ...OUR_FIELDS, ...ourSampling(arms), ...own };
+  // Our limit would hide a change that removes the field, or that adds just what we send, so the server's default shows.
+  const hides = arm === "hyp" ? "max_tokens" in other : other.max_tokens === OUR_FIELDS.max_tokens;
+  if (hides && !("max_tokens" in own)) delete fields.max_tokens;
   if (typeof fields.seed === "number") fields.seed += repeat - 1;
   return fields;
 }

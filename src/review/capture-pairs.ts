@@ -3,11 +3,10 @@ import { captionVideo, UnreadableVideo } from "../capture/caption-video.ts";
 import { Refusal } from "../capture/client.ts";
 import { launch, type ReadyServer, ServerFailure } from "../capture/launch.ts";
 import { turnsFor } from "../capture/schedule.ts";
-import { digestEnvironment, type Evidence, settleStatus } from "../capture/setting-status.ts";
+import { type Evidence, settleStatus } from "../capture/setting-status.ts";
 import { armRequest, armServer } from "../capture/settings.ts";
 import type { Site } from "../capture/target.ts";
 import { UserError } from "../platform/errors.ts";
-import { redact } from "../platform/secrets.ts";
 import { keepFailedCapture, savePair } from "../results/captures.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
@@ -90,8 +89,7 @@ export class PairCapture {
     );
     this.warm.add(arm);
     for (const warning of capture.warnings) watch.warn(`${label}: ${warning}`);
-    const env = digestEnvironment(server.env, plan.change.summary.settings);
-    return { capture, env, request: JSON.parse(redact(JSON.stringify(request))) };
+    return { capture, server, request, intended: plan.change.arms[settingsOf(arm, plan.options)].env };
   }
 
   /** False while the pair's other arm is still to come. */

@@ -6,7 +6,7 @@ import { countTokens, inputSize } from "./model.ts";
 import { chatRequest, parseBody } from "./requests.ts";
 import type { ServerState } from "./state.ts";
 
-/** Uses only the first image, as the server does. */
+/** Uses only the first image, and never VLM_SYSTEM_PROMPT, as the server does. */
 export async function chatCompletion({ settings, signal }: ServerState, body: Buffer): Promise<object> {
   const request = parseBody(chatRequest, body);
   const { model } = settings;

@@ -2,6 +2,7 @@ import { type Eyesight, observe, proseCaption, structuredCaption } from "./capti
 import { strikesAt } from "./faults.ts";
 import { seededRandom } from "./random.ts";
 import type { CaptionRequest } from "./requests.ts";
+import { chooseSampler } from "./sampler.ts";
 import { everyFrame, type Selection, selectByMotion, uniformTimes, type Window } from "./sampling.ts";
 import { type Settings, USUAL_INPUT } from "./settings.ts";
 import { blocksBetween, type Timeline } from "./timeline.ts";
@@ -13,8 +14,12 @@ export interface Answer extends Selection {
   outputTokens: number;
   /** The time that this chunk takes, where 1 is a chunk of the usual input. */
   cost: number;
+  /** All that the model reads before the prompt's text. */
+  prefix: string;
 }
 
+/** The part of a usual chunk's time that does not go into reading its frames. */
+export const WRITING_COST = 0.45;
 const CHARACTERS_PER_TOKEN = 4;
 const PIXELS_PER_TOKEN = 2048;
 const USUAL_PIXELS = USUAL_INPUT.width * USUAL_INPUT.height;
@@ -50,7 +55,7 @@ function spoil(caption: string, settings: Settings, window: Window, limit: numbe
   return (strikes("looping") ? caption + loop.repeat(limit / loop.length) : caption).slice(0, limit);
 }
 
-/** Captions one chunk. The noise depends only on the video, what the model is given, and the seed. */
+/** Captions one chunk. The noise depends only on the video, what the model is given, and its sampler. */
 export function answerChunk(
   settings: Settings,
   request: CaptionRequest,
@@ -66,9 +71,10 @@ export function answerChunk(
     : { times: uniform, peakMotion: null };
   const { times } = selection;
   const { width, height } = inputSize(settings, request);
-  const prompt = `${request.system_prompt ?? settings.systemPrompt}${request.prompt}`;
+  const systemPrompt = request.system_prompt ?? settings.systemPrompt;
+  const prompt = `${systemPrompt}${request.prompt}`;
   const erratic = settings.faults.has("erratic");
-  const sampler = [request.seed ?? 1, request.temperature, request.top_p, request.top_k];
+  const sampler = chooseSampler(settings, request);
   const occasion = erratic ? [settings.faults.get("erratic"), requestNumber] : null;
   const eyesight: Eyesight = {
     random: seededRandom(
@@ -79,10 +85,10 @@ export function answerChunk(
       settings.model,
       settings.pruningRate,
       prompt,
-      sampler,
+      sampler.key,
       occasion,
     ),
-    oversight: erratic ? 0.3 : 0.01 + 0.6 * settings.pruningRate ** 3,
+    oversight: erratic ? 0.3 : 0.01 + 0.6 * settings.pruningRate ** 3 + sampler.oversight,
     blur: Math.max(0, 1 - (2 * width * height) / USUAL_PIXELS),
     erratic,
   };
@@ -101,6 +107,7 @@ export function answerChunk(
     transcript: request.enable_audio ? speech.join(" ") : "",
     inputTokens: countTokens(prompt) + Math.round(pixels / PIXELS_PER_TOKEN),
     outputTokens: content.startsWith("Error:") ? 0 : countTokens(content),
-    cost: 0.45 + (0.55 * pixels) / (USUAL_INPUT.frames * USUAL_PIXELS),
+    cost: WRITING_COST + ((1 - WRITING_COST) * pixels) / (USUAL_INPUT.frames * USUAL_PIXELS),
+    prefix: JSON.stringify([systemPrompt, timeline.key, times, width, height]),
   };
 }

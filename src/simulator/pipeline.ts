@@ -2,7 +2,7 @@ import { setTimeout as sleep, setImmediate as yieldTurn } from "node:timers/prom
 import { strikesAt } from "./faults.ts";
 import { ApiError, pythonFloat } from "./http.ts";
 import { DECODERS } from "./log.ts";
-import { type Answer, answerChunk } from "./model.ts";
+import { type Answer, answerChunk, WRITING_COST } from "./model.ts";
 import type { CaptionRequest } from "./requests.ts";
 import type { Window } from "./sampling.ts";
 import type { Asset, ServerState } from "./state.ts";
@@ -62,7 +62,8 @@ export async function* runQuery(state: ServerState, query: Query): AsyncGenerato
         `System prompt  user prompt These are images sampled from a video at times ${frameTimes}. ${request.prompt}`,
       );
       if (strikesAt(settings.faults, "stall", finished)) await sleep(2 ** 31 - 1, undefined, { signal });
-      const latencyMs = settings.chunkMs * answer.cost;
+      const latencyMs = settings.chunkMs * (state.cachedPrefixes.has(answer.prefix) ? WRITING_COST : answer.cost);
+      if (settings.prefixCaching) state.cachedPrefixes.add(answer.prefix);
       due += latencyMs;
       const wait = due - performance.now();
       await (wait > 0 ? sleep(wait, undefined, { signal }) : yieldTurn(undefined, { signal }));

@@ -6,9 +6,6 @@ import { addFile, deleteFile, fileRecord, findAsset } from "./files.ts";
 import { ApiError, sendJson } from "./http.ts";
 import type { ServerState } from "./state.ts";
 
-/** The suffix tells clients that no real model is behind this server. */
-const VERSION = "3.3.0-simulator";
-
 async function route(state: ServerState, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { settings } = state;
   const url = new URL(request.url ?? "/", "http://simulator");
@@ -27,7 +24,8 @@ async function route(state: ServerState, request: IncomingMessage, response: Ser
     case "GET /v1/health/live":
       return health("Service is healthy", "Service is unhealthy");
     case "GET /v1/metadata":
-      return send({ version: VERSION });
+      // The suffix tells clients that no real model is behind this server.
+      return send({ version: `${settings.release}-simulator` });
     case "GET /v1/models": {
       const apiType = settings.remote ? "openai" : "internal";
       const model = {

@@ -14,6 +14,7 @@ export interface SelectorSettings {
 }
 
 export interface Settings {
+  release: "3.2.0" | "3.3.0";
   model: string;
   modelPath: string;
   /** The `openai-compat` backend, which stands for the ground-truth model and makes no mistakes. */
@@ -24,10 +25,14 @@ export interface Settings {
   height: number;
   systemPrompt: string;
   pruningRate: number;
+  defaultTopK: number;
+  prefixCaching: boolean;
   maxModelLength: number;
   maxGenerationTokens: number;
   audio: boolean;
   selector: SelectorSettings | null;
+  /** The selector is asked for, and the image lacks its plugin. */
+  selectorMissing: boolean;
   logLevel: string;
   selectorLog: "off" | "plain" | "coloured";
   faults: Faults;
@@ -40,6 +45,7 @@ export interface Settings {
 }
 
 export const USUAL_INPUT = { frames: 20, width: 608, height: 320 };
+export const USUAL_TOP_K = 20;
 const USUAL_MODEL = "ngc:nim/nvidia/cosmos3-nano-reasoner:bf16-final";
 
 /** The name of the folder that the server would download the model into. */
@@ -68,7 +74,9 @@ export function readSettings(given: Environment): Settings {
   };
   const selectorLogs = /(^|,)nvdsframeselector:[4-9]/.test(env.GST_DEBUG ?? "");
   const usualFrames = faults.has("one-frame") ? 1 : USUAL_INPUT.frames;
+  const release = env.SIM_RELEASE === "3.2.0" ? "3.2.0" : "3.3.0";
   return {
+    release,
     model:
       faults.get("model-id") ||
       (remote ? env.VIA_VLM_OPENAI_MODEL_DEPLOYMENT_NAME || "gpt-4o" : localModelId(modelPath)),
@@ -79,11 +87,14 @@ export function readSettings(given: Environment): Settings {
     width: sized ? Number(env.VLM_INPUT_WIDTH) : USUAL_INPUT.width,
     height: sized ? Number(env.VLM_INPUT_HEIGHT) : USUAL_INPUT.height,
     systemPrompt: env.VLM_SYSTEM_PROMPT ?? "",
-    pruningRate: number("VLM_VIDEO_PRUNING_RATE", 0),
+    pruningRate: remote ? 0 : number("VLM_VIDEO_PRUNING_RATE", 0),
+    defaultTopK: release === "3.2.0" ? USUAL_TOP_K : number("VLLM_DEFAULT_TOP_K", USUAL_TOP_K),
+    prefixCaching: !remote && (env.VLLM_ENABLE_PREFIX_CACHING ?? "true").toLowerCase() === "true",
     maxModelLength: number("VLM_MAX_MODEL_LEN", 32768),
     maxGenerationTokens: number("VLM_MAX_GENERATION_TOKENS", 16384),
     audio: env.VLM_MODEL_SUPPORTS_AUDIO === "true",
     selector: env.CHOOSE_FSELECT === "true" && !faults.has("no-selector") ? selector : null,
+    selectorMissing: env.CHOOSE_FSELECT === "true" && faults.has("no-selector"),
     logLevel: env.LOG_LEVEL || "INFO",
     selectorLog: selectorLogs ? (env.GST_DEBUG_NO_COLOR ? "plain" : "coloured") : "off",
     faults,

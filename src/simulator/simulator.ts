@@ -43,6 +43,7 @@ export async function startSimulator(env: Environment = {}, options: SimulatorOp
     signal: ended.signal,
     assets: new Map(),
     requests: [],
+    cachedPrefixes: new Set(),
     startedAt: Math.floor(Date.now() / 1000),
     backendDied: false,
   };

@@ -8,10 +8,12 @@ const OUT_OF_MEMORY =
 const FOREVER_MS = 2 ** 31 - 1;
 const PROGRESS_MS = 50;
 
-function warmUpDecoders({ selector }: Settings, log: Log): void {
+function warmUpDecoders({ selector, selectorMissing }: Settings, log: Log): void {
   log.server("INFO", "Warmup DecoderProcess-0");
+  if (selectorMissing)
+    log.server("ERROR", "[fselect] CHOOSE_FSELECT=true but nvdsframeselector plugin is not available.");
   if (selector) {
-    const options = `selection-count=${selector.limit}, cache-size=1200, equidistant-output=${Number(selector.equidistant)}, static-frame-count=${selector.staticCount}, min-changed-pixels=0`;
+    const options = `selection-count=${selector.limit}, cache-size=1200, equidistant-output=${Number(selector.equidistant)}, static-frame-count=${selector.staticCount}, min-changed-pixels=unsupported`;
     log.server("INFO", `[fselect] nvdsframeselector configured: ${options}`);
     const window = { id: 0, start: 0, end: 5 };
     for (const frames of [5, 3]) {

@@ -22,6 +22,7 @@ export interface ServerState {
   signal: AbortSignal;
   assets: Map<string, Asset>;
   requests: CaptionRequest[];
+  cachedPrefixes: Set<string>;
   /** In Unix seconds. */
   startedAt: number;
   backendDied: boolean;

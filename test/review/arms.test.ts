@@ -30,6 +30,6 @@ describe("the arms", () => {
   it("leave HYP the server's default for a field that the change removes", () => {
     const arms = { ref: { env: {}, request: { max_tokens: 2048, temperature: 0.2 } }, hyp: { env: {}, request: {} } };
     const { max_tokens, temperature, top_p } = armRequest(arms, "hyp", 1);
-    assert.deepEqual([max_tokens, temperature, top_p], [undefined, undefined, 1]);
+    assert.deepEqual([max_tokens, temperature, top_p], [undefined, undefined, undefined]);
   });
 });

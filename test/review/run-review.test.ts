@@ -72,6 +72,7 @@ describe("a review", () => {
       chunk_duration: 10,
       temperature: 0,
       top_p: 1,
+      top_k: 1,
       seed: 1,
       max_tokens: 4096,
     });

@@ -42,7 +42,7 @@ describe("the simulator", () => {
   it("logs selector lines only under GST_DEBUG, and none in an image without the selector", async () => {
     assert.equal((await start(SELECTOR)).log().match(/EOS OF-only/g)?.length, 6);
     assert.doesNotMatch((await start({ CHOOSE_FSELECT: "true" })).log(), /EOS OF-only/);
-    assert.doesNotMatch((await start({ ...SELECTOR, SIM_FAULT: "no-selector" })).log(), /fselect|EOS/);
+    assert.doesNotMatch((await start({ ...SELECTOR, SIM_FAULT: "no-selector" })).log(), /configured|EOS/);
   });
 
   it("validates strictly", async () => {

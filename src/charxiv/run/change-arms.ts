@@ -1,4 +1,4 @@
-import type { ArmName } from "../../captions/types.ts";
+import { ARMS, type ArmName } from "../../captions/types.ts";
 import { armRequest, withinTokenLimit } from "../../capture/settings.ts";
 import type { Change } from "../../change/types.ts";
 import { checkArmsDiffer, planArms, withArmServers } from "../../review/arms.ts";
@@ -13,6 +13,8 @@ const IMAGE_FIELDS = new Set([
   ...["temperature", "top_p", "top_k", "seed", "max_tokens", "min_tokens", "ignore_eos", "enable_reasoning"],
   ...["vlm_input_width", "vlm_input_height", "mm_processor_kwargs"],
 ]);
+const NO_SYSTEM_PROMPT =
+  "RT-VLM's chat route does not use VLM_SYSTEM_PROMPT, so charts are asked without it and this check says nothing about it.";
 
 function imageFields({ arms }: Change, arm: ArmName): Record<string, unknown> {
   return Object.fromEntries(Object.entries(armRequest(arms, arm, 1)).filter(([name]) => IMAGE_FIELDS.has(name)));
@@ -35,7 +37,10 @@ export async function changeArms(options: ArmOptions & { evalBatchSize?: number 
     change: change.summary,
     unsafe: arms.unsafe,
     obstacles: site.obstacles,
-    notes: unsent.map(({ name }) => `A chart request has no ${name}, so this check says nothing about it.`),
+    notes: [
+      ...unsent.map(({ name }) => `A chart request has no ${name}, so this check says nothing about it.`),
+      ...(ARMS.some((arm) => change.arms[arm].env.VLM_SYSTEM_PROMPT) ? [NO_SYSTEM_PROMPT] : []),
+    ],
     sideBySide: site.kind === "urls",
     withServers: (work, job, allowUnsafe) =>
       withArmServers({ ...arms, options: { ...options, allowUnsafe } }, job, "charxiv", (startArm) =>
