@@ -1,9 +1,7 @@
 import type { ArmName } from "../captions/types.ts";
 
-export type Role = ArmName | "gt";
-
 export interface ServerSettings {
-  role: Role;
+  role: ArmName;
   /** Laid over the target's own environment. Null unsets a variable. */
   env: Record<string, string | null>;
 }

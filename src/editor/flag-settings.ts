@@ -12,6 +12,9 @@ export const FLAG_SETTINGS = {
   "vss-repo-dir": "container.repository",
   "ref-url": "servers.ref",
   "hyp-url": "servers.hyp",
+  "gt-model": "groundTruth.model",
+  "gt-endpoint": "groundTruth.endpoint",
+  "gt-frames": "groundTruth.frames",
   "gt-url": "servers.groundTruth",
 } as const;
 

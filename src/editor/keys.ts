@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { FLAG_SETTINGS } from "./flag-settings.ts";
 import { setting } from "./settings.ts";
 
 interface Key extends vscode.QuickPickItem {
@@ -16,12 +17,19 @@ const PROVIDER_KEYS = [
   { label: "Hugging Face", description: "downloading the chart benchmark", variable: "HF_TOKEN" },
 ].map((key) => ({ ...key, storedAs: key.variable }));
 
+const SERVERS = [
+  { name: "judge", flag: "judge-url", description: "the judge's server", variable: "CAPTION_REVIEW_JUDGE_KEY" },
+  { name: "gt", flag: "gt-endpoint", description: "the ground truth's API", variable: "CAPTION_REVIEW_GT_KEY" },
+] as const;
+
 function knownKeys(): Key[] {
-  const url = setting("judge.url");
-  if (!url || !URL.canParse(url)) return PROVIDER_KEYS;
-  const { origin } = new URL(url);
-  const server = { label: origin, description: "the judge's server", storedAs: `judge ${origin}` };
-  return [...PROVIDER_KEYS, { ...server, variable: "CAPTION_REVIEW_JUDGE_KEY", needs: `--judge-url=${url}` }];
+  const serverKeys = SERVERS.flatMap(({ name, flag, ...key }) => {
+    const url = setting(FLAG_SETTINGS[flag]);
+    if (!url || !URL.canParse(url)) return [];
+    const { origin } = new URL(url);
+    return { ...key, label: origin, storedAs: `${name} ${origin}`, needs: `--${flag}=${url}` };
+  });
+  return [...PROVIDER_KEYS, ...serverKeys];
 }
 
 /** API keys, kept in the editor's secret storage and handed to jobs in their environment. */

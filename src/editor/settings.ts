@@ -43,6 +43,10 @@ export function judgeArgs(kind?: string): string[] {
   return [...flags({ judge }), ...details, ...settingFlags("max-workers")];
 }
 
+export function truthArgs(): string[] {
+  return settingFlags("gt-model", "gt-endpoint", "gt-frames", "gt-url");
+}
+
 /** Where the change is read from and where its two arms run. */
 export function serverArgs(): string[] {
   return settingFlags("base", "config", "rtvi-container", "vss-repo-dir", "ref-url", "hyp-url");

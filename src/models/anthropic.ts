@@ -14,8 +14,13 @@ export function anthropicTransport(endpoint: Endpoint, model: string): Transport
     preferred: { temperature: 0 },
     reply: messageReply,
   });
-  return async ({ system, user }, signal) => {
-    const reply = await post({ model, max_tokens: 4096, system, messages: [{ role: "user", content: user }] }, signal);
+  return async ({ system, pictures, user, fields }, signal) => {
+    const shown = pictures?.flatMap(({ label, jpeg }) => [
+      { type: "text", text: label },
+      { type: "image", source: { type: "base64", media_type: "image/jpeg", data: jpeg.toString("base64") } },
+    ]);
+    const messages = [{ role: "user", content: shown ? [...shown, { type: "text", text: user }] : user }];
+    const reply = await post({ model, max_tokens: 4096, ...(system && { system }), messages, ...fields }, signal);
     return { text: reply.content.map((block) => block.text ?? "").join(""), ...reply.usage, costUsd: null };
   };
 }

@@ -41,6 +41,11 @@ export function findEndpoint(
   return { url: url.href.replace(/\/$/, ""), apiKey, keySource: atHome ? keyVariable : ownKey.source };
 }
 
+/** Other servers may do without a key. */
+export function lacksKey({ url, apiKey }: Endpoint): boolean {
+  return !apiKey && Object.values(PROVIDERS).some((provider) => new URL(provider.url).host === new URL(url).host);
+}
+
 export function isLoopback(url: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }

@@ -8,6 +8,8 @@ import { CALL_TIMEOUT_MS, CallError, failureKind } from "./transport.ts";
 
 const NO_CONNECTION = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL/;
 const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
+/** A 429 for one request that is larger than a whole minute's allowance, so that no wait helps. */
+const OVER_THE_WHOLE_LIMIT = /request too large/i;
 const explained = z.object({ message: z.string() });
 const errorBody = z.union([z.object({ error: explained }).transform((body) => body.error), explained]);
 
@@ -35,7 +37,7 @@ function statusError(status: number, body: string, endpoint: Endpoint, waitMs: n
   if (status < 400 || status === 404 || status === 405) {
     return new UserError(said, "Check the API's base URL and the model's name.");
   }
-  return new CallError(said, failureKind(status), waitMs);
+  return new CallError(said, OVER_THE_WHOLE_LIMIT.test(body) ? "refused" : failureKind(status), waitMs);
 }
 
 /** Honours HTTPS_PROXY and NO_PROXY, but never sends a request for this machine to a proxy. */
@@ -43,18 +45,20 @@ export function dispatcherFor(url: URL, limits: Agent.Options): Dispatcher {
   return isLoopback(url) ? new Agent(limits) : new EnvHttpProxyAgent(limits);
 }
 
-function loginIn({ username, password }: URL): Record<string, string> {
-  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
-  return username ? { authorization: `Basic ${login}` } : {};
+/** A route of the API, and the header for a login in its URL. A bare host has its routes under /v1. */
+export function routeOf(endpoint: Endpoint, path: string): { url: URL; login: Record<string, string> } {
+  const url = new URL(endpoint.url);
+  url.pathname = (url.pathname === "/" && !path.startsWith("/v1") ? "/v1" : url.pathname).replace(/\/?$/, path);
+  const login = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
+  return { url, login: url.username ? { authorization: `Basic ${login}` } : {} };
 }
 
 /** Posts JSON to one route. Redirects are not followed, so a key never reaches another host. */
 export function jsonPoster<Reply>(api: JsonApi<Reply>): (body: object, signal: AbortSignal) => Promise<Reply> {
-  const url = new URL(api.endpoint.url);
-  url.pathname = url.pathname.replace(/\/?$/, api.path);
+  const { url, login } = routeOf(api.endpoint, api.path);
   const limits = { headersTimeout: CALL_TIMEOUT_MS, bodyTimeout: CALL_TIMEOUT_MS, maxResponseSize: LIMITS.replyBytes };
   const dispatcher = dispatcherFor(url, limits);
-  const headers = { "content-type": "application/json", ...loginIn(url), ...api.headers };
+  const headers = { "content-type": "application/json", ...login, ...api.headers };
   let accepted = api.preferred;
 
   async function send(body: object, signal: AbortSignal): Promise<Dispatcher.ResponseData & { text: string }> {

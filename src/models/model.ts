@@ -33,7 +33,7 @@ export function createModel(source: ModelSource): Model {
     transport ??= source.connect();
     const send = await transport;
     usage.calls++;
-    const completion = await send({ system, user }, signal);
+    const completion = await send({ system, user, json: true }, signal);
     usage.inputTokens += completion.inputTokens;
     usage.outputTokens += completion.outputTokens;
     if (completion.costUsd !== null) usage.costUsd = (usage.costUsd ?? 0) + completion.costUsd;

@@ -15,6 +15,10 @@ const chatReply = z.object({
     .catch(null),
 });
 
+export function openAiHeaders({ apiKey }: Endpoint): Record<string, string> {
+  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+}
+
 /** Chat completions on OpenAI, vLLM, NIM, Ollama or RT-VLM. `preferred` fields are dropped if the server refuses them. */
 export function chatClient(
   endpoint: Endpoint,
@@ -22,8 +26,8 @@ export function chatClient(
 ): (body: object, signal: AbortSignal) => Promise<Completion> {
   const post = jsonPoster({
     endpoint,
-    path: new URL(endpoint.url).pathname === "/" ? "/v1/chat/completions" : "/chat/completions",
-    headers: endpoint.apiKey ? { authorization: `Bearer ${endpoint.apiKey}` } : {},
+    path: "/chat/completions",
+    headers: openAiHeaders(endpoint),
     preferred,
     reply: chatReply,
   });
@@ -39,12 +43,18 @@ export function chatClient(
 }
 
 export function openAiTransport(endpoint: Endpoint, model: string): Transport {
-  const chat = chatClient(endpoint, { temperature: 0, max_tokens: 4096, response_format: { type: "json_object" } });
-  return ({ system, user }, signal) => {
+  const greedy = { temperature: 0, max_tokens: 4096 };
+  const forText = chatClient(endpoint, greedy);
+  const forJson = chatClient(endpoint, { ...greedy, response_format: { type: "json_object" } });
+  return ({ system, pictures, user, json, fields }, signal) => {
+    const shown = pictures?.flatMap(({ label, jpeg }) => [
+      { type: "text", text: label },
+      { type: "image_url", image_url: { url: `data:image/jpeg;base64,${jpeg.toString("base64")}` } },
+    ]);
     const messages = [
-      { role: "system", content: system },
-      { role: "user", content: user },
+      ...(system ? [{ role: "system", content: system }] : []),
+      { role: "user", content: shown ? [...shown, { type: "text", text: user }] : user },
     ];
-    return chat({ model, messages }, signal);
+    return (json ? forJson : forText)({ model, messages, ...fields }, signal);
   };
 }

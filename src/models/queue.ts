@@ -17,7 +17,7 @@ const LONGEST_PAUSE_MS: Record<CallFailure, number> = {
   unreachable: 10_000,
   refused: 0,
 };
-const LONGEST_RETRY_AFTER_MS = 10 * 60_000;
+const LONGEST_WAIT_MS = 10 * 60_000;
 
 /** A reply arrived but cannot be used. It is asked for again at once. */
 export class InvalidReply extends Error {
@@ -32,7 +32,7 @@ export class InvalidReply extends Error {
 /** One try. `rejected` is the last invalid reply to the same call, if any. */
 export type Call<T> = (signal: AbortSignal, rejected: InvalidReply | null) => Promise<T>;
 
-/** Runs calls to one server: so many at a time, each tried a bounded number of times. */
+/** Runs calls to one server: so many at a time, each tried a bounded number of times. A rate limit uses no try. */
 export class CallQueue {
   private readonly queue: PQueue;
   private readonly stopped = new AbortController();
@@ -40,6 +40,8 @@ export class CallQueue {
   private pausedUntil = 0;
   private failedInARow = 0;
   private reached = false;
+  /** When a rate limit was first met since the last success. */
+  private limitedSince: number | null = null;
 
   constructor(workers: number) {
     this.queue = new PQueue({ concurrency: workers });
@@ -74,18 +76,24 @@ export class CallQueue {
   // A call keeps its worker while it waits, so a struggling server gets fewer requests.
   private async tryRepeatedly<T>(call: Call<T>, signal: AbortSignal): Promise<Answer<T>> {
     let rejected: InvalidReply | null = null;
-    for (let tries = 1; ; tries++) {
+    for (let tries = 1, waits = 0; ; tries++) {
       while (Date.now() < this.pausedUntil) await sleep(this.pausedUntil - Date.now(), null, { signal });
       signal.throwIfAborted();
       try {
         const value = await call(signal, rejected);
         this.reached = true;
         this.failedInARow = 0;
+        this.limitedSince = null;
         return { value };
       } catch (error) {
         if (error instanceof InvalidReply) rejected = error;
         else if (!(error instanceof CallError)) throw error;
         this.noteFailure(error, tries);
+        if (error instanceof CallError && error.kind === "rate limit") {
+          await sleep(pauseMs(error, ++waits), null, { signal });
+          tries--;
+          continue;
+        }
         const refused = error instanceof CallError && error.kind === "refused";
         if (refused || tries >= MAX_TRIES || this.failedInARow >= GIVE_UP_STREAK) {
           if (!refused) this.failedInARow++;
@@ -102,8 +110,15 @@ export class CallQueue {
     else if (!this.reached && tries >= TRIES_TO_FIRST_CONTACT) {
       throw new UserError(error.message, "Check the URL and that the server is running.");
     }
-    if (error instanceof InvalidReply || error.retryAfterMs === null) return;
-    if (error.retryAfterMs > LONGEST_RETRY_AFTER_MS) {
+    if (error instanceof InvalidReply) return;
+    if (error.kind === "rate limit") {
+      this.limitedSince ??= Date.now();
+      if (Date.now() - this.limitedSince > LONGEST_WAIT_MS) {
+        throw new UserError(error.message, "Run the command again later; finished work is kept.");
+      }
+    }
+    if (error.retryAfterMs === null) return;
+    if (error.retryAfterMs > LONGEST_WAIT_MS) {
       const minutes = Math.ceil(error.retryAfterMs / 60_000);
       throw new UserError(error.message, `Run the command again in ${minutes} minutes; finished work is kept.`);
     }

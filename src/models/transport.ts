@@ -1,6 +1,13 @@
-interface Prompt {
+export interface Prompt {
+  /** Left out when empty. */
   system: string;
+  /** Shown before `user`, each after its label. */
+  pictures?: { label: string; jpeg: Buffer }[];
   user: string;
+  /** The reply must be one JSON object. */
+  json?: boolean;
+  /** Request fields that are sent as they are, even if the server refuses them. */
+  fields?: Record<string, unknown>;
 }
 
 export interface Completion {

@@ -1,4 +1,13 @@
-export type Backend = "claude" | "openai" | "anthropic";
+import type { Endpoint, Provider } from "./endpoint.ts";
+
+export type Backend = "claude" | Provider;
+
+/** A model that is reached over HTTP. */
+export interface ApiModel {
+  provider: Provider;
+  endpoint: Endpoint;
+  name: string;
+}
 
 /** From flags, user settings or the environment; never from the repository under review. */
 export interface ModelSettings {

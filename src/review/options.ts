@@ -1,5 +1,6 @@
 import type { Target } from "../capture/target.ts";
 import type { JudgeChoice } from "../judge/choose.ts";
+import type { TruthOptions } from "../truth/types.ts";
 
 /** Which change to read, and where its servers run. */
 export interface ArmOptions {
@@ -24,17 +25,12 @@ export interface ArmOptions {
   allowUnsafe?: boolean;
 }
 
-interface GroundTruthOptions {
-  gtSrc?: string;
-  gtUrl?: string;
-  gtModel?: string;
-  gtEndpoint?: string;
-  refreshGt?: boolean;
-}
-
-export interface ReviewOptions extends ArmOptions, GroundTruthOptions, Partial<JudgeChoice> {
+export interface ReviewOptions extends ArmOptions, TruthOptions, Partial<JudgeChoice> {
   /** `gt` and `capture` stop after that stage. */
   stage?: "gt" | "capture" | "review";
+  /** The plan is only shown, so what would stop the review from starting is a warning. */
+  plan?: boolean;
+  gtSrc?: string;
   scenes?: string[];
   dedupDir?: string;
   desc?: string;

@@ -1,4 +1,3 @@
-import { DEFAULT_GT_MODEL } from "../capture/gt-settings.ts";
 import { countStarts, type Schedule } from "../capture/schedule.ts";
 import type { ChangeSummary } from "../change/types.ts";
 import { sum } from "../platform/arithmetic.ts";
@@ -6,7 +5,8 @@ import { redact } from "../platform/secrets.ts";
 import { runsOnScenes } from "../results/earlier-runs.ts";
 import { resultsRoot } from "../results/run-folder.ts";
 import { chunksToRuleOut, smallestLossRuledOut } from "../score/interval.ts";
-import type { FoundTruth } from "./ground-truth.ts";
+import type { FoundTruth } from "../truth/find.ts";
+import type { TruthCost } from "../truth/types.ts";
 import { ASSUMED_PACE, readPace } from "./pace.ts";
 import type { Plan } from "./plan.ts";
 
@@ -24,6 +24,8 @@ export interface PlanSummary {
   continues: string | null;
   change: ChangeSummary;
   scenes: { name: string; video: string; chunks: number | null; gt: FoundTruth["from"] | "missing" }[];
+  /** The models whose GT is reused, and what making the rest will take. */
+  truth: { reusedFrom: string[] } & Partial<Pick<TruthCost, "maker" | "tokens">>;
   repeats: number;
   /** Pairs still to capture. */
   pairs: number;
@@ -47,16 +49,12 @@ function total(counts: (number | null)[]): number | null {
 
 const hostOf = (url: string): string => (URL.canParse(url) ? new URL(url).host : url);
 
-function sentOutside({ options, change, site, gtSite, judge }: Plan): PlanSummary["sent"] {
-  const sent: PlanSummary["sent"] = [];
+function sentOutside({ options, change, site, truth, judge }: Plan): PlanSummary["sent"] {
+  const sent = truth?.cost.sent ? [truth.cost.sent] : [];
   const add = (url: string | undefined | null, what: string): void => {
     if (url && !sent.some((item) => item.host === hostOf(url) && item.what === what))
       sent.push({ host: hostOf(url), what });
   };
-  if (gtSite?.kind === "urls") add(options.gtUrl, "the videos, for ground truth");
-  else if (gtSite && gtSite.kind !== "given") {
-    add(options.gtEndpoint ?? OPENAI, `60 frames a chunk, for ground truth by ${options.gtModel ?? DEFAULT_GT_MODEL}`);
-  }
   if (site?.kind === "urls") for (const url of [options.refUrl, options.hypUrl]) add(url, "the videos");
   else if (site && site.kind !== "given") {
     for (const arm of Object.values(change.arms)) {
@@ -69,16 +67,22 @@ function sentOutside({ options, change, site, gtSite, judge }: Plan): PlanSummar
 }
 
 function expectedDuration(plan: Plan, starts: number): PlanSummary["duration"] {
-  const { site, gtSite, scenes, pairs, judge, options } = plan;
-  const forTruth = gtSite ? scenes.filter(({ truth }) => !truth) : [];
-  const chunks = total([...forTruth, ...pairs.flatMap(({ scene }) => [scene, scene])].map((scene) => scene.chunks));
-  if (chunks === null) return null;
+  const { site, truth, scenes, pairs, judge, options } = plan;
+  const forTruth = total(scenes.flatMap((scene) => (truth && !scene.truth ? [scene.chunks] : [])));
+  const chunks = total(pairs.flatMap(({ scene }) => [scene.chunks, scene.chunks]));
+  if (chunks === null || forTruth === null) return null;
   const measured = site && readPace(site);
-  const pace = measured ?? ((site ?? gtSite)?.kind === "given" ? SIMULATOR_PACE : ASSUMED_PACE);
+  const pace = measured ?? (site?.kind === "given" ? SIMULATOR_PACE : ASSUMED_PACE);
+  // GT whose frames are cut here is made while the arms are captured.
+  const [capturing, making] = [
+    starts * pace.start + chunks * pace.chunk,
+    forTruth * (truth?.cost.secondsPerChunk ?? 0),
+  ];
   // Only the last scene's judging comes on top; the rest overlaps with capture.
   const judgeRounds = judge?.model ? Math.ceil((pairs.at(-1)?.scene.chunks ?? 0) / (options.maxWorkers ?? 32)) : 0;
   return {
-    seconds: starts * pace.start + chunks * pace.chunk + judgeRounds * ASSUMED_JUDGE_SECONDS,
+    seconds:
+      (truth?.cost.tokens ? Math.max(capturing, making) : capturing + making) + judgeRounds * ASSUMED_JUDGE_SECONDS,
     measured: !!measured,
   };
 }
@@ -114,9 +118,9 @@ function foreseenObstacles({ change, site, schedule, options, scenes }: Plan): s
 }
 
 export function summarisePlan(plan: Plan): PlanSummary {
-  const { options, site, gtSite, judge } = plan;
+  const { options, site, truth, judge } = plan;
   const stage = options.stage ?? "review";
-  const starts = countStarts(plan.pairs.length, plan.schedule) + Number(!!gtSite && gtSite.kind !== "urls");
+  const starts = countStarts(plan.pairs.length, plan.schedule);
   const { smallestLoss, warning } = stage === "gt" ? { smallestLoss: null, warning: null } : reach(plan);
   return {
     stage,
@@ -129,9 +133,14 @@ export function summarisePlan(plan: Plan): PlanSummary {
       chunks,
       gt: truth?.from ?? "missing",
     })),
+    truth: {
+      reusedFrom: [...new Set(plan.scenes.flatMap((scene) => scene.truth?.capture.model || []))],
+      maker: truth?.cost.maker,
+      tokens: truth?.cost.tokens,
+    },
     repeats: plan.repeats,
     pairs: plan.pairs.length,
-    target: (site ?? gtSite)?.description ?? null,
+    target: site?.description ?? truth?.cost.maker ?? null,
     schedule: plan.schedule,
     starts,
     judge: judge && { name: judge.judge.name, fallback: judge.fallback },

@@ -34,10 +34,14 @@ function changeLines({ stage, noiseFloor, change }: PlanSummary): string[] {
   return ["no setting; whatever differs in the servers or their code"];
 }
 
-function truthLine({ scenes, stage }: PlanSummary): string {
+function truthLines({ scenes, truth: { reusedFrom, maker, tokens } }: PlanSummary): string[] {
   const missing = scenes.filter(({ gt }) => gt === "missing").map(({ name }) => name);
-  if (missing.length === 0) return "already made for every scene";
-  return `${stage === "capture" ? "missing" : "to be captured"} for ${names(missing)}`;
+  const by = reusedFrom.length > 0 ? `, by ${names(reusedFrom)}` : "";
+  if (missing.length === 0) return [`already made for every scene${by}`];
+  const rounded = (number: number): string => number.toLocaleString("en", { maximumSignificantDigits: 2 });
+  const cost = tokens ? `; about ${rounded(tokens.input)} input and ${rounded(tokens.output)} output tokens` : "";
+  const toMake = maker ? `to be made for ${names(missing)} by ${maker}${cost}` : `missing for ${names(missing)}`;
+  return [toMake, ...(by ? [`already made for the other scenes${by}`] : [])];
 }
 
 function durationLine({ duration }: PlanSummary): string {
@@ -72,8 +76,8 @@ export function planLines(plan: PlanSummary): string[] {
     "Not reviewed": plan.stage !== "gt" && change.notReviewed.length > 0 ? [names(change.notReviewed)] : [],
     Note: plan.stage === "gt" ? [] : change.notes,
     Scenes: [names(scenes) + (plan.repeats > 1 ? `; ${plan.repeats} repeats` : "")],
-    "Ground truth": [truthLine(plan)],
-    Server: plan.target ? [plan.target] : [],
+    "Ground truth": truthLines(plan),
+    Server: plan.target && plan.pairs > 0 ? [plan.target] : [],
     Capture:
       plan.stage === "gt"
         ? []

@@ -2,11 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ArmName } from "../captions/types.ts";
-import { gtRequest } from "../capture/gt-settings.ts";
 import type { Schedule } from "../capture/schedule.ts";
-import { armRequest, chunking, type RequestFields } from "../capture/settings.ts";
+import { armRequest, chunking } from "../capture/settings.ts";
 import type { Site } from "../capture/target.ts";
-import { runningServers, serverIdentity } from "../capture/targets/running-servers.ts";
+import { serverIdentity } from "../capture/targets/running-servers.ts";
 import { readChange } from "../change/read-change.ts";
 import type { Change } from "../change/types.ts";
 import { type ChosenJudge, chooseJudge } from "../judge/choose.ts";
@@ -18,18 +17,21 @@ import { hasPair } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { namedRun, relatedRun } from "../results/run-folder.ts";
+import { type FoundTruth, findTruth } from "../truth/find.ts";
+import { planTruth } from "../truth/plan.ts";
+import { requestKey, type TruthRequest, truthRequest } from "../truth/request.ts";
+import type { TruthPlan } from "../truth/types.ts";
 import { changeOnSite, checkArmsDiffer, onlyRequestsDiffer } from "./arms.ts";
 import { checkFree } from "./borrow.ts";
-import { type FoundTruth, findTruth } from "./ground-truth.ts";
-import { requestKey } from "./gt-store.ts";
+import { skipUnreadable } from "./ground-truth.ts";
 import type { ReviewOptions } from "./options.ts";
 import { conflictWith, findUnfinished, type Recipe, withResumed } from "./resume.ts";
 import { estimateChunks, findScenes, type VideoScene } from "./scenes.ts";
-import { chooseSite, containerName, usesUrls } from "./site.ts";
+import { chooseSite, containerName, usesUrls, withTruthSimulator } from "./site.ts";
 
 const MOST_REPEATS = 100;
 
-interface SceneToReview extends VideoScene {
+export interface SceneToReview extends VideoScene {
   /** Null while the video's length is unknown. */
   chunks: number | null;
   truth: FoundTruth | null;
@@ -49,10 +51,11 @@ export interface Plan {
   schedule: Schedule;
   /** The pairs that are still missing, in order. */
   pairs: PairToCapture[];
-  gtRequest: RequestFields;
-  /** Each is null when nothing has to be captured there. */
+  gtRequest: TruthRequest;
+  /** Null when no pair is missing. */
   site: Site | null;
-  gtSite: Site | null;
+  /** Null when no GT is to be made. */
+  truth: TruthPlan<SceneToReview> | null;
   /** Null for the `gt` and `capture` stages. */
   judge: ChosenJudge | null;
   /** The run to go on with; null for a new one. */
@@ -134,15 +137,14 @@ function missingPairs(scenes: SceneToReview[], repeats: number, run: RunFolder |
 
 async function withTruth(
   scenes: VideoScene[],
-  request: RequestFields,
+  request: TruthRequest,
   run: RunFolder | null,
   options: ReviewOptions,
 ): Promise<SceneToReview[]> {
   const source = options.gtSrc ? otherRun(options, options.gtSrc, "GT_SRC") : null;
-  const found = await findTruth(scenes, { request, run, source }, options);
   const reviewed: SceneToReview[] = [];
   for (const scene of scenes) {
-    const truth = found.get(scene.name) ?? null;
+    const truth = findTruth(scene, { request, run, source }, options);
     const chunks = truth?.capture.chunks.length ?? (await estimateChunks(scene.video, chunking(request).step));
     reviewed.push({ ...scene, truth, chunks });
   }
@@ -168,28 +170,26 @@ export async function planReview(given: ReviewOptions): Promise<Plan> {
   if (stage !== "gt" && !noiseFloor) checkComparable(read, options);
   const { scenes: videos, warnings } = await findScenes(read.config, options);
   const schedule = chooseSchedule(read, options);
-  const request = gtRequest(read.config.prompt, read.arms.ref);
+  const request = truthRequest(read.config.prompt, read.arms.ref.request);
   const recipe = { arms: stage === "gt" ? null : armsKey(read, schedule, options), gt: requestKey(request) };
   const run = runToContinue(options, recipe, videos, warnings);
   await checkScoringOptions(options, videos, run);
   const repeats = Math.max(options.repeats ?? 1, (run && readManifest(run)?.repeats) ?? 1);
   if (repeats > MOST_REPEATS) throw new UserError(`A run can have at most ${MOST_REPEATS} repeats.`, "Ask for fewer.");
 
-  const scenes = await withTruth(videos, request, run, options);
+  const truthOptions = withTruthSimulator(options, read);
+  const scenes = await withTruth(videos, request, run, truthOptions);
   const pairs = stage === "gt" ? [] : missingPairs(scenes, repeats, run);
-  const lacking = scenes.filter(({ truth }) => !truth).map(({ name }) => name);
-  const makesTruth = stage !== "capture" && lacking.length > 0;
-  if (makesTruth && !options.gtUrl && usesUrls(options)) {
-    const cause = `There is no ground truth yet for ${lacking.join(", ")}, and running servers cannot be restarted to make it.`;
-    throw new UserError(cause, "Name a running GT server with --gt-url, or a run that has it with --gt-src.");
-  }
-  const ownSite = pairs.length > 0 || (makesTruth && !options.gtUrl) ? await chooseSite(options, read) : null;
-  const gtSite = makesTruth ? (options.gtUrl ? runningServers({ gt: options.gtUrl }) : ownSite) : null;
-  for (const site of [ownSite, gtSite]) if (site) checkFree(site);
+  const site = pairs.length > 0 ? await chooseSite(options, read) : null;
+  const lacking = stage === "capture" ? [] : scenes.filter(({ truth }) => !truth);
+  const truth = lacking.length > 0 ? await planTruth(lacking, request, truthOptions) : null;
+  if (truth) warnings.push(...skipUnreadable(truth.unreadable, scenes.length, stage));
+  if (truth?.obstacle && !options.plan) throw truth.obstacle;
+  if (truth?.obstacle) warnings.push(truth.obstacle.message);
+  for (const used of [site, truth?.site]) if (used) checkFree(used);
 
-  const site = pairs.length > 0 ? ownSite : null;
   // Even the base revision's Compose service may mount or build the working tree's code.
-  const runsChange = (site && !noiseFloor) || (ownSite?.kind === "compose" && read.serverFiles.length > 0);
+  const runsChange = (site && !noiseFloor) || (site?.kind === "compose" && read.serverFiles.length > 0);
   const change = site ? changeOnSite(read, site, options) : read;
   return {
     options,
@@ -197,14 +197,14 @@ export async function planReview(given: ReviewOptions): Promise<Plan> {
     scenes,
     repeats,
     schedule,
-    pairs,
+    pairs: pairs.filter(({ scene }) => !truth?.unreadable.has(scene)),
     gtRequest: request,
     site,
-    gtSite,
+    truth,
     judge: stage === "review" ? await chooseJudge({ ...options, maxWorkers: options.maxWorkers ?? 32 }) : null,
     run,
     recipe,
-    unsafe: [...(runsChange ? read.unsafe : []), ...(ownSite?.unsafe ?? [])],
+    unsafe: [...(runsChange ? read.unsafe : []), ...(site?.unsafe ?? [])],
     warnings,
   };
 }

@@ -34,6 +34,7 @@ const Remembered = z.object({
   gtSrc: text,
   gtModel: text,
   gtEndpoint: text,
+  gtFrames: z.int().optional(),
   dedupDir: text,
   schedule: z.enum(["alternating", "two-starts"]).optional(),
   noiseFloor: z.boolean().optional(),

@@ -1,17 +1,15 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ServerFailure } from "../capture/launch.ts";
-import type { Site } from "../capture/target.ts";
 import { describeError } from "../platform/errors.ts";
 import type { Report } from "../report/types.ts";
-import { hasGroundTruth, hasPair, saveGroundTruth } from "../results/captures.ts";
+import { hasGroundTruth, hasPair } from "../results/captures.ts";
 import { byName, type RunFolder, type SceneFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
 import { createRun, withRunLock } from "../results/run-folder.ts";
+import type { StoredTruth } from "../truth/store.ts";
 import { checkConsent, recoverAbandoned, withSite } from "./borrow.ts";
-import { PairCapture, withLogKept } from "./capture-pairs.ts";
-import { captureTruth } from "./ground-truth.ts";
-import type { StoredTruth } from "./gt-store.ts";
+import { PairCapture } from "./capture-pairs.ts";
+import { addTruth, besideTruth, makeTruth } from "./ground-truth.ts";
 import { judgeScene, recordJudge } from "./judge-run.ts";
 import type { Plan } from "./plan.ts";
 import type { JobContext } from "./progress.ts";
@@ -45,51 +43,28 @@ function describeRun(run: RunFolder, plan: Plan): void {
   });
 }
 
-function addTruth(run: RunFolder, name: string, { simulated, capture }: StoredTruth): void {
-  if (simulated && !readManifest(run)?.simulated) updateManifest(run, { simulated });
-  saveGroundTruth(run.scene(name), capture);
-}
-
-async function makeTruth(plan: Plan, run: RunFolder | null, site: Site, job: JobContext): Promise<void> {
-  const scenes = plan.scenes.filter(({ truth }) => !truth);
-  const onScene = ({ name }: { name: string }, truth: StoredTruth): void => {
-    if (run) addTruth(run, name, truth);
-    job.emit({ type: "scene-done", stage: "gt", scene: name });
-  };
-  const unreadable = await captureTruth(
-    { site, request: plan.gtRequest, scenes, options: plan.options, onScene },
-    job,
-  ).catch((error) => {
-    const failed = error instanceof ServerFailure && scenes.find(({ name }) => run && !hasGroundTruth(run.scene(name)));
-    throw run && failed ? withLogKept(error, run.scene(failed.name), "gt") : error;
-  });
-  if (unreadable.length === plan.scenes.length || (unreadable[0] && plan.options.stage === "gt")) throw unreadable[0];
-  for (const { message } of unreadable) job.emit({ type: "warning", message: `A scene is skipped. ${message}` });
-}
-
-/** GT first, so that each pair can be judged as soon as it is stored. A site is borrowed once for both. */
-async function capture(
-  plan: Plan,
-  run: RunFolder,
-  job: JobContext,
-  onPair: (scene: SceneFolder) => void,
-): Promise<void> {
-  const { site, gtSite } = plan;
+/** Calls `onNews` whenever a pair or a scene's GT is stored. */
+async function capture(plan: Plan, run: RunFolder, job: JobContext, onNews: () => void): Promise<void> {
+  const { site } = plan;
   for (const { name, truth } of plan.scenes) if (truth) addTruth(run, name, truth);
-  if (gtSite && gtSite !== site) await withSite(gtSite, job, () => makeTruth(plan, run, gtSite, job));
-  if (!site) return;
-  await withSite(site, job, async () => {
-    if (gtSite === site) await makeTruth(plan, run, site, job);
-    const pairs = plan.pairs.filter(({ scene }) => !gtSite || hasGroundTruth(run.scene(scene.name)));
-    // Another process may have added pairs between the plan and the lock.
-    const missing = pairs.filter(({ scene, repeat }) => !hasPair(run.scene(scene.name, repeat)));
-    await new PairCapture(plan, run, site, job).captureAll(missing, onPair);
+  const onTruth = ({ name }: { name: string }, truth: StoredTruth): void => {
+    addTruth(run, name, truth);
+    onNews();
+  };
+  await besideTruth(plan, job, onTruth, async (skipped) => {
+    if (!site) return;
+    await withSite(site, job, async () => {
+      const pairs = plan.pairs.filter(({ scene }) => !skipped.includes(scene));
+      // Another process may have added pairs between the plan and the lock.
+      const missing = pairs.filter(({ scene, repeat }) => !hasPair(run.scene(scene.name, repeat)));
+      await new PairCapture(plan, run, site, job).captureAll(missing, onNews);
+    });
   });
 }
 
 async function inRun<T>(plan: Plan, job: JobContext, work: (run: RunFolder) => Promise<T>): Promise<T> {
   checkConsent(plan.unsafe, plan.options);
-  await recoverAbandoned(job, plan.site ?? plan.gtSite);
+  await recoverAbandoned(job, plan.site);
   const run = plan.run ?? createRun(plan.options, plan.options.noiseFloor ? "noise" : "eval");
   return withRunLock(run, async () => {
     describeRun(run, plan);
@@ -109,20 +84,18 @@ async function inRun<T>(plan: Plan, job: JobContext, work: (run: RunFolder) => P
 
 /** The `gt` and `capture` stages. Without a run's name, `gt` only fills the store, where later runs find it. */
 export async function runStage(plan: Plan, job: JobContext): Promise<RunFolder | null> {
-  const { options, gtSite } = plan;
+  const { options } = plan;
   if (options.stage !== "gt" || options.desc) {
     return inRun(plan, job, async (run) => {
       await capture(plan, run, job, () => {});
       return run;
     });
   }
-  checkConsent(plan.unsafe, options);
-  await recoverAbandoned(job, gtSite);
-  if (gtSite) await withSite(gtSite, job, () => makeTruth(plan, null, gtSite, job));
+  await makeTruth(plan, job, { onScene() {} });
   return null;
 }
 
-/** Judges each pair while the next is captured. A failing judge does not stop the capture, whose results stay good. */
+/** Judges each pair once it and its GT are there. A failing judge does not stop the capture, whose results stay good. */
 async function captureAndJudge(plan: Plan, run: RunFolder, job: JobContext): Promise<void> {
   const { judge: chosen, options } = plan;
   const judging = new Map<string, Promise<void>>();
@@ -143,7 +116,7 @@ async function captureAndJudge(plan: Plan, run: RunFolder, job: JobContext): Pro
   if (chosen) recordJudge(run, chosen);
   try {
     judgeStored();
-    await capture(plan, run, job, judge);
+    await capture(plan, run, job, judgeStored);
     judgeStored();
     // The search check needs no judgements, so it fills the wait for the last ones, once their calls have gone out.
     if (chosen?.model) await sleep(SEND_MS);

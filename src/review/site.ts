@@ -6,8 +6,9 @@ import { findCompose } from "../change/compose-program.ts";
 import { readAtCommit } from "../change/git.ts";
 import type { Change } from "../change/types.ts";
 import { UserError } from "../platform/errors.ts";
-import { demoTarget } from "./demo/target.ts";
-import type { ArmOptions } from "./options.ts";
+import { isDemoRepository } from "./demo/repository.ts";
+import { demoTarget, startTruthSimulator } from "./demo/target.ts";
+import type { ArmOptions, ReviewOptions } from "./options.ts";
 
 export function containerName(options: ArmOptions): string {
   return options.rtviContainer ?? `rtvi_vlm-${process.env.USER || userInfo().username}`;
@@ -15,6 +16,12 @@ export function containerName(options: ArmOptions): string {
 
 export function usesUrls(options: ArmOptions): boolean {
   return Boolean(options.refUrl || options.hypUrl);
+}
+
+/** Where the arms are simulated, so is ground truth. */
+export function withTruthSimulator(options: ReviewOptions, { summary }: Change): ReviewOptions {
+  const isDemo = !options.target && !usesUrls(options) && isDemoRepository(summary.repository);
+  return isDemo || typeof options.target === "object" ? { gtSimulator: startTruthSimulator, ...options } : options;
 }
 
 function givenSite(target: Target, change: Change): Site {

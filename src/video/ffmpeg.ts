@@ -6,6 +6,8 @@ import { UserError } from "../platform/errors.ts";
 // Playlists are left out: one saved as `x.mp4` could make ffmpeg open other files.
 const CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,mxf,ogg,h264,hevc,m4v,ivf,yuv4mpegpipe,gif";
 
+const MOST_OUTPUT_BYTES = 1024 ** 3;
+
 export function hasFfmpeg(): boolean {
   return ["ffmpeg", "ffprobe"].every((program) => which.sync(program, { nothrow: true }) !== null);
 }
@@ -32,6 +34,7 @@ export async function runOnVideo(program: "ffmpeg" | "ffprobe", invocation: Invo
   const input = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", fileArgument(video)];
   const result = await execa(executable, ["-v", "error", ...inputOptions, ...input, ...options], {
     encoding: "buffer",
+    maxBuffer: MOST_OUTPUT_BYTES,
     stdin: "ignore",
     stripFinalNewline: false,
     reject: false,

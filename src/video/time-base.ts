@@ -41,7 +41,7 @@ export function frameAt(ms: number, rate: FrameRate): number {
   return Math.ceil(((Math.round(ms) + 0.5) * rate.num) / (1000 * rate.den)) - 1;
 }
 
-function firstFrameFrom(ms: number, rate: FrameRate): number {
+export function firstFrameFrom(ms: number, rate: FrameRate): number {
   return Math.ceil(((Math.round(ms) - 0.5) * rate.num) / (1000 * rate.den));
 }
 

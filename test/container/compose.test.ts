@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import type { Report } from "../../src/report/types.ts";
 import { killAndResume } from "../review/kill-points.ts";
-import { FRAMES, readTree, useOwnStore } from "../review/support.ts";
+import { FRAMES, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
+import { useSimulators } from "../simulator/client.ts";
 import { cli } from "../support/harness.ts";
 import { describeWithEngine } from "./engine.ts";
 import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy, KILLS } from "./support.ts";
@@ -9,8 +10,13 @@ import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy, KILLS } from "
 describeWithEngine("the throw-away Compose service", ["docker-compose"], function (engine) {
   this.timeout((KILLS + 1) * 120_000);
   useOwnStore();
+  const serve = useSimulators();
+  let truth: string[];
+  beforeEach(async () => {
+    truth = ["--gt-url", (await serve(GT_SERVER)).url];
+  });
   const run = (cwd: string, ...args: string[]) =>
-    cli(["run", "dock", "--judge", "offline", "--json", ...args], { cwd, env: engine().env });
+    cli(["run", "dock", ...truth, "--judge", "offline", "--json", ...args], { cwd, env: engine().env });
 
   it("runs each revision's service beside the deployed one's name, and leaks no secret", async () => {
     const cwd = composeRepository(
@@ -41,7 +47,7 @@ describeWithEngine("the throw-away Compose service", ["docker-compose"], functio
     const assertClean = () => assertOnlyDeployed(engine());
     await killAndResume({
       cwd: composeRepository(),
-      args: ["dock", "--allow-unsafe"],
+      args: ["dock", "--allow-unsafe", ...truth],
       env: engine().env,
       kills: KILLS,
       assertClean,

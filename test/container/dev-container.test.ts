@@ -9,7 +9,7 @@ import { devContainerSite } from "../../src/capture/targets/dev-container.ts";
 import type { Report } from "../../src/report/types.ts";
 import { commit, repositoryWith, writeFiles } from "../change/repository.ts";
 import { killAndResume } from "../review/kill-points.ts";
-import { FRAMES, folderWithVideos, readTree, useOwnStore } from "../review/support.ts";
+import { FRAMES, folderWithVideos, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
 import { useSimulators } from "../simulator/client.ts";
 import { cli, findProgram, scratchFolder } from "../support/harness.ts";
 import { startModelMock } from "../support/model-mock.ts";
@@ -28,9 +28,13 @@ describeWithEngine("the development container", [], function (engine) {
   this.timeout((KILLS + 1) * 120_000);
   useOwnStore();
   const serve = useSimulators();
+  let truth: string[];
+  beforeEach(async () => {
+    truth = ["--gt-url", (await serve(GT_SERVER)).url];
+  });
   const FEWER_FRAMES = ["--set", `${FRAMES}=6`];
   const run = (name: string, args: string[], cwd = folderWithVideos({ dock: 3 }), env = {}) =>
-    cli(["run", "--judge", "offline", "--json", ...args], {
+    cli(["run", ...truth, "--judge", "offline", "--json", ...args], {
       cwd,
       env: { ...engine().env, RTVI_CONTAINER: name, ...env },
     });
@@ -90,7 +94,7 @@ describeWithEngine("the development container", [], function (engine) {
       DOCKER_HOST: engine().env.DOCKER_HOST,
       CAPTION_REVIEW_HOME: process.env.CAPTION_REVIEW_HOME,
     };
-    const args = ["run", "--rtvi-container", name, "--judge", "claude", "--json", ...FEWER_FRAMES];
+    const args = ["run", ...truth, "--rtvi-container", name, "--judge", "claude", "--json", ...FEWER_FRAMES];
     const { folder, total } = report(await cli(args, { cwd, env, extendEnv: false }).finally(mock.close));
     assert.deepEqual([total.chunks, total.hyp.frames?.mean], [2, 6]);
     assert.ok(mock.requests.length > 0);
@@ -126,7 +130,7 @@ describeWithEngine("the development container", [], function (engine) {
     assertRefused(await run(name, FEWER_FRAMES), /already running.*--allow-unsafe/);
     await killAndResume({
       cwd: folderWithVideos({ dock: 2 }),
-      args: ["--rtvi-container", name, "--allow-unsafe", ...FEWER_FRAMES],
+      args: [...truth, "--rtvi-container", name, "--allow-unsafe", ...FEWER_FRAMES],
       env: engine().env,
       kills: KILLS,
       assertClean: () => assertAsStartedByHand(engine(), name),
@@ -138,7 +142,7 @@ describeWithEngine("the development container", [], function (engine) {
     await startByHand(engine(), name);
     const interrupt = async (signal: NodeJS.Signals) => {
       const child = run(name, [...FEWER_FRAMES, "--allow-unsafe"]);
-      child.stderr!.on("data", (text) => String(text).includes("Starting the GT server") && child.kill(signal));
+      child.stderr!.on("data", (text) => String(text).includes("Starting the HYP server") && child.kill(signal));
       return child;
     };
     assertRefused(await interrupt("SIGINT"), /Cancelled/);

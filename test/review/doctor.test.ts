@@ -5,6 +5,7 @@ import { readConfig } from "../../src/change/config.ts";
 import { type DoctorOptions, runDoctor } from "../../src/review/doctor/doctor.ts";
 import { writeFirstConfig } from "../../src/review/init.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
+import { hasFfmpeg } from "../../src/video/ffmpeg.ts";
 import { repositoryWith, useEnvironment, writeFiles } from "../change/repository.ts";
 import { describeWithEngine } from "../container/engine.ts";
 import { useSimulators } from "../simulator/client.ts";
@@ -48,6 +49,32 @@ describe("doctor", () => {
     const checks = await doctor({ cwd, dedupDir: join(projectRoot, "media/demo") });
     assert.match(checks.git!, /^fail Line 1 of .env/);
     assert.match(checks.videos!, /^pass 3 scenes, 66 chunks/);
+  });
+
+  it("warns of a model's shutdown date, and fails once it has passed", async () => {
+    const models = [
+      { id: "leaving", shutdown_date: "2999-01-14" },
+      { id: "gone", shutdown_date: "2020-01-14" },
+      { id: "staying", shutdown_date: null },
+    ];
+    const mock = await startModelMock({ models });
+    const withModel = (name: string) =>
+      doctor({
+        cwd: scratchFolder(),
+        judge: "openai",
+        judgeModel: name,
+        judgeUrl: mock.url,
+        gtModel: name,
+        gtEndpoint: mock.url,
+      });
+    const [leaving, gone, staying] = await Promise.all(models.map(({ id }) => withModel(id))).finally(mock.close);
+    assert.match(leaving!.judge!, /^warn .*shuts leaving down on 2999-01-14.*--judge-model/);
+    assert.match(gone!.judge!, /^fail .*2020-01-14/);
+    assert.match(staying!.judge!, /^pass/);
+    if (!hasFfmpeg()) return assert.match(leaving!.keys!, /^fail .*ffmpeg/);
+    assert.match(leaving!.keys!, /^warn .*2999-01-14.*--gt-model/);
+    assert.match(staying!.keys!, /^pass .*staying at 127.*without a key/);
+    assert.equal(mock.requests.length, 0);
   });
 
   it("captions one chunk only under --deep, and calls the judge only under --live", async () => {
@@ -107,11 +134,11 @@ describeWithEngine("doctor and init on a real engine", ["docker-compose"], (engi
       "libgstnvdsframeselector.so": "",
     });
     chmodSync(join(tools, "nvidia-smi"), 0o755);
-    const env = { PATH: "/opt/nvidia:/usr/bin:/bin", MODEL_PATH: "/opt/nvidia", OPENAI_API_KEY: "container-key" };
+    const env = { PATH: "/opt/nvidia:/usr/bin:/bin", MODEL_PATH: "/opt/nvidia" };
     const { name } = await engine().devContainer({ env, binds: [`${tools}:/opt/nvidia:ro`] });
     const cwd = repositoryWith(VIDEOS);
     const checks = await doctor({ cwd, rtviContainer: name, preset: "frame-selection", deep: true });
-    for (const key of ["engine", "container", "GPU", "model", "selector", "keys", "caption"])
+    for (const key of ["engine", "container", "GPU", "model", "selector", "caption"])
       assert.match(checks[key]!, /^pass/);
     assert.match(checks.GPU!, /L40S \(45012 MiB of 46068 MiB free\)/);
     assert.match(

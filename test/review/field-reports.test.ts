@@ -56,10 +56,10 @@ describe("field reports from RT-VLM deployments", () => {
   });
 
   it("2: asks each server for its own model id", async () => {
-    const target = new SimulatorTarget((role) => (role === "gt" ? {} : { SIM_FAULT: `model-id:nim_${role}_0303-fp8` }));
+    const target = new SimulatorTarget((role) => ({ SIM_FAULT: `model-id:nim_${role}_0303-fp8` }));
     assertComplete(await review({ target }));
     const asked = target.starts.flatMap(({ simulator }) => simulator.requests.map(({ model }) => model));
-    assert.deepEqual([...new Set(asked)], ["gpt-4.1", "nim_hyp_0303-fp8", "nim_ref_0303-fp8"]);
+    assert.deepEqual([...new Set(asked)], ["nim_hyp_0303-fp8", "nim_ref_0303-fp8"]);
   });
 
   it("3: takes a model id with a slash, for the arms and for GT", async () => {
@@ -105,13 +105,13 @@ describe("field reports from RT-VLM deployments", () => {
   });
 
   it("9: waits past the start timeout while the log moves", async () => {
-    const target = new SimulatorTarget((_, start) => (start === 1 ? { SIM_FAULT: "slow-start:1400" } : {}));
+    const target = new SimulatorTarget((_, start) => (start === 0 ? { SIM_FAULT: "slow-start:1400" } : {}));
     assertComplete(await review({ target, startTimeout: 1 }));
   });
 
   it("10: applies the deadline to a start that neither ends nor logs", async () => {
-    const options = { target: faulty("hang", "gt"), startTimeout: 0.2 };
-    await assertStops(options, /GT server was not ready within the start timeout.*--start-timeout/);
+    const options = { target: faulty("hang", "hyp"), startTimeout: 0.2 };
+    await assertStops(options, /HYP server was not ready within the start timeout.*--start-timeout/);
   });
 
   it("11: notices a stall while pings go on", async () => {
@@ -135,7 +135,8 @@ describe("field reports from RT-VLM deployments", () => {
   });
 
   it("14: falls back to the route of release 3.1", async () => {
-    assertComplete(await review({ target: faulty("old-route", "gt", "ref", "hyp") }));
+    const gt = await serve({ ...GT_SERVER, SIM_FAULT: "old-route" });
+    assertComplete(await review({ target: faulty("old-route", "ref", "hyp"), gtUrl: gt.url }));
   });
 
   it("15: retries a delete that is refused", async () => {
@@ -160,9 +161,7 @@ describe("field reports from RT-VLM deployments", () => {
   it("17: does not call a server that disagrees with itself improved", async () => {
     const cwd = folderWithVideos({ dock: 21, gate: 21, yard: 21 });
     for (const seed of [1, 2, 3]) {
-      const target = new SimulatorTarget((role, start) =>
-        role === "gt" ? {} : { SIM_FAULT: `erratic:${seed}${start}` },
-      );
+      const target = new SimulatorTarget((_, start) => ({ SIM_FAULT: `erratic:${seed}${start + 1}` }));
       const report = await review({ cwd, target, set: ["VLM_BATCH_SIZE=8"] });
       assert.notEqual(report.total.delta.combined, 0);
       assert.notEqual(report.verdict, "improved");
@@ -176,9 +175,10 @@ describe("field reports from RT-VLM deployments", () => {
 
   it("stores no ground truth that is made of error texts", async () => {
     const cwd = folderWithVideos();
-    await assert.rejects(review({ cwd, target: faulty("error-text", "gt") }), /3 of 3 chunks came back as "Error/);
+    const [broken, gt] = [await serve({ ...GT_SERVER, SIM_FAULT: "error-text" }), await serve(GT_SERVER)];
     const target = new SimulatorTarget();
-    assertComplete(await review({ cwd, target }));
-    assert.equal(target.roles[0], "gt");
+    await assert.rejects(review({ cwd, target, gtUrl: broken.url }), /3 of 3 chunks came back as "Error/);
+    assertComplete(await review({ cwd, target, gtUrl: gt.url }));
+    assert.equal(gt.requests.length, 2);
   });
 });

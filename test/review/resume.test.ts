@@ -62,7 +62,7 @@ describe("resuming and extending a run", () => {
     const cwd = folderWithVideos();
     await review({ cwd, target: new SimulatorTarget(), desc: "pr", scenes: ["dock"] });
     const wider = await resume(cwd, { scenes: ["gate"] });
-    assert.deepEqual([wider.target.roles, wider.report.total.chunks], [["gt", "hyp", "ref"], 5]);
+    assert.deepEqual([wider.target.roles, wider.report.total.chunks], [["hyp", "ref"], 5]);
     const repeated = await resume(cwd, { repeats: 2 });
     assert.deepEqual([repeated.target.roles, repeated.report.repeats], [["hyp", "ref", "hyp"], 2]);
     const again = await resume(cwd);

@@ -35,7 +35,7 @@ describe("a review", () => {
   it("alternates the arms with one start more than it has scenes, and stores the reference's files", async () => {
     const target = new SimulatorTarget();
     const report = await review({ cwd: folderWithVideos({ a: 2, b: 2, c: 2 }), target, desc: "pr" });
-    assert.deepEqual(target.roles, ["gt", "hyp", "ref", "hyp", "ref"]);
+    assert.deepEqual(target.roles, ["hyp", "ref", "hyp", "ref"]);
     assert.deepEqual(target.running, []);
     assert.deepEqual([report.total.chunks, report.total.ref.frames?.mean, report.total.hyp.frames?.mean], [6, 20, 10]);
     assert.equal(report.simulated, true);
@@ -56,13 +56,10 @@ describe("a review", () => {
 
   it("sends GT its fixed settings, and the arms no field that would hide a variable", async () => {
     const target = new SimulatorTarget();
-    await review({ target, set: [`${FRAMES}=10`, "prompt=List the ENTITIES."] });
-    const [gt, hyp] = target.starts;
-    assert.deepEqual(
-      [gt!.env.VLM_MODEL_TO_USE, gt!.env.REMOTE_VIDEO_INPUT, gt!.env[FRAMES]],
-      ["openai-compat", "false", "60"],
-    );
-    assert.equal(timedRequests(target, "gt")[0]!.prompt, CAPTION_PROMPT);
+    const gt = await serve(GT_SERVER);
+    await review({ target, gtUrl: gt.url, set: [`${FRAMES}=10`, "prompt=List the ENTITIES."] });
+    const [hyp] = target.starts;
+    assert.deepEqual([gt.requests[0]!.prompt, gt.requests[0]![FRAMES_FIELD]], [CAPTION_PROMPT, 60]);
     assert.deepEqual([hyp!.env.GST_DEBUG, hyp!.env.MESSAGE_BUS], ["nvdsframeselector:4", ""]);
     const sent = timedRequests(target, "ref")[0]!;
     const protocol = { id: sent.id, model: sent.model, stream: true, stream_options: { include_usage: true } };
@@ -88,7 +85,7 @@ describe("a review", () => {
     const cwd = folderWithVideos({ a: 1, b: 1, c: 1 });
     const [one, two] = [new SimulatorTarget(), new SimulatorTarget()];
     const requestOnly = await review({ cwd, target: one, set: [`${FRAMES_FIELD}=5`] });
-    assert.deepEqual(one.roles, ["gt", "hyp"]);
+    assert.deepEqual(one.roles, ["hyp"]);
     assert.deepEqual([requestOnly.total.ref.frames?.mean, requestOnly.total.hyp.frames?.mean], [20, 5]);
     const report = await review({ cwd, target: two, schedule: "two-starts", set: ["VLM_BATCH_SIZE=8"] });
     assert.deepEqual(two.roles, ["hyp", "ref"]);
@@ -117,7 +114,7 @@ describe("a review", () => {
   it("measures the noise floor on REF alone, with the restarts of a real review", async () => {
     const [cwd, target] = [folderWithVideos(), new SimulatorTarget()];
     const noise = await review({ cwd, target, noiseFloor: true });
-    assert.deepEqual(target.roles, ["gt", "ref", "ref", "ref"]);
+    assert.deepEqual(target.roles, ["ref", "ref", "ref"]);
     assert.equal(noise.total.hyp.frames?.mean, 20);
     assert.equal((await review({ cwd, target: new SimulatorTarget() })).noise?.name, noise.name);
   });
@@ -202,9 +199,14 @@ describe("a review", () => {
 
   describe("and its ground truth", () => {
     const madeTruth = async (options: ReviewOptions) => {
-      const target = new SimulatorTarget();
-      await review({ ...options, target });
-      return timedRequests(target, "gt").length;
+      const job = recordingJob();
+      await review({ ...options, target: new SimulatorTarget() }, job);
+      return job.events.filter((event) => event.type === "scene-done" && event.stage === "gt").length;
+    };
+    const breakOff = async (cwd: string) => {
+      const gtUrl = (await serve({ ...GT_SERVER, SIM_FAULT: "backend-dies:9" })).url;
+      await assert.rejects(review({ cwd, target: new SimulatorTarget(), gtUrl }), /closed after 9 chunks/);
+      return serve(GT_SERVER);
     };
 
     it("follows the footage, the prompt and the model, whatever the file is called", async () => {
@@ -247,13 +249,13 @@ describe("a review", () => {
 
     it("keeps each caption with its footage on a server that ignores media_info", async () => {
       const cwd = folderWithVideos({ dock: 12 });
-      await assert.rejects(review({ cwd, target: faulty("backend-dies:9", "gt") }), /closed after 9 chunks/);
+      const gt = await breakOff(cwd);
       const { streamCaptions } = RtvlmClient.prototype;
       RtvlmClient.prototype.streamCaptions = function (fields, signal) {
         return streamCaptions.call(this, { ...fields, media_info: undefined }, signal);
       };
       try {
-        const resumed = await review({ cwd, target: new SimulatorTarget() });
+        const resumed = await review({ cwd, target: new SimulatorTarget(), gtUrl: gt.url });
         const whole = await review({ cwd, target: new SimulatorTarget(), refreshGt: true });
         assert.deepEqual([resumed.problems, resumed.total.ref.combined], [whole.problems, whole.total.ref.combined]);
       } finally {
@@ -263,10 +265,9 @@ describe("a review", () => {
 
     it("is not paid for twice when its capture breaks off", async () => {
       const cwd = folderWithVideos({ dock: 12 });
-      await assert.rejects(review({ cwd, target: faulty("backend-dies:9", "gt") }), /closed after 9 chunks/);
-      const target = new SimulatorTarget();
-      const resumed = await review({ cwd, target });
-      assert.ok(target.starts[0]!.simulator.requests[0]!.media_info!.start_offset >= 50);
+      const gt = await breakOff(cwd);
+      const resumed = await review({ cwd, target: new SimulatorTarget(), gtUrl: gt.url });
+      assert.ok(gt.requests[0]!.media_info!.start_offset >= 50);
       const whole = await review({ cwd, target: new SimulatorTarget(), refreshGt: true });
       assert.deepEqual([resumed.total.chunks, resumed.total.ref.combined], [12, whole.total.ref.combined]);
     });

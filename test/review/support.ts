@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Role, Target } from "../../src/capture/target.ts";
+import type { ArmName } from "../../src/captions/types.ts";
+import type { Target } from "../../src/capture/target.ts";
 import { FRAMES_VARIABLE } from "../../src/change/names.ts";
 import { simulatorTarget } from "../../src/review/demo/target.ts";
 import type { ReviewOptions } from "../../src/review/options.ts";
 import { planReview } from "../../src/review/plan.ts";
 import type { JobContext, ProgressEvent } from "../../src/review/progress.ts";
-import { runReview } from "../../src/review/run-review.ts";
+import { runReview, runStage } from "../../src/review/run-review.ts";
 import type { Simulator } from "../../src/simulator/simulator.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { useEnvironment, writeFiles } from "../change/repository.ts";
@@ -18,13 +19,13 @@ type Env = Record<string, string>;
 
 /** The demo's in-process target, with a record of its starts. `ownEnv` can give one arm a fault. */
 export class SimulatorTarget implements Target {
-  readonly starts: { role: Role; env: Env; simulator: Simulator }[] = [];
+  readonly starts: { role: ArmName; env: Env; simulator: Simulator }[] = [];
   readonly start: Target["start"];
   readonly log: Target["log"];
   readonly stop: Target["stop"];
 
-  constructor(ownEnv: (role: Role, start: number) => Env = () => ({})) {
-    const record = (simulator: Simulator, role: Role, env: Env) => {
+  constructor(ownEnv: (role: ArmName, start: number) => Env = () => ({})) {
+    const record = (simulator: Simulator, role: ArmName, env: Env) => {
       if (this.running.length > 0) throw new Error("Two servers do not fit on one GPU.");
       this.starts.push({ role, env, simulator });
     };
@@ -41,7 +42,7 @@ export class SimulatorTarget implements Target {
   }
 }
 
-export function faulty(fault: string, ...roles: Role[]) {
+export function faulty(fault: string, ...roles: ArmName[]) {
   return new SimulatorTarget((role): Env => (roles.includes(role) ? { SIM_FAULT: fault } : {}));
 }
 
@@ -55,6 +56,12 @@ export function folderWithVideos(scenes: Record<string, number> = { dock: 3, gat
   for (const [name, chunks] of Object.entries(scenes)) {
     writeFiles(cwd, { [`videos/${name}.mp4`]: scriptedVideo({ seconds: chunks * 10, seed: name }) });
   }
+  return cwd;
+}
+
+/** Puts the simulator's GT for the folder's videos in the store, for a review that runs in another process. */
+export async function storeTruth(cwd: string, options: ReviewOptions = {}) {
+  await runStage(await planReview({ cwd, stage: "gt", target: new SimulatorTarget(), ...options }), recordingJob());
   return cwd;
 }
 

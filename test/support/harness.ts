@@ -33,6 +33,7 @@ export function describeWithData(title: string, body: (this: Mocha.Suite) => voi
 const IN_TOOLS_FOLDER: Record<string, string> = {
   "code-server": "editor/bin/code-server",
   "docker-compose": "compose/bin/docker-compose",
+  helm: "helm/bin/helm",
   claude: "claude/node_modules/.bin/claude",
 };
 

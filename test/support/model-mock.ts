@@ -23,6 +23,8 @@ export type MockReply = string | { status: number; headers?: Record<string, stri
 
 export interface MockOptions {
   latencyMs?: number;
+  /** What `GET /v1/models` lists. Without it there is no such route. */
+  models?: object[];
   /** By default, a judgement from word overlap. */
   reply?(request: MockRequest, index: number): MockReply | Promise<MockReply>;
 }
@@ -65,6 +67,7 @@ export async function startModelMock(options: MockOptions = {}) {
   const server = createServer(async (incoming, response) => {
     const raw = await readBody(incoming).catch(() => "");
     const path = incoming.url ?? "";
+    if (options.models && path === "/v1/models") return sendJson(response, { data: options.models });
     if (!raw || !/^\/v1\/(chat\/completions|messages)(\?|$)/.test(path)) return void response.writeHead(404).end();
     const body = JSON.parse(raw);
     const said = (role: string) =>

@@ -49,10 +49,6 @@ describe("run, gt, capture and index", () => {
       String((await cli(["capture", ...urls.slice(4)], { cwd })).stderr),
       /Give both --ref-url and --hyp-url/,
     );
-    assert.match(
-      String((await cli(["run", ...urls.slice(2)], { cwd })).stderr),
-      /no ground truth yet for dock, gate.* --gt-url/,
-    );
   });
 
   it("runs as four stages under the reference's variables", async () => {

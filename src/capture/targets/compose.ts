@@ -49,7 +49,7 @@ class ThrowawayService implements Target {
   ) {}
 
   async start({ role, env }: ServerSettings, signal: AbortSignal): Promise<Server> {
-    const { container, port } = await this.up(this.deployments[role === "hyp" ? "hyp" : "ref"], env, signal);
+    const { container, port } = await this.up(this.deployments[role], env, signal);
     rememberSecrets(container.env);
     const output = (await container.handle.logs({ follow: true, stdout: true, stderr: true })) as Readable;
     const route = new Route(container, port, publishedUrl(container, port));

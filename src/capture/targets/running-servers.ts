@@ -1,8 +1,9 @@
+import type { ArmName } from "../../captions/types.ts";
 import { UserError } from "../../platform/errors.ts";
 import { RtvlmClient } from "../client.ts";
-import type { Role, Site, Target } from "../target.ts";
+import type { Site, Target } from "../target.ts";
 
-export type ServerUrls = Partial<Record<Role, string>>;
+export type ServerUrls = Partial<Record<ArmName, string>>;
 
 /** The same for every spelling of one server's address. */
 export function serverIdentity(url: string): string {

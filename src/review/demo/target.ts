@@ -1,4 +1,5 @@
-import type { Role, Target } from "../../capture/target.ts";
+import type { ArmName } from "../../captions/types.ts";
+import type { Target } from "../../capture/target.ts";
 import type { Simulator } from "../../simulator/simulator.ts";
 import { isDemoRepository } from "./repository.ts";
 
@@ -7,8 +8,8 @@ const DEMO_CHUNK_MS = "15";
 
 /** Runs each server as a simulator in this process, with `ownEnv` as the container's own environment. */
 export function simulatorTarget(
-  ownEnv: (role: Role) => Record<string, string>,
-  onStart?: (simulator: Simulator, role: Role, env: Record<string, string>) => void,
+  ownEnv: (role: ArmName) => Record<string, string>,
+  onStart?: (simulator: Simulator, role: ArmName, env: Record<string, string>) => void,
 ): Target {
   let running: Simulator | null = null;
   let unread = "";
@@ -45,9 +46,16 @@ export function simulatorTarget(
   };
 }
 
+/** Stands in for the ground truth's model, which makes no mistakes. */
+export async function startTruthSimulator(model = "simulator"): Promise<Simulator> {
+  const { startSimulator } = await import("../../simulator/simulator.ts");
+  const env = { VLM_MODEL_TO_USE: "openai-compat", VIA_VLM_OPENAI_MODEL_DEPLOYMENT_NAME: model };
+  const simulator = await startSimulator(env);
+  await simulator.ready;
+  return simulator;
+}
+
 /** The simulator for a repository that `demo` made; null for any other. */
 export function demoTarget(repository: string | null): Target | null {
-  return isDemoRepository(repository)
-    ? simulatorTarget((role) => ({ SIM_CHUNK_MS: role === "gt" ? "0" : DEMO_CHUNK_MS }))
-    : null;
+  return isDemoRepository(repository) ? simulatorTarget(() => ({ SIM_CHUNK_MS: DEMO_CHUNK_MS })) : null;
 }

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Change } from "../../change/types.ts";
 import { chooseJudge, type JudgeChoice } from "../../judge/choose.ts";
+import { judgeEndpoint } from "../../models/open-model.ts";
 import { storePath } from "../../platform/locations.ts";
 import { resultsRoot } from "../../results/run-folder.ts";
 import { FEWEST_CHUNKS_FOR_UNCHANGED } from "../../score/verdict.ts";
@@ -10,6 +11,7 @@ import { hasFfmpeg } from "../../video/ffmpeg.ts";
 import type { ReviewOptions } from "../options.ts";
 import { estimateChunks, type VideoScene } from "../scenes.ts";
 import { type Finding, fail, pass, warn } from "./check.ts";
+import { checkShutdown } from "./model-checks.ts";
 
 const GB = 1024 ** 3;
 const DISK_BYTES = { least: 0.1 * GB, comfortable: GB };
@@ -83,7 +85,7 @@ export function checkFfmpeg(): Finding {
   if (hasFfmpeg()) return pass("ffmpeg and ffprobe are on the PATH.");
   return warn(
     "ffmpeg or ffprobe is not on the PATH.",
-    "Install ffmpeg to see clips and frames beside the captions. Reviews run without it.",
+    "Install ffmpeg to make ground truth, and to see clips and frames beside the captions.",
   );
 }
 
@@ -95,6 +97,10 @@ export async function checkJudge(choice: JudgeChoice): Promise<Finding> {
       "Install Claude Code, or choose a judge with --judge.",
     );
   }
+  const isOpenAi = choice.judge === "openai" || (!choice.judge && choice.judgeUrl);
+  const shutdown =
+    isOpenAi && (await checkShutdown(judgeEndpoint("openai", choice.judgeUrl), judge.name, "--judge-model"));
+  if (shutdown) return shutdown;
   return pass(
     host
       ? `${judge.name}, at ${host}. Its login is tried only with --live.`

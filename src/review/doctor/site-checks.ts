@@ -21,28 +21,17 @@ import {
 const NAMES = ["engine", "container", "GPU", "model", "selector"] as const;
 type Finders = Partial<Record<(typeof NAMES)[number], () => Finding | Promise<Finding>>>;
 
-export interface SiteChecks {
-  checks: Check[];
-  /** The environment that a server would start with; empty where it cannot be seen. */
-  env: Record<string, string>;
+function runChecks(finders: Finders, otherwise: Finding): Promise<Check[]> {
+  return Promise.all(NAMES.map((name) => check(name, finders[name] ?? (() => otherwise))));
 }
 
-async function runChecks(finders: Finders, otherwise: Finding, env: Record<string, string> = {}): Promise<SiteChecks> {
-  return { env, checks: await Promise.all(NAMES.map((name) => check(name, finders[name] ?? (() => otherwise)))) };
-}
-
-async function onSite(
-  engine: Engine,
-  site: Site,
-  change: Change,
-  options: ReviewOptions,
-): Promise<[Finders, Record<string, string>]> {
+async function onSite(engine: Engine, site: Site, change: Change, options: ReviewOptions): Promise<Finders> {
   const container = site.kind === "container" ? await findContainer(engine, containerName(options)) : null;
   const service = "hyp" in change.compose ? change.compose.hyp.project.services[change.compose.hyp.service] : {};
   const serviceEnv = Object.entries(fieldsOf(service?.environment)).map(([name, value]) => [name, String(value ?? "")]);
   const env = { ...(container?.env ?? Object.fromEntries(serviceEnv)), ...change.arms.hyp.env };
   const needsSelector = ARMS.some((arm) => change.arms[arm].env.CHOOSE_FSELECT === "true");
-  const finders: Finders = {
+  return {
     container() {
       checkFree(site);
       if (site.unsafe.length > 0) return warn(site.unsafe.join(" "), "A review asks before it does so.");
@@ -52,11 +41,10 @@ async function onSite(
     model: () => checkModel(env, container),
     ...(container && { selector: () => checkSelector(container, needsSelector) }),
   };
-  return [finders, env];
 }
 
 /** The engine, container, GPU, model and selector plugin of the place where a review would run. Changes nothing. */
-export async function checkSite(change: Change, options: ReviewOptions, signal: AbortSignal): Promise<SiteChecks> {
+export async function checkSite(change: Change, options: ReviewOptions, signal: AbortSignal): Promise<Check[]> {
   if (usesUrls(options)) {
     const model = (): Promise<Finding> => checkRunningServers({ REF: options.refUrl, HYP: options.hypUrl }, signal);
     return runChecks({ model }, skip("The servers are reached by URL."));
@@ -72,11 +60,10 @@ export async function checkSite(change: Change, options: ReviewOptions, signal: 
   const engine = await connecting.catch(() => null);
   if (!engine) return runChecks({ engine: engineFinder }, skip("Needs an engine."));
   try {
-    const [finders, env] = await onSite(engine, await chooseSite(options, change), change, options);
+    const finders = await onSite(engine, await chooseSite(options, change), change, options);
     return runChecks(
       { engine: engineFinder, ...finders },
       skip("Shows only once a server starts.", "Run doctor with --deep."),
-      env,
     );
   } catch (error) {
     return runChecks({ engine: engineFinder, container: () => Promise.reject(error) }, skip("Needs a container."));

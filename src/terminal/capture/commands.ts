@@ -1,4 +1,6 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { DEFAULT_MODELS } from "../../models/defaults.ts";
+import { DEFAULT_FRAMES } from "../../truth/types.ts";
 import {
   positiveInteger,
   variableOption,
@@ -9,12 +11,21 @@ import {
 } from "../options.ts";
 import { withArmOptions, withChangeOptions, withServerOptions } from "./flags.ts";
 
+const MOST_FRAMES = 512;
+
+function frameCount(text: string): number {
+  const count = positiveInteger(text);
+  if (count > MOST_FRAMES) throw new InvalidArgumentError(`Give at most ${MOST_FRAMES}.`);
+  return count;
+}
+
 export function withTruthOptions(command: Command): Command {
   return command
     .optionsGroup("Ground truth:")
-    .option("--gt-url <url>", "a running server that makes ground truth")
-    .option("--gt-model <model>", "the model that makes it (default: gpt-4.1)")
+    .option("--gt-model <model>", `the vision model that makes ground truth (default: ${DEFAULT_MODELS.openai})`)
     .option("--gt-endpoint <url>", "an OpenAI-compatible API for that model (default: OpenAI's)")
+    .option("--gt-frames <n>", `frames a chunk for that model (default: ${DEFAULT_FRAMES})`, frameCount)
+    .option("--gt-url <url>", "a running RT-VLM that makes it instead")
     .optionsGroup("Options:");
 }
 
@@ -47,8 +58,8 @@ export function addCaptureCommands(program: Command): void {
   withAction(withGateOption(withJudgeOptions(run)), async () => (await import("./review.ts")).run);
 
   const gt = withSceneOptions(program.command("gt [scene...]"))
-    .description("capture ground truth for the scenes that have none")
-    .option("--refresh-gt", "capture it again, in place of what the store has");
+    .description("make ground truth for the scenes that have none")
+    .option("--refresh-gt", "make it again, in place of what the store has");
   withAction(gt, async () => (await import("./review.ts")).gt);
 
   const capture = withPairOptions(program.command("capture [scene...]")).description(

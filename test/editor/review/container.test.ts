@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { scriptedVideo } from "../../../src/simulator/video.ts";
 import { repositoryWith } from "../../change/repository.ts";
 import { describeWithEngine } from "../../container/engine.ts";
+import { GT_SERVER } from "../../review/support.ts";
+import { useSimulators } from "../../simulator/client.ts";
 import { findProgram, scratchFolder } from "../../support/harness.ts";
 import { type ModelMock, startModelMock } from "../../support/model-mock.ts";
 import { write } from "../../support/runs.ts";
@@ -10,6 +12,7 @@ import { rowOf, showsChunk } from "../support/reading.ts";
 
 describeWithEngine("a review through every real part", [...EDITOR_PROGRAMS, "claude"], function (engine) {
   this.timeout(240_000);
+  const serve = useSimulators();
   let editor: RealEditor;
   let mock: ModelMock;
   after(() => Promise.all([editor?.stop(), mock?.close()]));
@@ -22,17 +25,16 @@ describeWithEngine("a review through every real part", [...EDITOR_PROGRAMS, "cla
     const repository = repositoryWith({ ".env": "CHOOSE_FSELECT=false\n" }, { ".env": "CHOOSE_FSELECT=true\n" });
     const settings = {
       "captionReview.container.name": name,
+      "captionReview.servers.groundTruth": (await serve(GT_SERVER)).url,
       "captionReview.videos": videos,
       "captionReview.resultsRoot": scratchFolder(),
     };
-    // The simulator makes the ground truth itself, in a container with no network.
     editor = await startEditor({
       settings,
       env: {
         ...engine().env,
         ...mock.claudeEnv(),
         CAPTION_REVIEW_CLAUDE: findProgram("claude")!,
-        OPENAI_API_KEY: "dummy-key",
       },
     });
     const window = await editor.open(repository);

@@ -3,7 +3,15 @@ import { UserError } from "../../../platform/errors.ts";
 import type { PlanSummary } from "../../../review/plan-summary.ts";
 import { inEditorTerms } from "../../flag-settings.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
-import { captureArgs, flags, judgeArgs, resultsRootArgs, settingFlags, workspacePaths } from "../../settings.ts";
+import {
+  captureArgs,
+  flags,
+  judgeArgs,
+  resultsRootArgs,
+  settingFlags,
+  truthArgs,
+  workspacePaths,
+} from "../../settings.ts";
 import { isInside } from "../documents.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
@@ -104,7 +112,7 @@ async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
 
 export function addCaptureCommands(review: ReviewWorkspace): void {
   const { editor } = review;
-  const whole = (): string[] => ["run", ...captureArgs(), ...settingFlags("gt-url"), ...judgeArgs()];
+  const whole = (): string[] => ["run", ...captureArgs(), ...truthArgs(), ...judgeArgs()];
   const start = async (question: string, title: string, args: string[], origin?: Origin): Promise<boolean> => {
     const change = await chooseChange(review, origin);
     if (!change) return false;
@@ -126,7 +134,7 @@ export function addCaptureCommands(review: ReviewWorkspace): void {
   );
   editor.command("capture", () => start("Capture REF and HYP?", "Capturing", ["capture", ...captureArgs()]));
   editor.command("groundTruth", async () => {
-    const args = ["gt", ...settingFlags("base", "config", "rtvi-container", "vss-repo-dir", "dedup-dir", "gt-url")];
+    const args = ["gt", ...settingFlags("base", "config", "dedup-dir"), ...truthArgs()];
     if (await start("Capture ground truth?", "Capturing ground truth", args)) {
       void vscode.window.showInformationMessage("Ground truth is stored. Every later run on these videos uses it.");
     }

@@ -4,7 +4,7 @@ import type { Check } from "../../../review/doctor/check.ts";
 import type { Editor } from "../../editor.ts";
 import { inEditorTerms } from "../../flag-settings.ts";
 import { withoutLinks } from "../../plain-text.ts";
-import { captureArgs, judgeArgs, resultsRootArgs, settingFlags, workspacePaths } from "../../settings.ts";
+import { captureArgs, judgeArgs, resultsRootArgs, settingFlags, truthArgs, workspacePaths } from "../../settings.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
 const STATUS_ICONS: Record<Check["status"], string> = {
@@ -26,7 +26,7 @@ async function demo(review: ReviewWorkspace, more: string[]): Promise<void> {
 }
 
 async function doctor(editor: Editor, more: string[] = []): Promise<void> {
-  const args = ["doctor", ...captureArgs(), ...settingFlags("gt-url"), ...judgeArgs(), ...resultsRootArgs(), ...more];
+  const args = ["doctor", ...captureArgs(), ...truthArgs(), ...judgeArgs(), ...resultsRootArgs(), ...more];
   const result = await editor.jobs.run<{ checks: Check[] }>({ title: "Checking the set-up", args });
   if (!result) return;
   const rank = ({ status }: Check): number => Object.keys(STATUS_ICONS).indexOf(status);

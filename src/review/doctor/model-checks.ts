@@ -1,0 +1,44 @@
+import type { Change } from "../../change/types.ts";
+import type { Endpoint } from "../../models/endpoint.ts";
+import { listModels } from "../../models/model-list.ts";
+import { findTruth } from "../../truth/find.ts";
+import { planTruth } from "../../truth/plan.ts";
+import { truthRequest } from "../../truth/request.ts";
+import { isSimulated } from "../../truth/types.ts";
+import { chooseVisionModel } from "../../truth/vision-model.ts";
+import type { ReviewOptions } from "../options.ts";
+import type { VideoScene } from "../scenes.ts";
+import { withTruthSimulator } from "../site.ts";
+import { type Finding, fail, pass, skip, warn } from "./check.ts";
+import { checkRunningServers } from "./server-checks.ts";
+
+/** Null unless the API says when it withdraws this model. */
+export async function checkShutdown(endpoint: Endpoint, model: string, flag: string): Promise<Finding | null> {
+  const date = (await listModels(endpoint)).find(({ id }) => id === model)?.shutdown_date;
+  if (!date) return null;
+  const finding = Date.parse(date) <= Date.now() ? fail : warn;
+  return finding(`${new URL(endpoint.url).host} shuts ${model} down on ${date}.`, `Name another model with ${flag}.`);
+}
+
+/** Whether ground truth exists or can be made. The judge's key belongs to the judge's check. */
+export async function checkKeys(
+  change: Change,
+  scenes: VideoScene[],
+  options: ReviewOptions,
+  signal: AbortSignal,
+): Promise<Finding> {
+  if (isSimulated(withTruthSimulator(options, change))) return skip("The simulator needs no key.");
+  const search = { request: truthRequest(change.config.prompt, change.arms.ref.request), run: null, source: null };
+  const lacking = scenes.filter((scene) => findTruth(scene, search, options)?.simulated ?? true);
+  if (scenes.length > 0 && lacking.length === 0)
+    return pass("Ground truth is stored for every scene, so no key is needed.");
+  if (options.gtUrl) return checkRunningServers({ GT: options.gtUrl }, signal);
+  // The videos have a check of their own.
+  const { obstacle, cost } = await planTruth([], search.request, options);
+  if (obstacle) throw obstacle;
+  const { provider, endpoint, name } = await chooseVisionModel(options);
+  const shutdown = provider === "openai" ? await checkShutdown(endpoint, name, "--gt-model") : null;
+  return (
+    shutdown ?? pass(`Ground truth would be made by ${cost.maker}, ${endpoint.apiKey ? "with" : "without"} a key.`)
+  );
+}

@@ -1,0 +1,142 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Span } from "../captions/types.ts";
+import { holdsNoCaption } from "../capture/chunk-warnings.ts";
+import type { CapturedChunk } from "../capture/types.ts";
+import { connectApi } from "../models/open-model.ts";
+import { CallQueue } from "../models/queue.ts";
+import { withoutThinking } from "../models/reply.ts";
+import { CallError, type Prompt } from "../models/transport.ts";
+import type { ApiModel } from "../models/types.ts";
+import { UserError } from "../platform/errors.ts";
+import { redact } from "../platform/secrets.ts";
+import { cutFrames, evenFrames, type Frame, type Size } from "../video/frames.ts";
+import type { VideoInfo } from "../video/probe.ts";
+import { secondsToRange } from "../video/time-base.ts";
+
+/** Bounds the memory that pictures take while they wait for their call. */
+const FRAMES_PER_PASS = 600;
+const CHUNKS_TO_PROVE_ITSELF = 2;
+/** A refusal comes at once, so a call that lasts this long has been accepted. */
+const REFUSAL_MS = 3000;
+/** llama.cpp reports a model without vision as a server error. */
+const ABOUT_IMAGES = /image|vision|multi-?modal/i;
+
+/** All that decides a caption, apart from the model and the footage. */
+export interface CaptionSettings {
+  prompt: string;
+  system?: string;
+  /** Evenly spaced over each chunk. */
+  frames: number;
+  /** Frames are scaled down to fit in this. */
+  size: Size;
+  /** Request fields such as `temperature`, sent as they are. Left out, it is greedy where the model allows. */
+  sampling?: Record<string, unknown>;
+}
+
+export interface Chunk {
+  id: number;
+  window: Span;
+}
+
+export interface CaptionerJob {
+  signal: AbortSignal;
+  /** Ends the work without dropping replies that are on their way. */
+  windDown?: AbortSignal;
+  /** Called as each reply arrives. */
+  onChunk(chunk: CapturedChunk): void;
+}
+
+/** A chunk that the model turned down has no text, and the reason. */
+export type Captioned = CapturedChunk & { refusal?: string };
+
+function promptFor(frames: Frame[], { window }: Chunk, settings: CaptionSettings): Prompt {
+  return {
+    system: settings.system ?? "",
+    pictures: frames.map(({ time, jpeg }) => ({ label: `${time.toFixed(2)} s:`, jpeg })),
+    user: `These frames, each after its timestamp, are one video clip from ${window.start} s to ${window.end} s.\n\n${settings.prompt}`,
+    fields: settings.sampling,
+  };
+}
+
+/** Captions video with a vision model, from frames that are cut on this machine. */
+export class Captioner {
+  private readonly queue: CallQueue;
+  private readonly connection: ReturnType<typeof connectApi>;
+  /** Calls go one at a time until one has given a caption, so that an unfit model is found out cheaply. */
+  private trial: Promise<unknown> = Promise.resolve();
+  private proven = false;
+  private failedTrials = 0;
+
+  constructor(
+    private readonly model: ApiModel,
+    private readonly settings: CaptionSettings,
+    private readonly options: { workers: number; adviceIfUnfit: string; onAccepted?(): void },
+  ) {
+    this.queue = new CallQueue(options.workers);
+    this.connection = connectApi(model);
+  }
+
+  /** The chunks in order, each with the exact times of its frames. The next are cut while the last are captioned. */
+  async caption(video: VideoInfo, chunks: Chunk[], job: CaptionerJob): Promise<Captioned[]> {
+    const { frames: count, size } = this.settings;
+    const perPass = Math.ceil(FRAMES_PER_PASS / count);
+    const passes: Promise<PromiseSettledResult<Captioned>[]>[] = [];
+    try {
+      for (let first = 0; first < chunks.length; first += perPass) {
+        if ((await passes.at(-2))?.some(({ status }) => status === "rejected")) break;
+        job.windDown?.throwIfAborted();
+        const part = chunks.slice(first, first + perPass);
+        const numbers = part.map(({ window }) => evenFrames(video, secondsToRange(window), count));
+        const frames = await cutFrames(video, numbers, size, job.signal);
+        passes.push(Promise.allSettled(part.map((chunk, index) => this.inTurn(chunk, frames[index] ?? [], job))));
+      }
+    } finally {
+      await Promise.all(passes);
+    }
+    return (await Promise.all(passes)).flat().map((result) => {
+      if (result.status === "rejected") throw result.reason;
+      return result.value;
+    });
+  }
+
+  private async inTurn(chunk: Chunk, frames: Frame[], job: CaptionerJob): Promise<Captioned> {
+    const trial = this.trial.then(() => (this.proven ? null : this.tryOut(chunk, frames, job)));
+    this.trial = trial;
+    return (await trial) ?? this.ask(chunk, frames, job);
+  }
+
+  private async tryOut(chunk: Chunk, frames: Frame[], job: CaptionerJob): Promise<Captioned> {
+    const asking = this.ask(chunk, frames, job);
+    const captioned = await Promise.race([asking, sleep(REFUSAL_MS, null, { ref: false })]);
+    if (!captioned || !holdsNoCaption(captioned)) this.options.onAccepted?.();
+    const { text, refusal } = await asking;
+    this.proven = !holdsNoCaption(await asking);
+    if (this.proven || (++this.failedTrials < CHUNKS_TO_PROVE_ITSELF && refusal === undefined)) return asking;
+    const said = refusal ?? `It answered "${text.slice(0, 120)}".`;
+    throw new UserError(`${this.model.name} gave no caption for the frames. ${said}`, this.options.adviceIfUnfit);
+  }
+
+  private async ask(chunk: Chunk, frames: Frame[], job: CaptionerJob): Promise<Captioned> {
+    const send = await this.connection;
+    const seen = { ...chunk, frameCount: frames.length, frameTimes: frames.map(({ time }) => time) };
+    const answer = await this.queue.run(async (signal): Promise<Captioned | null> => {
+      if (job.windDown?.aborted) return null;
+      const began = performance.now();
+      try {
+        const { text, inputTokens, outputTokens } = await send(promptFor(frames, chunk, this.settings), signal);
+        const caption = redact(withoutThinking(text).trim());
+        const captioned = { ...seen, text: caption, inputTokens, outputTokens, latencyMs: performance.now() - began };
+        job.onChunk(captioned);
+        return captioned;
+      } catch (error) {
+        if (!(error instanceof CallError)) throw error;
+        const unfit = !this.proven && error.kind === "server" && ABOUT_IMAGES.test(error.message);
+        if (error.kind !== "refused" && !unfit) throw error;
+        return { ...seen, text: "", refusal: redact(error.message) };
+      }
+    }, job.signal);
+    if ("failure" in answer) throw new UserError(answer.failure, "Run the command again; finished chunks are kept.");
+    if (!answer.value) throw job.windDown?.reason;
+    return answer.value;
+  }
+}

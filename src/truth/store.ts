@@ -1,0 +1,79 @@
+import { existsSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import { StoredCapture } from "../capture/stored.ts";
+import type { Capture } from "../capture/types.ts";
+import type { Watch } from "../capture/watch.ts";
+import { UserError } from "../platform/errors.ts";
+import { readJson, writeJson } from "../platform/files.ts";
+import { contentKey } from "../platform/hash.ts";
+import { storePath } from "../platform/locations.ts";
+import { isLocked, withLock } from "../platform/lock.ts";
+import { listFolder } from "../results/layout.ts";
+import { requestKey, type TruthRequest } from "./request.ts";
+
+const LOCK_POLL_MS = 250;
+
+const StoredTruth = z.object({ simulated: z.boolean(), capture: StoredCapture });
+export type StoredTruth = z.infer<typeof StoredTruth>;
+
+/** The ground truth of one video under one request: a file for each model that has made it. */
+export class TruthStore {
+  private readonly folder: string;
+
+  constructor(videoHash: string, request: TruthRequest) {
+    this.folder = storePath("ground-truth", contentKey(videoHash, requestKey(request)));
+  }
+
+  private file(model: string, extension = "json"): string {
+    return join(this.folder, `${contentKey(model)}.${extension}`);
+  }
+
+  private files(): string[] {
+    return listFolder(this.folder).flatMap((file) => (file.endsWith(".json") ? join(this.folder, file) : []));
+  }
+
+  /** Where a video in progress keeps its chunks. */
+  journal(model: string): string {
+    return this.file(model, "partial");
+  }
+
+  read(model: string): StoredTruth | null {
+    return existsSync(this.file(model)) ? readJson(this.file(model), StoredTruth) : null;
+  }
+
+  /** Every model's, the newest first. */
+  readAll(): StoredTruth[] {
+    const paths = this.files().sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+    return paths.map((path) => readJson(path, StoredTruth));
+  }
+
+  discardSimulated(): void {
+    for (const path of this.files()) if (readJson(path, StoredTruth).simulated) rmSync(path);
+  }
+
+  /**
+   * Stores what `caption` gives, which keeps its chunks at the path `journal` until then. Where another review has
+   * made the same since the time `neededSince`, or is making it now, that is taken instead.
+   */
+  async make(
+    { model, simulated, neededSince }: { model: string; simulated: boolean; neededSince: number },
+    watch: Watch,
+    caption: (journal: string) => Promise<Capture>,
+  ): Promise<StoredTruth> {
+    const [path, journal, lock] = [this.file(model), this.journal(model), this.file(model, "lock")];
+    const busy = "Another review is making the same ground truth.";
+    if (isLocked(lock)) watch.say(`${busy} Waiting for it`);
+    while (isLocked(lock)) await sleep(LOCK_POLL_MS, null, { signal: watch.signal });
+    const whenTaken = (): UserError => new UserError(busy, "Run the command again.");
+    return withLock(lock, whenTaken, async () => {
+      if (existsSync(path) && statSync(path).mtimeMs >= neededSince) return readJson(path, StoredTruth);
+      const truth = { simulated, capture: await caption(journal) };
+      writeJson(path, truth);
+      rmSync(journal, { force: true });
+      for (const warning of truth.capture.warnings) watch.warn(`GT: ${warning}`);
+      return truth;
+    });
+  }
+}
