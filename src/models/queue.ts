@@ -76,7 +76,7 @@ export class CallQueue {
   // A call keeps its worker while it waits, so a struggling server gets fewer requests.
   private async tryRepeatedly<T>(call: Call<T>, signal: AbortSignal): Promise<Answer<T>> {
     let rejected: InvalidReply | null = null;
-    for (let tries = 1, waits = 0; ; tries++) {
+    for (let tries = 1; ; tries++) {
       while (Date.now() < this.pausedUntil) await sleep(this.pausedUntil - Date.now(), null, { signal });
       signal.throwIfAborted();
       try {
@@ -90,7 +90,9 @@ export class CallQueue {
         else if (!(error instanceof CallError)) throw error;
         this.noteFailure(error, tries);
         if (error instanceof CallError && error.kind === "rate limit") {
-          await sleep(pauseMs(error, ++waits), null, { signal });
+          // The pause grows only while nothing gets through.
+          const blockedMs = Date.now() - (this.limitedSince ?? Date.now());
+          await sleep(pauseMs(error, FIRST_PAUSE_MS + blockedMs / 2), null, { signal });
           tries--;
           continue;
         }
@@ -100,7 +102,8 @@ export class CallQueue {
           const cause = error === rejected ? `The reply was not valid: ${error.message}.` : error.message;
           return { failure: redact(cause), ...(rejected ? { rawReply: redact(rejected.reply) } : {}) };
         }
-        if (error instanceof CallError) await sleep(pauseMs(error, tries), null, { signal });
+        if (error instanceof CallError)
+          await sleep(pauseMs(error, FIRST_PAUSE_MS * 2 ** (tries - 1)), null, { signal });
       }
     }
   }
@@ -127,7 +130,7 @@ export class CallQueue {
   }
 }
 
-function pauseMs(error: CallError, tries: number): number {
-  const longest = Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), LONGEST_PAUSE_MS[error.kind]);
+function pauseMs(error: CallError, wantedMs: number): number {
+  const longest = Math.min(wantedMs, LONGEST_PAUSE_MS[error.kind]);
   return longest * (0.5 + Math.random() / 2);
 }

@@ -9,7 +9,7 @@ import { UserError } from "../platform/errors.ts";
 import { readJson, writeJson } from "../platform/files.ts";
 import { contentKey } from "../platform/hash.ts";
 import { storePath } from "../platform/locations.ts";
-import { isLocked, withLock } from "../platform/lock.ts";
+import { withLock } from "../platform/lock.ts";
 import { listFolder } from "../results/layout.ts";
 import { requestKey, type TruthRequest } from "./request.ts";
 
@@ -63,17 +63,23 @@ export class TruthStore {
     caption: (journal: string) => Promise<Capture>,
   ): Promise<StoredTruth> {
     const [path, journal, lock] = [this.file(model), this.journal(model), this.file(model, "lock")];
-    const busy = "Another review is making the same ground truth.";
-    if (isLocked(lock)) watch.say(`${busy} Waiting for it`);
-    while (isLocked(lock)) await sleep(LOCK_POLL_MS, null, { signal: watch.signal });
-    const whenTaken = (): UserError => new UserError(busy, "Run the command again.");
-    return withLock(lock, whenTaken, async () => {
+    const busy = new UserError("The same ground truth is being made already.", "Waiting for it.");
+    const makeOnce = async (): Promise<StoredTruth> => {
       if (existsSync(path) && statSync(path).mtimeMs >= neededSince) return readJson(path, StoredTruth);
       const truth = { simulated, capture: await caption(journal) };
       writeJson(path, truth);
       rmSync(journal, { force: true });
       for (const warning of truth.capture.warnings) watch.warn(`GT: ${warning}`);
       return truth;
-    });
+    };
+    for (let first = true; ; first = false) {
+      try {
+        return await withLock(lock, () => busy, makeOnce);
+      } catch (error) {
+        if (error !== busy) throw error;
+        if (first) watch.say(busy.message);
+        await sleep(LOCK_POLL_MS, null, { signal: watch.signal });
+      }
+    }
   }
 }

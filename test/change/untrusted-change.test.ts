@@ -4,6 +4,8 @@ import { join } from "node:path";
 import type { Report } from "../../src/report/types.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { describeWithEngine, START_SCRIPT, writeStartScript } from "../container/engine.ts";
+import { GT_SERVER } from "../review/support.ts";
+import { useSimulators } from "../simulator/client.ts";
 import { cli, scratchFolder } from "../support/harness.ts";
 import { startModelMock } from "../support/model-mock.ts";
 import { repositoryWith } from "./repository.ts";
@@ -12,6 +14,7 @@ import { repositoryWith } from "./repository.ts";
 const TOKEN = /planted\d/;
 
 describeWithEngine("a whole review of an untrusted change", [], (engine) => {
+  const serve = useSimulators();
   it("shows and stores no token, keeps the base's margin, and sends the key only to the chosen judge", async () => {
     const [judge, other] = [await startModelMock(), await startModelMock()];
     try {
@@ -33,6 +36,7 @@ describeWithEngine("a whole review of an untrusted change", [], (engine) => {
       writeStartScript(workspace, START_SCRIPT.replace("echo ", `${chatter}echo `));
       const { name } = await engine().devContainer({ workspace, env: { NGC_API_KEY: "planted4" } });
       const home = scratchFolder();
+      await cli(["gt", "--gt-url", (await serve(GT_SERVER)).url], { cwd, env: { CAPTION_REVIEW_HOME: home } });
       const outputs: string[] = [];
       const run = async (...args: string[]) => {
         const variables = {

@@ -7,7 +7,7 @@ import { simulatorTarget } from "../../src/review/demo/target.ts";
 import type { ReviewOptions } from "../../src/review/options.ts";
 import { planReview } from "../../src/review/plan.ts";
 import type { JobContext, ProgressEvent } from "../../src/review/progress.ts";
-import { runReview, runStage } from "../../src/review/run-review.ts";
+import { runReview } from "../../src/review/run-review.ts";
 import type { Simulator } from "../../src/simulator/simulator.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { useEnvironment, writeFiles } from "../change/repository.ts";
@@ -56,12 +56,6 @@ export function folderWithVideos(scenes: Record<string, number> = { dock: 3, gat
   for (const [name, chunks] of Object.entries(scenes)) {
     writeFiles(cwd, { [`videos/${name}.mp4`]: scriptedVideo({ seconds: chunks * 10, seed: name }) });
   }
-  return cwd;
-}
-
-/** Puts the simulator's GT for the folder's videos in the store, for a review that runs in another process. */
-export async function storeTruth(cwd: string, options: ReviewOptions = {}) {
-  await runStage(await planReview({ cwd, stage: "gt", target: new SimulatorTarget(), ...options }), recordingJob());
   return cwd;
 }
 

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { copyFileSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readCaptionFile } from "../../src/captions/file.ts";
 import { planReview } from "../../src/review/plan.ts";
 import { writeFiles } from "../change/repository.ts";
 import { faulty, readTree, recordingJob, review, SimulatorTarget, useOwnStore, usual } from "../review/support.ts";
-import { cli, describeTier, scratchFolder } from "../support/harness.ts";
+import { cli, describeTier, findProgram, scratchFolder } from "../support/harness.ts";
 import type { MockReply } from "../support/model-mock.ts";
 import { count, numberedVideo } from "../video/numbered-video.ts";
 import { captionFor, folderWithFootage, partsOf, refusal, startOf, useVisionMocks } from "./support.ts";
@@ -16,6 +16,12 @@ const gt = (cwd: string, args: string[], env = {}) =>
   cli(["gt", "--desc", "t", "--results-root", "out", ...args], { cwd, env });
 const stored = (cwd: string, scene = "dock") => readFileSync(join(cwd, `out/t/captions/${scene}/gt.txt`), "utf8");
 const captionsIn = (cwd: string) => [...stored(cwd).matchAll(/box number (\d+)/g)].map((match) => Number(match[1]));
+
+function withOnlyGit() {
+  const PATH = scratchFolder();
+  symlinkSync(findProgram("git")!, join(PATH, "git"));
+  return { PATH };
+}
 
 async function assertOneError(run: ReturnType<typeof gt>, message: RegExp) {
   const { exitCode, stderr } = await run;
@@ -47,8 +53,12 @@ describeTier("ground truth made on the host", ["ffmpeg"], function () {
       },
     });
     const cwd = await folderWithFootage({ dock: 600 });
-    const first = gt(cwd, [...mock.args, "--progress", "json"]);
-    first.stderr!.on("data", (text) => String(text).includes(`"done":${killAt}`) && first.kill("SIGKILL"));
+    const first = gt(cwd, mock.args);
+    while (paid.length < killAt) await sleep(50);
+    // Until the replies that were sent have arrived.
+    const limitedBefore = limited;
+    while (limited < limitedBefore + 16) await sleep(50);
+    first.kill("SIGKILL");
     assert.equal((await first).signal, "SIGKILL");
     killAt = -1;
     assert.match(String((await gt(cwd, [...mock.args, "--plan"])).stdout), /35,000 output tokens/);
@@ -85,7 +95,7 @@ describeTier("ground truth made on the host", ["ffmpeg"], function () {
     );
     assert.match(sent[1]!.user, /from 6 s to 13 s\.\s+Is a door open\?$/);
     assert.deepEqual([sent[0]!.body.model, sent[0]!.headers.authorization], ["seer", undefined]);
-    const { chunks } = readCaptionFile(join(cwd, "out/t/captions/dock/gt.txt"));
+    const chunks = readCaptionFile(join(cwd, "out/t/captions/dock/gt.txt"));
     assert.deepEqual(chunks[1]!.window, { start: 6, end: 13 });
   });
 
@@ -113,7 +123,7 @@ describeTier("ground truth made on the host", ["ffmpeg"], function () {
     copyFileSync(join(cwd, "videos/dock.mp4"), join(cwd, "videos/copy.mp4"));
     const both = await Promise.all([1, 2].map(() => cli(["gt", ...mock.args, "--gt-model", "gpt-4.1"], { cwd })));
     assert.deepEqual([both.map(({ exitCode }) => exitCode), mock.requests.length], [[0, 0], 2]);
-    assert.match(String((await gt(cwd, [], { PATH: "" })).stderr), /already made for every scene, by gpt-4\.1/);
+    assert.match(String((await gt(cwd, [], withOnlyGit())).stderr), /already made for every scene, by gpt-4\.1/);
     assert.deepEqual(captionsIn(cwd), [0, 10]);
     await cli(["gt", ...mock.args, "--gt-model", "other"], { cwd });
     assert.equal(mock.requests.length, 4);
@@ -121,7 +131,7 @@ describeTier("ground truth made on the host", ["ffmpeg"], function () {
 
   it("says so before any call when ffmpeg is missing or a video cannot be read", async () => {
     const [mock, cwd] = [await serve(), await folderWithFootage({ dock: 20 })];
-    await assertOneError(gt(cwd, mock.args, { PATH: scratchFolder() }), /ffmpeg .* not on the PATH\. Install ffmpeg/);
+    await assertOneError(gt(cwd, mock.args, withOnlyGit()), /ffmpeg .* not on the PATH\. Install ffmpeg/);
     const yard = join(cwd, "videos/yard.mp4");
     writeFileSync(yard, "not a video");
     await assertOneError(gt(cwd, mock.args), /yard\.mp4.*complete video/);
