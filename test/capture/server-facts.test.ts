@@ -23,7 +23,7 @@ const EARLY = { SIM_RELEASE: "3.2.0" };
 describe("a review, on a server that behaves as RT-VLM's source does,", () => {
   useOwnStore();
   const serve = useSimulators();
-  const on = (env: Env) => new SimulatorTarget((role) => (role === "gt" ? {} : env));
+  const on = (env: Env) => new SimulatorTarget(() => env);
   const reviewed = (options: ReviewOptions, job = recordingJob()) =>
     review({ cwd: folderWithVideos({ dock: 6 }), ...options }, job);
   const statuses = ({ change }: Report) => change!.settings.map(({ status }) => status);
