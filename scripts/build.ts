@@ -22,7 +22,11 @@ const [cli, , extension, webview] = await Promise.all([
   // Split, so that each command loads only the libraries it uses.
   build({
     ...nodeModule,
-    entryPoints: { cli: "src/cli.ts", "engine-process": "src/editor/engine-process.ts" },
+    entryPoints: {
+      cli: "src/cli.ts",
+      "engine-process": "src/editor/engine-process.ts",
+      "background-thread": "src/background-thread.ts",
+    },
     splitting: true,
     chunkNames: "chunk-[hash]",
   }),

@@ -1,5 +1,4 @@
 import { basename, dirname, resolve } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { readCaptionFile } from "../captions/file.ts";
 import { pairChunks, type Source } from "../captions/pairing.ts";
 import type { Judge } from "../judge/judgement.ts";
@@ -10,12 +9,10 @@ import { checkName } from "../results/layout.ts";
 import { updateManifest } from "../results/manifest.ts";
 import { createRun, type RunChoice, withRunLock } from "../results/run-folder.ts";
 import { refuseEmptyFiles } from "../results/scene-captions.ts";
-import { judgeScene, recordJudge } from "./judge-run.ts";
+import { finishAll, judgeScene, recordJudge } from "./judge-run.ts";
 import type { JobContext } from "./progress.ts";
 import { storeSearchCheck } from "./search-check.ts";
 import { writeTables } from "./table.ts";
-
-const FIRST_CALLS_MS = 200;
 
 export interface CompareOptions extends Record<Source, string>, RunChoice {
   scene?: string | undefined;
@@ -53,10 +50,7 @@ export async function compareFiles(
     const scene = run.scene(name);
     saveGroundTruth(scene, importedCapture(files.gt));
     savePair(scene, { ref: importedCapture(files.ref), hyp: importedCapture(files.hyp) });
-    const judging = judgeScene(scene, chosen.judge, job);
-    // The search check only computes, so it can use the wait for a model judge's first replies.
-    const callsAreOut = Promise.race([judging, setTimeout(FIRST_CALLS_MS, null, { ref: false })]);
-    await Promise.all([judging, callsAreOut.then(() => storeSearchCheck(run, options.queries ?? [], job))]);
+    await finishAll([storeSearchCheck(run, options.queries ?? [], job), judgeScene(scene, chosen.judge, job)]);
     recordJudge(run, chosen);
     return writeTables(run);
   });

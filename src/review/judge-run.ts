@@ -56,10 +56,10 @@ export async function judgeScene(
       total: waiting.length,
     });
   };
-  const asked = await Promise.allSettled(waiting.map(ask));
-  answers.sort((a, b) => a.chunk.id - b.chunk.id);
-  stored.save({ method, version: judge.version }, answers);
-  throwFirstRejection(asked);
+  await finishAll(waiting.map(ask)).finally(() => {
+    answers.sort((a, b) => a.chunk.id - b.chunk.id);
+    stored.save({ method, version: judge.version }, answers);
+  });
   job.signal.throwIfAborted();
 
   const failures = answers.flatMap(({ outcome }) => ("failure" in outcome ? outcome.failure : []));
@@ -72,8 +72,10 @@ export async function judgeScene(
   job.emit({ type: "scene-done", stage: "judge", scene: scene.name });
 }
 
-function throwFirstRejection(results: PromiseSettledResult<unknown>[]): void {
-  for (const result of results) if (result.status === "rejected") throw result.reason;
+/** Like `Promise.all`, but it rejects only once all the work has ended, so that nothing writes after the lock is gone. */
+export async function finishAll(work: Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
 }
 
 /** The `judge` stage. A scene that cannot be read is skipped with a warning, unless none can. */
@@ -102,7 +104,7 @@ export async function judgeRun(
 
   const outcomes: JudgeOutcome[] = [];
   const each = { ...options, onOutcome: (outcome: JudgeOutcome) => outcomes.push(outcome) };
-  throwFirstRejection(await Promise.allSettled(scenes.map((scene) => judgeScene(scene, chosen.judge, job, each))));
+  await finishAll(scenes.map((scene) => judgeScene(scene, chosen.judge, job, each)));
   const allFailed = outcomes.length > 0 && outcomes.every((outcome) => "failure" in outcome);
   if (allFailed && run.scenes().some((scene) => scene.judges().length > 0)) {
     job.emit({ type: "warning", message: "Every call failed, so the run keeps the judge and scores that it had." });

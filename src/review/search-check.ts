@@ -1,10 +1,8 @@
-import type { Source } from "../captions/pairing.ts";
-import type { CaptionChunk } from "../captions/types.ts";
 import type { ConfiguredQuery } from "../change/config.ts";
-import { UserError } from "../platform/errors.ts";
+import { inBackground } from "../platform/background.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { searchCheck } from "../results/records.ts";
-import { missingSources, readSceneCaptions } from "../results/scene-captions.ts";
+import type { checkRunSearch } from "../search/check-run.ts";
 import type { JobContext } from "./progress.ts";
 
 /** Stores whether search still works on HYP. `queries` is a file, or the config's own; with neither, GT gives them. */
@@ -13,18 +11,8 @@ export async function storeSearchCheck(
   queries: string | ConfiguredQuery[],
   job: JobContext,
 ): Promise<void> {
-  const { checkSearch } = await import("../search/check.ts");
-  try {
-    const names = run.sceneNames().filter((name) => missingSources(run.scene(name)).length === 0);
-    const scenes = names.map((name): { name: string } & Record<Source, CaptionChunk[]> => {
-      const { gt, ref, hyp } = readSceneCaptions(run.scene(name));
-      return { name, gt: gt.chunks, ref: ref.chunks, hyp: hyp.chunks };
-    });
-    const check = checkSearch(scenes, queries);
-    if (check) searchCheck.write(run, check);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    // The verdict does not rest on it.
-    job.emit({ type: "warning", message: `The search check was left out. ${error.message}` });
-  }
+  const check = await inBackground<typeof checkRunSearch>("checkRunSearch", { folder: run.path, queries }, job.signal);
+  // Only a warning, since the verdict does not rest on this check.
+  if (typeof check === "string") job.emit({ type: "warning", message: `The search check was left out. ${check}` });
+  else if (check) searchCheck.write(run, check);
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Matching } from "../../src/judge/judgement.ts";
-import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
+import { judgeOffline } from "../../src/judge/offline/judge-task.ts";
 import { stemOf } from "../../src/language/lemmas.ts";
 import { FUNCTION_WORDS } from "../../src/language/word-classes.ts";
 import { contentKey } from "../../src/platform/hash.ts";
@@ -37,12 +37,10 @@ function f1({ truth, candidate, pairs }: Matching) {
   return truth.length + candidate.length === 0 ? 1 : (2 * pairs.length) / (truth.length + candidate.length);
 }
 
-const judge = createOfflineJudge();
-
 /** The offline judge's view of one caption, with the figures that follow from it. */
 export async function judged(gt: string, caption: string) {
   const task = { chunkId: 0, window: null, gt, ref: caption, hyp: caption, context: "", repeat: 1 };
-  const outcome = await judge.judge(task, new AbortController().signal);
+  const outcome = judgeOffline(task);
   if (!("judgement" in outcome)) throw new Error(outcome.failure);
   const { composite, entities, events } = outcome.judgement.hyp;
   const claimed = entities.candidate.length + events.candidate.length;

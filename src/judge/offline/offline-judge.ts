@@ -1,48 +1,12 @@
-import { parseCaption } from "../../captions/parse.ts";
-import type { Caption } from "../../captions/types.ts";
-import { isForeign } from "../../language/readings.ts";
-import type { CandidateJudgement, Judge, Matching } from "../judgement.ts";
-import type { Claims } from "./claims.ts";
-import { composite } from "./composite.ts";
-import { matchClaims } from "./match.ts";
-import { proseClaims } from "./prose-claims.ts";
-import { structuredClaims } from "./structured-claims.ts";
+import { inBackground } from "../../platform/background.ts";
+import type { Judge } from "../judgement.ts";
+import type { judgeOffline } from "./judge-task.ts";
 
-const UNKNOWN_WORDS_TOLERATED = 3;
-const LANGUAGE_SAMPLE = 1000;
-
-function claimsOf(caption: Caption): Claims {
-  return caption.form === "structured" ? structuredClaims(caption) : proseClaims(caption.text);
-}
-
-function tally(name: string, { truth, candidate, pairs }: Matching): string {
-  return `${pairs.length} of ${truth.length} ${name} found, ${candidate.length - pairs.length} unsupported`;
-}
-
-function judgeCandidate(truth: Claims, candidate: Claims): CandidateJudgement {
-  const { entities, events } = matchClaims(truth, candidate);
-  const reason = `${tally("entities", entities)}; ${tally("events", events)}.`;
-  return { composite: composite(truth, candidate, entities, events), entities, events, reason };
-}
-
-/** Compares captions by their words' meanings. Deterministic, with no network and no model. */
 export function createOfflineJudge(): Judge {
   return {
     name: "offline",
     version: "1",
-    async judge(task, signal) {
-      signal.throwIfAborted();
-      const gt = parseCaption(task.gt, task.window);
-      // Both arms would score near 0, which would read as "unchanged".
-      if (gt.form === "prose" && isForeign(gt.text.slice(0, LANGUAGE_SAMPLE), UNKNOWN_WORDS_TOLERATED)) {
-        return { failure: "The ground truth is not in English, the only language that the offline judge reads." };
-      }
-      const truth = claimsOf(gt);
-      const judgeText = (text: string): CandidateJudgement =>
-        judgeCandidate(truth, claimsOf(parseCaption(text, task.window)));
-      const ref = judgeText(task.ref);
-      return { judgement: { ref, hyp: task.hyp === task.ref ? ref : judgeText(task.hyp) } };
-    },
+    judge: (task, signal) => inBackground<typeof judgeOffline>("judgeOffline", task, signal),
     usage: () => null,
   };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import type { Matching } from "../../../src/judge/judgement.ts";
-import { createOfflineJudge } from "../../../src/judge/offline/offline-judge.ts";
+import { judgeOffline } from "../../../src/judge/offline/judge-task.ts";
 import { judged } from "../../support/agreement.ts";
 import { captionOf, lossy, randomScript, type Script, seeded } from "../../support/runs.ts";
 
@@ -205,7 +205,7 @@ describe("the offline judge on prose", () => {
       context: "",
       repeat: 1,
     };
-    const outcome = await createOfflineJudge().judge(task, new AbortController().signal);
+    const outcome = judgeOffline(task);
     assert.match("failure" in outcome ? outcome.failure : "", /not in English/);
   });
 });

@@ -1,0 +1,34 @@
+import { Worker } from "node:worker_threads";
+import PQueue from "p-queue";
+import { installedPath } from "./locations.ts";
+import { type Connection, connect } from "./rpc.ts";
+
+let thread: Worker | undefined;
+let connection: Connection<object> | undefined;
+
+/** Enough calls to keep the thread busy, and few enough that a cancelled job ends soon. */
+const queue = new PQueue({ concurrency: 32 }).on("active", () => thread?.ref()).on("idle", () => thread?.unref());
+
+function start(): Connection<object> {
+  // Always the bundle, which is built with the lexicon that it reads. A thread cannot load TypeScript.
+  const started = new Worker(installedPath("dist", "background-thread.js"), { execArgv: [] });
+  const opened = connect(
+    {},
+    { post: (message) => started.postMessage(message), on: (receive) => started.on("message", receive) },
+  );
+  thread = started.on("error", (error) => opened.$close(error));
+  return opened;
+}
+
+/** Calls a function of `background-thread.ts`, so that this thread stays free to feed the servers. */
+export function inBackground<Work extends (input: never) => unknown>(
+  name: string,
+  input: Parameters<Work>[0],
+  signal: AbortSignal,
+): Promise<Awaited<ReturnType<Work>>> {
+  return queue.add(() => {
+    signal.throwIfAborted();
+    if (!connection || connection.$closed) connection = start();
+    return connection.$callRaw({ method: name, args: [input] }) as Promise<Awaited<ReturnType<Work>>>;
+  });
+}

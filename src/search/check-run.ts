@@ -1,0 +1,25 @@
+import type { ConfiguredQuery } from "../change/config.ts";
+import { UserError } from "../platform/errors.ts";
+import { RunFolder } from "../results/layout.ts";
+import { missingSources, readSceneCaptions } from "../results/scene-captions.ts";
+import type { SearchCheck } from "../results/types.ts";
+import { checkSearch } from "./check.ts";
+
+/** The search check on a run's finished scenes, or else the fault in the queries or captions that prevents it. */
+export function checkRunSearch(input: {
+  folder: string;
+  queries: string | ConfiguredQuery[];
+}): SearchCheck | null | string {
+  const run = new RunFolder(input.folder);
+  try {
+    const names = run.sceneNames().filter((name) => missingSources(run.scene(name)).length === 0);
+    const scenes = names.map((name) => {
+      const { gt, ref, hyp } = readSceneCaptions(run.scene(name));
+      return { name, gt: gt.chunks, ref: ref.chunks, hyp: hyp.chunks };
+    });
+    return checkSearch(scenes, input.queries);
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}

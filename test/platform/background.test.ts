@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { execa } from "execa";
+import { judgeOffline } from "../../src/judge/offline/judge-task.ts";
+import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
+import { caption, compareArgs } from "../judge/sample-captions.ts";
+import { cli, projectRoot, scratchFolder } from "../support/harness.ts";
+import { write } from "../support/runs.ts";
+
+describe("work in the background thread", () => {
+  const task = { chunkId: 0, window: null, gt: caption(4), ref: caption(3), hyp: caption(2), context: "", repeat: 1 };
+  const judge = createOfflineJudge();
+
+  it("leaves this thread free, and gives the same judgement", async () => {
+    let done = false;
+    const judging = judge.judge(task, new AbortController().signal).finally(() => (done = true));
+    await Promise.resolve().then(() => setImmediate());
+    assert.equal(done, false);
+    assert.deepEqual(await judging, judgeOffline(task));
+  });
+
+  it("drops the calls that still wait when a job is cancelled, and serves the next job", async () => {
+    const job = new AbortController();
+    const calls = Array.from({ length: 500 }, () => judge.judge(task, job.signal));
+    job.abort();
+    const finished = (await Promise.allSettled(calls)).filter(({ status }) => status === "fulfilled");
+    assert.ok(finished.length < 100);
+    assert.ok("judgement" in (await judge.judge(task, new AbortController().signal)));
+  });
+
+  it("gives the same report from source as from the bundles, and lets the process end", async () => {
+    const args = ["compare", ...compareArgs(5), "--judge", "offline", "--json"];
+    const fromSource = execa(process.execPath, ["--import", "tsx", "src/cli.ts", ...args], { cwd: projectRoot });
+    const [source, bundle] = [await fromSource, await cli(args)].map(({ stdout }) => JSON.parse(stdout));
+    assert.deepEqual([bundle.total.chunks, bundle.search.queriesFrom], [5, "ground truth"]);
+    assert.deepEqual([source.total, source.search], [bundle.total, bundle.search]);
+  });
+
+  it("reports a fault in the queries as it would here", async () => {
+    const compare = (queries) => cli(["compare", ...compareArgs(2), "--judge", "offline", "--queries", queries]);
+    const damaged = await compare(write(join(scratchFolder(), "queries.jsonl"), "{"));
+    assert.deepEqual([damaged.exitCode, /The search check was left out/.test(damaged.stderr)], [0, true]);
+    assert.match((await compare(join(scratchFolder(), "missing"))).stderr, /no such file or folder: .*missing/);
+  });
+});
