@@ -2,12 +2,13 @@ import { LRUCache } from "lru-cache";
 
 const MOST_ENTRIES = 200_000;
 
-/** Remembers a pure function of one string, for the strings used last. */
+/** Remembers a pure function of one string, for the newest strings. */
 export function memoize<T>(compute: (key: string) => T, capacity: number = MOST_ENTRIES): (key: string) => T {
   // Not `max`, which would set aside room for every entry at once.
   const known = new LRUCache<string, T & {}>({ maxSize: capacity, sizeCalculation: () => 1 });
   return (key) => {
-    let value: T | undefined = known.get(key);
+    // Unlike `get`, `peek` is as fast as a Map, and the judge looks up millions of words.
+    let value: T | undefined = known.peek(key);
     if (value === undefined) {
       value = compute(key);
       known.set(key, value as T & {});
