@@ -1,9 +1,9 @@
 import type { Model } from "../models/types.ts";
 import { contentKey } from "../platform/hash.ts";
-import { type Exhibit, prepareExhibit, SHOWN_ITEMS } from "./exhibit.ts";
 import type { Judge, Judgement, JudgeOutcome, JudgeTask } from "./judgement.ts";
 import { readJudgements } from "./reply.ts";
 import { RUBRIC } from "./rubric.ts";
+import { SHOWN_ITEMS, type ShownCaption, showCaption } from "./shown-caption.ts";
 
 const REQUEST_CHARACTERS = 200_000;
 /** Raise this when captions are shown, or replies read, in a new way. */
@@ -20,15 +20,15 @@ function refGoesFirst(task: JudgeTask, ref: string, hyp: string): boolean {
   return refSortsFirst !== isFlipped(task);
 }
 
-function isOverlong({ items }: Exhibit): boolean {
+function isOverlong({ items }: ShownCaption): boolean {
   return items !== null && Math.max(items.entities.length, items.events.length) > SHOWN_ITEMS;
 }
 
 async function judgeTask(model: Model, task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome> {
-  const truth = prepareExhibit(task.gt, task.window);
+  const truth = showCaption(task.gt, task.window);
   if (isOverlong(truth)) return { failure: `The ground truth lists more than ${SHOWN_ITEMS} entities or events.` };
-  const ref = prepareExhibit(task.ref, task.window);
-  const hyp = prepareExhibit(task.hyp, task.window);
+  const ref = showCaption(task.ref, task.window);
+  const hyp = showCaption(task.hyp, task.window);
   const [refKey, hypKey] = [JSON.stringify(ref), JSON.stringify(hyp)];
   const refFirst = refGoesFirst(task, refKey, hypKey);
   const candidates = refKey === hypKey ? [ref] : refFirst ? [ref, hyp] : [hyp, ref];

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Pair } from "../captions/matching.ts";
 import { parseReply } from "../models/reply.ts";
-import { type Exhibit, type Items, type Section, SHOWN_ITEMS } from "./exhibit.ts";
 import type { CandidateJudgement, Item, Matching } from "./judgement.ts";
+import { type Items, type Section, SHOWN_ITEMS, type ShownCaption } from "./shown-caption.ts";
 
 const REASON_CHARACTERS = 300;
 /** Prose this long names something. Empty lists would give both arms a perfect F1. */
@@ -40,9 +40,9 @@ function quotedItems(listed: z.infer<typeof quotes> | undefined, prose: string, 
   });
 }
 
-function itemsOf(exhibit: Exhibit, listed: z.infer<typeof lists> | null | undefined, name: string): Items {
-  if (exhibit.items) return exhibit.items;
-  const { prose } = exhibit.shown;
+function itemsOf(caption: ShownCaption, listed: z.infer<typeof lists> | null | undefined, name: string): Items {
+  if (caption.items) return caption.items;
+  const { prose } = caption.shown;
   if (words(prose).length === 0) return { entities: [], events: [] };
   const read = (section: Section): Item[] => quotedItems(listed?.[section], prose, `${name}.${section}`);
   const items = { entities: read("entities"), events: read("events") };
@@ -75,7 +75,7 @@ function matching(truth: Item[], candidate: Item[], numbers: [number, number][],
 }
 
 /** One judgement for each candidate, in order. Throws what is wrong with the reply. */
-export function readJudgements(text: string, truth: Exhibit, candidates: Exhibit[]): CandidateJudgement[] {
+export function readJudgements(text: string, truth: ShownCaption, candidates: ShownCaption[]): CandidateJudgement[] {
   const reply = parseReply(text, replySchema);
   const truthItems = itemsOf(truth, reply.truth, "truth");
   return candidates.map((candidate, index) => {

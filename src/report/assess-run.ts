@@ -139,7 +139,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const [noise] = noiseRuns.flatMap(({ name, result: { delta, interval } }) =>
     delta === null ? [] : { name, delta, interval },
   );
-  const gist = {
+  const outcome = {
     verdict: decision.verdict,
     total: summarise(scenes, decision.estimates),
     judge: manifest?.judge?.name === judge ? manifest.judge : { name: judge, fallback: false, usage: null },
@@ -149,8 +149,8 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const report: Report = {
     name: run.name,
     folder: run.path,
-    headline: headline(gist),
-    ...gist,
+    headline: headline(outcome),
+    ...outcome,
     reasons: decision.reasons,
     problems,
     scenes: scenes

@@ -9,7 +9,7 @@ import { captionsHash, type SceneJudgements } from "../results/judgements.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
 import type { Lookup, ReviewerDecision, ReviewerNote } from "../results/types.ts";
 import { matchCriticalEvents, matchInteractions } from "../score/caption-axes.ts";
-import type { Comparison } from "../score/chunk.ts";
+import type { MatchedCaption } from "../score/chunk.ts";
 
 /** A scene's stored material, in one repeat and under one judge. */
 export interface SceneMaterial {
@@ -22,12 +22,12 @@ export interface SceneMaterial {
 }
 
 /** One chunk with everything decided about it, reviewers' overrules included. */
-export interface ChunkReview extends Record<ArmName, Comparison> {
+export interface ChunkReview extends Record<ArmName, MatchedCaption> {
   chunk: PairedChunk;
   gt: Caption;
   gtCollapse: Collapse | null;
   lookup: Lookup;
-  /** The notes that still hold. */
+  /** The reviewers' notes on these very captions and this judgement. */
   notes: ReviewerNote[];
 }
 
@@ -37,12 +37,12 @@ export function parseChunk({ gt, ref, hyp, window }: PairedChunk): Record<Source
   return { gt: parseCaption(gt.text, window), ref: parsedRef, hyp: parsedHyp };
 }
 
-/** A GT caption that failed this way holds no truth to compare with. */
+/** An empty caption or an error text. As GT, it leaves nothing to compare the arms with. */
 export function saysNothingOfTheVideo(collapse: Collapse | null): boolean {
   return collapse === "empty" || collapse === "error text";
 }
 
-/** What a decision is about. An overrule points into one judge's lists, so it is tied to those as well. */
+/** A hash of what a decision rests on: the captions and, for an overrule, the judge's lists whose items it numbers. */
 export function decisionSubject(decision: ReviewerDecision, chunk: PairedChunk, judge: string, lookup: Lookup): string {
   const onJudgement = decision.kind === "overrule" && decision.section !== "criticalEvents";
   return contentKey(
@@ -74,7 +74,7 @@ export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkR
       note.appliesTo === decisionSubject(note, chunk, material.judge, lookup),
   );
 
-  function compare(arm: ArmName): Comparison {
+  function compare(arm: ArmName): MatchedCaption {
     const caption = captions[arm];
     let judgement = lookup.judgement?.[arm] ?? null;
     if (judgement && notes.length > 0) {

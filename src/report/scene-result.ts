@@ -18,7 +18,7 @@ export interface Scoring {
   hypVer: string | undefined;
   repeats: number[];
   notes: ReviewerNote[];
-  /** Offered each scene's material, for a caller that shows chunks later. */
+  /** Called with each scene's captions and judgements, for a caller that shows single chunks later. */
   keep?(material: SceneMaterial, evidence: RepeatResult["evidence"]): void;
 }
 

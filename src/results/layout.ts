@@ -37,7 +37,7 @@ function judgeName(folderName: string): string {
   return new URLSearchParams(`name=${folderName.replace(/[+&]/g, encodeURIComponent)}`).get("name") ?? folderName;
 }
 
-/** Where the files of one scene lie, in one repeat. The reference's layout, with our extra files beside its own. */
+/** Where the files of one scene lie, in one repeat. It is the layout of NVIDIA's scripts, with files of ours added. */
 export class SceneFolder {
   constructor(
     readonly run: RunFolder,
@@ -63,7 +63,7 @@ export class SceneFolder {
     return this.at("captions", this.name, `hyp_${this.run.name}_v1.txt`);
   }
 
-  /** Lowest first. A renamed or copied run keeps its old name in these files. */
+  /** Lowest first. The files' names hold the run's name, which is an older one if the run was renamed or copied. */
   hypVersions(): { version: number; path: string }[] {
     const found = listFolder(this.at("captions", this.name)).flatMap((file) => {
       const parts = /^hyp_(.*)_v(\d+)\.txt$/i.exec(file);
@@ -104,7 +104,7 @@ export class SceneFolder {
     return [...new Set(folders.map(judgeName))];
   }
 
-  /** Our judgements, which unlike the reference's name the captions and the matched pairs. */
+  /** Our judgements. Unlike the scripts' per-chunk files, they say which captions were judged and which items match. */
   judgements(judge: string): string {
     return this.at("judge", this.name, "judgements", `${judgeFolderName(judge)}.json`);
   }

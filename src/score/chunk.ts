@@ -5,7 +5,7 @@ import { mean } from "../platform/arithmetic.ts";
 import type { Axes, Axis, Counts } from "./types.ts";
 
 /** One arm's caption of one chunk, set against GT. */
-export interface Comparison {
+export interface MatchedCaption {
   caption: Caption;
   collapse: Collapse | null;
   /** Null when the judgement is missing. */
@@ -61,7 +61,7 @@ export function combine(axes: Record<Axis, number | null>): number | null {
 
 export function scoreArm(
   truth: Caption,
-  { caption, collapse, judgement, criticalPairs, interactionPairs }: Comparison,
+  { caption, collapse, judgement, criticalPairs, interactionPairs }: MatchedCaption,
 ): ArmScore {
   const entities = judgement ? countsOf(judgement.entities) : NO_COUNTS;
   const events = judgement ? countsOf(judgement.events) : NO_COUNTS;

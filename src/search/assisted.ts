@@ -73,7 +73,7 @@ const verdict = z.object({
 });
 type Verdict = z.infer<typeof verdict>;
 
-function exhibit({ passage }: Candidate): Record<Evidence["kind"], string> {
+function shownTexts({ passage }: Candidate): Record<Evidence["kind"], string> {
   const visual = passage.lines.map(({ text }) => text).join("\n");
   return { visual: visual.slice(0, LONGEST_CAPTION), dialogue: passage.dialogue.slice(0, LONGEST_CAPTION) };
 }
@@ -83,7 +83,7 @@ function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): 
     return candidate.full
       ? { ...candidate, full: false, lacks: missing?.slice(0, 200) || "the model's agreement" }
       : candidate;
-  const shown = exhibit(candidate);
+  const shown = shownTexts(candidate);
   const kind = (["visual", "dialogue"] as const).find(
     (kind) => quote && hasContent(quote) && quoted(quote)(shown[kind]),
   );
@@ -92,7 +92,7 @@ function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): 
 
 /** Null where the model gave no valid answer. */
 async function review(batch: Candidate[], plan: Plan, model: Model, signal: AbortSignal): Promise<Candidate[] | null> {
-  const captions = batch.map((candidate, at) => ({ n: at + 1, ...exhibit(candidate) }));
+  const captions = batch.map((candidate, at) => ({ n: at + 1, ...shownTexts(candidate) }));
   const answer = await model.ask(
     {
       system: VERIFIER,

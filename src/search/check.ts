@@ -1,3 +1,4 @@
+import type { Source } from "../captions/pairing.ts";
 import { ARMS, type ArmName, type CaptionChunk } from "../captions/types.ts";
 import type { ConfiguredQuery } from "../change/config.ts";
 import type { SearchCheck } from "../results/types.ts";
@@ -11,7 +12,6 @@ import { eventsIn, shortlist } from "./shortlist.ts";
 import { evenSample, queriesFromTruth } from "./truth-queries.ts";
 import type { Hit, Plan } from "./types.ts";
 
-type Source = ArmName | "gt";
 export type SceneCaptions = { name: string } & Record<Source, CaptionChunk[]>;
 
 /** Queries from GT search this many chunks of a scene, in this many scenes, so their cost stays small. */

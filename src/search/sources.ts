@@ -12,7 +12,7 @@ import { segmentsOf, withSubtitles } from "./footage.ts";
 import { identifier, milliseconds, readRecords } from "./json-lines.ts";
 import type { Footage, SearchSource } from "./types.ts";
 
-type Source<Kind> = Extract<SearchSource, { kind: Kind }>;
+type SourceOfKind<Kind> = Extract<SearchSource, { kind: Kind }>;
 
 /** `dock.srt` or `dock.en.vtt` beside `dock.mp4`; the plain name or English first. */
 function subtitlesBeside(video: string): string | undefined {
@@ -35,12 +35,12 @@ function footageOf(name: string, chunks: CaptionChunk[], video?: string | null, 
   };
 }
 
-function chunksOf(run: RunFolder, name: string, arm: Source<"run">["arm"]): CaptionChunk[] | null {
+function chunksOf(run: RunFolder, name: string, arm: SourceOfKind<"run">["arm"]): CaptionChunk[] | null {
   const path = captionFile(run.scene(name), arm);
   return path === null ? null : readStoredCaptions(run.scene(name), path).chunks;
 }
 
-function fromRun({ folder, arm, scene }: Source<"run">): Footage[] {
+function fromRun({ folder, arm, scene }: SourceOfKind<"run">): Footage[] {
   const run = new RunFolder(folder);
   if (!run.exists()) throw new UserError(`${run.path} is not a run.`, "Name a run's folder.");
   const names = run.sceneNames();
@@ -60,7 +60,7 @@ function requireVideo(video: string): void {
   if (!existsSync(video)) throw new UserError(`There is no video at ${video}.`, "Check the path.");
 }
 
-function fromCaptions({ file, video, subtitles }: Source<"captions">): Footage[] {
+function fromCaptions({ file, video, subtitles }: SourceOfKind<"captions">): Footage[] {
   const chunks = readCaptionFile(file);
   if (chunks.length === 0) throw new UserError(`${file} has no captions.`, "Name another file.");
   if (video !== undefined) requireVideo(video);
@@ -68,7 +68,7 @@ function fromCaptions({ file, video, subtitles }: Source<"captions">): Footage[]
 }
 
 /** With its `hash`, a moved video is found and a replaced one is not mistaken for the old. */
-function fromVideo({ video, hash, subtitles, ...choice }: Source<"video">): Footage[] {
+function fromVideo({ video, hash, subtitles, ...choice }: SourceOfKind<"video">): Footage[] {
   requireVideo(video);
   for (const run of listRuns(resultsRoot(choice))) {
     const scene = readManifest(run)?.scenes.find((scene) =>
@@ -94,7 +94,7 @@ const sceneRecord = z
   })
   .refine((scene) => scene.end_ms >= scene.start_ms, "it ends before it starts");
 
-function fromScenes({ file }: Source<"scenes">): Footage[] {
+function fromScenes({ file }: SourceOfKind<"scenes">): Footage[] {
   const footage = new Map<string, Footage>();
   for (const { id, video: name, start_ms, end_ms, visual, dialogue } of readRecords(file, sceneRecord, "scenes")) {
     if (!footage.has(name)) {

@@ -22,22 +22,22 @@ interface Entry {
   weight: number;
 }
 
-type Shelf = Map<string, Entry[]>;
+type EntriesByKey = Map<string, Entry[]>;
 
-function file(shelf: Shelf, keys: Iterable<[string, number]>, { form, word, weight }: Entry): void {
+function file(byKey: EntriesByKey, keys: Iterable<[string, number]>, { form, word, weight }: Entry): void {
   for (const [key, strength] of keys) {
-    const entries = shelf.get(key) ?? [];
-    shelf.set(key, entries);
+    const entries = byKey.get(key) ?? [];
+    byKey.set(key, entries);
     entries.push({ form, word, weight: weight * strength });
   }
 }
 
 /** The distinct forms of a set of captions, found by meaning. */
 export class Vocabulary {
-  private readonly stems: Shelf = new Map();
-  private readonly own: Shelf = new Map();
-  private readonly implied: Shelf = new Map();
-  private readonly associated: Shelf = new Map();
+  private readonly stems: EntriesByKey = new Map();
+  private readonly own: EntriesByKey = new Map();
+  private readonly implied: EntriesByKey = new Map();
+  private readonly associated: EntriesByKey = new Map();
 
   constructor(forms: Iterable<string>) {
     for (const form of forms) {
@@ -57,9 +57,9 @@ export class Vocabulary {
       weight: meant?.startsWith("n") && isPhysical(meant) ? weight * OTHER_READING : weight,
     }));
     for (const { word, weight } of meant ? [{ word: meant, weight: 1 }, ...readings] : readings) {
-      const take = (shelf: Shelf, keys: Iterable<[string, number]>, worth: number): void => {
+      const take = (byKey: EntriesByKey, keys: Iterable<[string, number]>, worth: number): void => {
         for (const [key, strength] of keys) {
-          for (const entry of shelf.get(key) ?? []) {
+          for (const entry of byKey.get(key) ?? []) {
             const total = weight * worth * strength * entry.weight;
             if (total > (found.get(entry.form) ?? 0) && !areOpposites(word, entry.word)) found.set(entry.form, total);
           }

@@ -6,7 +6,7 @@ import { Icon } from "./icon.tsx";
 
 interface SectionProps {
   title: string;
-  /** The gist, shown beside the title. */
+  /** A summary, shown beside the title. */
   hint?: string;
   open?: boolean;
   children: ComponentChildren;

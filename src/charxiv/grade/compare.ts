@@ -3,7 +3,7 @@ import { unwrapped } from "./final-answer.ts";
 import { isPlainNumber, looseSpelling, readNumber, sameNumber, spelling } from "./notation.ts";
 
 /** True or false where a rule is sure, and null where it takes a reader. */
-type Comparison = (given: string, truth: string, question: string) => boolean | null;
+type AnswerTest = (given: string, truth: string, question: string) => boolean | null;
 
 const PANEL_LETTER = /^\(?[a-z]\)[.:]? ?|^[a-z][.:] /i;
 
@@ -75,7 +75,7 @@ function layout(given: string, truth: string): boolean | null {
   return said && expected ? said === expected : null;
 }
 
-export const COMPARISONS: Record<Rubric, Comparison> = {
+export const COMPARISONS: Record<Rubric, AnswerTest> = {
   title: (given, truth) => term(given.replace(PANEL_LETTER, "") || given, truth.replace(PANEL_LETTER, "") || truth),
   ocr: term,
   quant: quantity,

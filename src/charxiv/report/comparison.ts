@@ -3,7 +3,7 @@ import { interval95 } from "../../score/interval.ts";
 import type { Interval, Verdict } from "../../score/types.ts";
 import { counted, formatInterval, signed } from "../../score/wording.ts";
 import type { AnswerSheet, ChartQuestion } from "../types.ts";
-import type { Comparison } from "./types.ts";
+import type { SheetComparison } from "./types.ts";
 
 const MARGIN = 3;
 const NOISE_FLOOR = 1;
@@ -62,7 +62,7 @@ function explain(verdict: Verdict, { delta, interval }: ReturnType<typeof estima
   return `${change} does not rule out a loss of ${MARGIN} points. ${remedy}`;
 }
 
-export function compareSheets(questions: ChartQuestion[], ref: AnswerSheet, hyp: AnswerSheet): Comparison {
+export function compareSheets(questions: ChartQuestion[], ref: AnswerSheet, hyp: AnswerSheet): SheetComparison {
   const known: Difference[] = [];
   const atWorst: Difference[] = [];
   for (const { key, chart } of questions) {

@@ -14,7 +14,7 @@ export interface ArmScore {
   failed: number;
 }
 
-export interface Comparison {
+export interface SheetComparison {
   verdict: Verdict;
   reason: string;
   /** HYP minus REF over the `compared` questions, which both arms have a grade for. */
@@ -37,7 +37,7 @@ export interface SubsetReport {
   questions: number;
   ref: ArmScore;
   hyp: ArmScore | null;
-  comparison: Comparison | null;
+  comparison: SheetComparison | null;
   tables: { title: string; groups: GroupScore[] }[];
   stats: OfficialStats;
   hypStats: OfficialStats | null;

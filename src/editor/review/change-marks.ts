@@ -25,18 +25,18 @@ function marksOf(changes: Changes): Mark[] {
   });
 }
 
-function reportCommand({ folder, gist, stale }: LineReview): vscode.Command {
+function reportCommand({ folder, result, stale }: LineReview): vscode.Command {
   const open = { command: "captionReview.openReport", arguments: [{ folder }] };
-  if (!gist) return { ...open, title: "$(loading~spin) Reviewing", tooltip: "Open the report" };
-  const verdict = capitalised(gist.verdict);
+  if (!result) return { ...open, title: "$(loading~spin) Reviewing", tooltip: "Open the report" };
+  const verdict = capitalised(result.verdict);
   if (stale)
     return {
       ...open,
-      title: `$(history) Stale: was ${gist.verdict}`,
+      title: `$(history) Stale: was ${result.verdict}`,
       tooltip: "The config has changed since this review",
     };
-  const delta = gist.delta === null ? "" : ` (${signed(gist.delta, 3)})`;
-  return { ...open, title: `$(${VERDICT_ICONS[gist.verdict][0]}) ${verdict}${delta}`, tooltip: gist.headline };
+  const delta = result.delta === null ? "" : ` (${signed(result.delta, 3)})`;
+  return { ...open, title: `$(${VERDICT_ICONS[result.verdict][0]}) ${verdict}${delta}`, tooltip: result.headline };
 }
 
 function commandsOf({ review, repository, profile }: Mark): [vscode.Command, ...vscode.Command[]] {
@@ -47,7 +47,7 @@ function commandsOf({ review, repository, profile }: Mark): [vscode.Command, ...
     arguments: [{ repository, profile }],
   };
   if (!review) return [start];
-  return review.stale && review.gist ? [reportCommand(review), start] : [reportCommand(review)];
+  return review.stale && review.result ? [reportCommand(review), start] : [reportCommand(review)];
 }
 
 function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[] {
@@ -66,16 +66,16 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
 
 function problems(marks: Mark[]): [vscode.Uri, vscode.Diagnostic[]][] {
   return marks.flatMap(({ uri, line, review }): [vscode.Uri, vscode.Diagnostic[]][] => {
-    if (review?.gist?.verdict !== "worse" || review.stale) return [];
+    if (review?.result?.verdict !== "worse" || review.stale) return [];
     const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
-    return [[uri, [{ ...new vscode.Diagnostic(range, review.gist.headline), range, source: "Caption Review" }]]];
+    return [[uri, [{ ...new vscode.Diagnostic(range, review.result.headline), range, source: "Caption Review" }]]];
   });
 }
 
 /** The status bar speaks for the line that most needs attention. */
 function urgency({ review }: Mark): number {
   if (!review || review.stale) return 2;
-  return review.gist ? { worse: 3, inconclusive: 1, unchanged: 0, improved: 0 }[review.gist.verdict] : 4;
+  return review.result ? { worse: 3, inconclusive: 1, unchanged: 0, improved: 0 }[review.result.verdict] : 4;
 }
 
 function showStatus(item: vscode.StatusBarItem, marks: Mark[]): void {

@@ -10,7 +10,7 @@ import { resultsRoot } from "../../results/run-folder.ts";
 import type { ReviewerDecision } from "../../results/types.ts";
 import { capitalised } from "../../score/wording.ts";
 import { currentRun, type RunChoice, shownRun } from "./engine/opened-runs.ts";
-import { entryOf, listEntries, runsIn, storedGist, takeOpenRequest } from "./engine/run-list.ts";
+import { entryOf, listEntries, runsIn, storedResult, takeOpenRequest } from "./engine/run-list.ts";
 import type { PendingChange, RunEntry } from "./run-entry.ts";
 
 interface RunSurvey {
@@ -46,7 +46,7 @@ export const reviewCalls = {
       running,
       staleFiles: change && kind === "review" ? staleFiles(change) : [],
       kind,
-      finished: kind === null || storedGist(run) !== null,
+      finished: kind === null || storedResult(run) !== null,
     };
   },
 

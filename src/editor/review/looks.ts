@@ -15,17 +15,17 @@ export function verdictIcon(verdict: Verdict): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
 }
 
-export function runIcon({ running, problem, gist, kind }: RunEntry): vscode.ThemeIcon {
+export function runIcon({ running, problem, result, kind }: RunEntry): vscode.ThemeIcon {
   if (running) return new vscode.ThemeIcon("loading~spin");
   if (problem) return new vscode.ThemeIcon("warning");
   if (kind === "noise-floor") return new vscode.ThemeIcon("pulse");
-  return gist ? verdictIcon(gist.verdict) : new vscode.ThemeIcon("circle-large-outline");
+  return result ? verdictIcon(result.verdict) : new vscode.ThemeIcon("circle-large-outline");
 }
 
-export function runState({ running, problem, gist, kind }: RunEntry): string {
+export function runState({ running, problem, result, kind }: RunEntry): string {
   if (running) return "running";
   if (problem) return "cannot be read";
-  if (!gist) return kind ? "not scored" : "";
-  const state = kind === "noise-floor" ? "noise floor" : gist.verdict;
-  return gist.delta === null ? state : `${state} ${signed(gist.delta, 3)}`;
+  if (!result) return kind ? "not scored" : "";
+  const state = kind === "noise-floor" ? "noise floor" : result.verdict;
+  return result.delta === null ? state : `${state} ${signed(result.delta, 3)}`;
 }

@@ -2,7 +2,7 @@ import type { ChangeSummary, Source } from "../../change/types.ts";
 import type { Manifest } from "../../results/types.ts";
 import type { Verdict } from "../../score/types.ts";
 
-export interface Gist {
+export interface RunResult {
   verdict: Verdict;
   headline: string;
   delta: number | null;
@@ -16,7 +16,7 @@ export interface RunEntry {
   kind: Manifest["kind"] | null;
   createdAt: string;
   running: boolean;
-  gist: Gist | null;
+  result: RunResult | null;
   change: ChangeSummary | null;
   /** Why the run cannot be read. */
   problem: string | null;
@@ -27,7 +27,7 @@ export interface RunEntry {
 export interface LineReview {
   folder: string;
   /** Null while the review goes on. */
-  gist: Gist | null;
+  result: RunResult | null;
   stale: boolean;
 }
 

@@ -52,7 +52,7 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
         id: folder,
         label: run.name,
         description: runState(run),
-        tooltip: [run.problem ?? (!run.running && run.gist?.headline), folder].filter(Boolean).join("\n"),
+        tooltip: [run.problem ?? (!run.running && run.result?.headline), folder].filter(Boolean).join("\n"),
         iconPath: runIcon(run),
         contextValue: traits.filter(Boolean).join(" "),
         collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,

@@ -67,7 +67,7 @@ export class Runs {
         return a.flatMap(({ folder, stamp }) => (stamps.get(folder) === stamp ? [] : folder));
       };
       const folders = [...new Set([...onlyIn(runs, before), ...onlyIn(before, runs)])];
-      const verdicts = (entries: RunEntry[]): string => entries.map(({ gist }) => gist?.verdict).join();
+      const verdicts = (entries: RunEntry[]): string => entries.map(({ result }) => result?.verdict).join();
       if (isNews || folders.length > 0 || verdicts(runs) !== verdicts(before)) this.changed.fire(folders);
       if (requested) void vscode.commands.executeCommand("captionReview.openResults", vscode.Uri.file(requested));
     } finally {

@@ -50,12 +50,12 @@ describe("the editor's reader of runs", () => {
   it("lists a run's stored verdict only while it is the latest word", async () => {
     const { folder, verdict } = await compared(REWORDED);
     const [run, entry] = [new RunFolder(folder), () => survey(dirname(folder)).runs[0]!];
-    assert.equal(entry().gist?.verdict, verdict);
+    assert.equal(entry().result?.verdict, verdict);
     await withRunLock(run, async () => {
       assert.equal(entry().running, true);
       updateManifest(run, { repeats: 2 });
     });
-    await eventually(() => assert.deepEqual([entry().running, entry().gist], [false, null]));
+    await eventually(() => assert.deepEqual([entry().running, entry().result], [false, null]));
   });
 
   it("lists a run that cannot be read, with the cause, beside the others", () => {
@@ -77,7 +77,7 @@ describe("the editor's reader of runs", () => {
     });
 
     it("gives the changed line its verdict, stale while the config differs", async () => {
-      assert.deepEqual([(await reviewOfLine())?.gist?.verdict, (await reviewOfLine())?.stale], ["worse", false]);
+      assert.deepEqual([(await reviewOfLine())?.result?.verdict, (await reviewOfLine())?.stale], ["worse", false]);
       const file = join(repository, DEMO_ENV_FILE);
       const reviewed = readFileSync(file);
       appendFileSync(file, "NVDS_FSELECT_STATIC_FRAME_COUNT=6\n");

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { inWords } from "../../../src/captions/labels.ts";
+import type { Source } from "../../../src/captions/pairing.ts";
 import { formatSpan } from "../../../src/captions/times.ts";
 import { ARMS, type ArmName } from "../../../src/captions/types.ts";
 import type { Item } from "../../../src/judge/judgement.ts";
@@ -17,7 +18,6 @@ const SECTIONS = {
   interactions: "Interactions",
 };
 type SectionName = keyof typeof SECTIONS;
-type Source = "gt" | ArmName;
 
 const MARKS = { matched: ["check", "Matched"], missed: ["cross", "Missed"], invented: ["plus", "Not in GT"] } as const;
 const FIRST_CHARACTERS = 6000;

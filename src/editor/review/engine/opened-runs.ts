@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type OpenedRun, openRun } from "../../../report/open-run.ts";
 import { RunFolder } from "../../../results/layout.ts";
-import type { Gist } from "../run-entry.ts";
+import type { RunResult } from "../run-entry.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
 /** How much stays open. A run with more chunks than this stays open alone. */
@@ -18,13 +18,13 @@ const kept = new LRUCache<string, { stamp: string; opened: Promise<OpenedRun> }>
   max: MOST_KEPT.runs,
   maxSize: MOST_KEPT.chunks,
 });
-const gists = new Map<string, { stamp: string; gist: Gist }>();
+const results = new Map<string, { stamp: string; result: RunResult }>();
 
 function keyOf({ folder, judge, baseline }: RunChoice): string {
   return JSON.stringify([folder, judge, baseline]);
 }
 
-export function gistOf({ report: { verdict, headline, total } }: OpenedRun): Gist {
+export function resultOf({ report: { verdict, headline, total } }: OpenedRun): RunResult {
   return { verdict, headline, delta: total.delta.combined };
 }
 
@@ -32,7 +32,7 @@ async function read({ folder, judge, baseline }: RunChoice): Promise<OpenedRun> 
   const run = new RunFolder(folder);
   const stamp = quickStamp(run);
   const opened = await openRun(run, { judge, baseline });
-  if (!judge) gists.set(run.path, { stamp, gist: gistOf(opened) });
+  if (!judge) results.set(run.path, { stamp, result: resultOf(opened) });
   return opened;
 }
 
@@ -61,7 +61,7 @@ export function shownRun(choice: RunChoice): Promise<OpenedRun> {
 }
 
 /** The verdict from the last time that this run was opened, if it has not changed since. */
-export function knownGist(run: RunFolder): Gist | undefined {
-  const known = gists.get(run.path);
-  return known?.stamp === quickStamp(run) ? known.gist : undefined;
+export function knownResult(run: RunFolder): RunResult | undefined {
+  const known = results.get(run.path);
+  return known?.stamp === quickStamp(run) ? known.result : undefined;
 }

@@ -6,7 +6,7 @@ import { staleFiles } from "../../../change/stale.ts";
 import type { ChangeSummary } from "../../../change/types.ts";
 import { RunFolder } from "../../../results/layout.ts";
 import type { ChangedLine, PendingChange } from "../run-entry.ts";
-import { currentRun, gistOf } from "./opened-runs.ts";
+import { currentRun, resultOf } from "./opened-runs.ts";
 import { entryOf, sameFolder } from "./run-list.ts";
 
 type Line = Omit<ChangedLine, "review">;
@@ -46,8 +46,8 @@ export async function pendingChange(
     );
     const run = covering.find(({ stale }) => !stale) ?? covering[0];
     if (!run) return { ...line, review: null };
-    const gist = run.running ? null : await currentRun({ folder: run.folder }).then(gistOf, () => undefined);
-    return { ...line, review: gist === undefined ? null : { folder: run.folder, gist, stale: run.stale } };
+    const result = run.running ? null : await currentRun({ folder: run.folder }).then(resultOf, () => undefined);
+    return { ...line, review: result === undefined ? null : { folder: run.folder, result, stale: run.stale } };
   }
   // git resolves links; the editor names its documents by the path that was opened.
   const asOpened = resolve(folder, relative(realpathSync.native(folder), repository));

@@ -7,14 +7,14 @@ import { RunFolder } from "../../../results/layout.ts";
 import { readManifest } from "../../../results/manifest.ts";
 import { storedVerdict } from "../../../results/records.ts";
 import { isRunning, listRuns } from "../../../results/run-folder.ts";
-import type { Gist, RunEntry } from "../run-entry.ts";
-import { knownGist } from "./opened-runs.ts";
+import type { RunEntry, RunResult } from "../run-entry.ts";
+import { knownResult } from "./opened-runs.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
 const entries = new Map<string, RunEntry>();
 
 /** A run that was extended or judged again, and then stopped, still holds its earlier verdict. */
-export function storedGist(run: RunFolder): Gist | null {
+export function storedResult(run: RunFolder): RunResult | null {
   const [verdictAt = 0, manifestAt = 0] = (["verdict.json", "run.json"] as const).map(
     (file) => statSync(run.file(file), { throwIfNoEntry: false })?.mtimeMs,
   );
@@ -23,10 +23,10 @@ export function storedGist(run: RunFolder): Gist | null {
 
 function readEntry(run: RunFolder, stamp: string): RunEntry {
   const known = { folder: run.path, name: run.name, running: isRunning(run), stamp };
-  const bare = { ...known, kind: null, createdAt: statSync(run.path).mtime.toISOString(), gist: null, change: null };
+  const bare = { ...known, kind: null, createdAt: statSync(run.path).mtime.toISOString(), result: null, change: null };
   try {
     const { kind, createdAt, change } = readManifest(run) ?? bare;
-    return { ...known, kind, createdAt, change, gist: storedGist(run), problem: null };
+    return { ...known, kind, createdAt, change, result: storedResult(run), problem: null };
   } catch (error) {
     return { ...bare, problem: describeError(error) };
   }
@@ -37,7 +37,7 @@ export function entryOf(run: RunFolder, watched = false): RunEntry {
   const known = entries.get(run.path);
   const entry = known?.stamp === stamp ? known : readEntry(run, stamp);
   entries.set(run.path, entry);
-  return { ...entry, gist: knownGist(run) ?? entry.gist, stamp: watched ? fullStamp(run) : stamp };
+  return { ...entry, result: knownResult(run) ?? entry.result, stamp: watched ? fullStamp(run) : stamp };
 }
 
 /** The folder itself if it is a run, else the runs in it or in its `results` folder. */

@@ -14,7 +14,7 @@ export type Section = "entities" | "events";
 export type Items = Record<Section, Item[]>;
 
 /** A caption as it is put before the judge. Prose has no items until the judge lists them. */
-export type Exhibit = { items: Items; shown: object } | { items: null; shown: { prose: string } };
+export type ShownCaption = { items: Items; shown: object } | { items: null; shown: { prose: string } };
 
 function shortened(line: string): string {
   return line.length > SHOWN_LINE_CHARACTERS ? `${line.slice(0, SHOWN_LINE_CHARACTERS)}…` : line;
@@ -66,7 +66,7 @@ function withoutLoops(text: string): string {
     .replace(/(\P{N}{4,80}?)\1{8,}/gu, "$1$1$1…");
 }
 
-export function prepareExhibit(text: string, window: Span | null): Exhibit {
+export function showCaption(text: string, window: Span | null): ShownCaption {
   const caption = parseCaption(text, window);
   if (caption.form === "prose") return { items: null, shown: { prose: withoutLoops(caption.text) } };
   const items = {
