@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "../platform/errors.ts";
 import type { Report } from "../report/types.ts";
 import { hasGroundTruth, hasPair } from "../results/captures.ts";
@@ -16,8 +15,6 @@ import type { JobContext } from "./progress.ts";
 import { rememberRun } from "./resume.ts";
 import { storeSearchCheck } from "./search-check.ts";
 import { writeTables } from "./table.ts";
-
-const SEND_MS = 50;
 
 /** Adds the plan to the run's manifest, keeping what earlier captures found. */
 function describeRun(run: RunFolder, plan: Plan): void {
@@ -118,8 +115,7 @@ async function captureAndJudge(plan: Plan, run: RunFolder, job: JobContext): Pro
     judgeStored();
     await capture(plan, run, job, judgeStored);
     judgeStored();
-    // The search check needs no judgements, so it fills the wait for the last ones, once their calls have gone out.
-    if (chosen?.model) await sleep(SEND_MS);
+    // The search check needs no judgements, so it fills the wait for the last ones.
     await storeSearchCheck(run, options.queries ?? plan.change.config.queries, job);
   } finally {
     capturing = false;
