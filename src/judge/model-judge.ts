@@ -1,7 +1,9 @@
+import { everyCallFailed } from "../models/queue.ts";
 import type { Model } from "../models/types.ts";
 import { contentKey } from "../platform/hash.ts";
 import type { Judge, Judgement, JudgeOutcome, JudgeTask } from "./judgement.ts";
 import { readJudgements } from "./reply.ts";
+import { replySchemaFor } from "./reply-schema.ts";
 import { RUBRIC } from "./rubric.ts";
 import { SHOWN_ITEMS, type ShownCaption, showCaption } from "./shown-caption.ts";
 
@@ -24,7 +26,7 @@ function isOverlong({ items }: ShownCaption): boolean {
   return items !== null && Math.max(items.entities.length, items.events.length) > SHOWN_ITEMS;
 }
 
-async function judgeTask(model: Model, task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome> {
+async function judgeTask(model: Pick<Model, "ask">, task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome> {
   const truth = showCaption(task.gt, task.window);
   if (isOverlong(truth)) return { failure: `The ground truth lists more than ${SHOWN_ITEMS} entities or events.` };
   const ref = showCaption(task.ref, task.window);
@@ -49,15 +51,31 @@ async function judgeTask(model: Model, task: JudgeTask, signal: AbortSignal): Pr
     if (!first || !second) throw new Error("A is missing");
     return refFirst ? { ref: first, hyp: second } : { ref: second, hyp: first };
   };
-  const answer = await model.ask({ system: RUBRIC, user, parse, repeat: task.repeat }, signal);
+  const schema = replySchemaFor(truth, candidates);
+  const answer = await model.ask({ system: RUBRIC, user, schema, parse, repeat: task.repeat }, signal);
   return "value" in answer ? { judgement: answer.value } : answer;
 }
 
+/** When the last open question fails and none was ever answered, the fault lies with the model, not with a chunk. */
+function failingAsAWhole(model: Model): Pick<Model, "ask"> {
+  let [open, answered] = [0, false];
+  return {
+    async ask(question, signal) {
+      open++;
+      const answer = await model.ask(question, signal).finally(() => open--);
+      answered ||= "value" in answer;
+      if ("failure" in answer && open === 0 && !answered) throw everyCallFailed(answer.failure);
+      return answer;
+    },
+  };
+}
+
 export function createModelJudge(model: Model): Judge {
+  const watched = failingAsAWhole(model);
   return {
     name: model.name,
     version: contentKey(FORMAT_VERSION, RUBRIC, model.id),
-    judge: (task, signal) => judgeTask(model, task, signal),
+    judge: (task, signal) => judgeTask(watched, task, signal),
     usage: () => model.usage(),
   };
 }

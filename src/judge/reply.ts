@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Pair } from "../captions/matching.ts";
 import { parseReply } from "../models/reply.ts";
 import type { CandidateJudgement, Item, Matching } from "./judgement.ts";
+import { EXAMPLE_GRADE } from "./rubric.ts";
 import { type Items, type Section, SHOWN_ITEMS, type ShownCaption } from "./shown-caption.ts";
 
 const REASON_CHARACTERS = 300;
@@ -11,7 +13,11 @@ const WORDS_WITH_ITEMS = 30;
 // Small models often put a number in quotes.
 const figure = z.union([z.number(), z.string().trim().min(1).transform(Number).pipe(z.number())]);
 const pairList = z.array(z.tuple([figure, figure]));
-const quotes = z.union([z.record(z.string(), z.string()), z.array(z.string())]);
+const numberedQuotes = z
+  .array(z.object({ number: figure, quote: z.string() }))
+  .refine((list) => new Set(list.map(({ number }) => number)).size === list.length, "a number is used twice")
+  .transform((list) => Object.fromEntries(list.map(({ number, quote }) => [number, quote])));
+const quotes = z.union([z.record(z.string(), z.string()), z.array(z.string()), numberedQuotes]);
 const lists = z.object({ entities: quotes.optional(), events: quotes.optional() });
 const grade = lists.extend({
   entity_pairs: pairList,
@@ -74,6 +80,12 @@ function matching(truth: Item[], candidate: Item[], numbers: [number, number][],
   return withoutRepeats({ truth, candidate, pairs: indexes });
 }
 
+/** It would score both arms alike, whatever they say. A true grade can have the same reason, but only of a fall. */
+function copiesExample({ reason, score, entity_pairs: pairs }: z.infer<typeof grade>, truth: ShownCaption): boolean {
+  if (reason.trim() !== EXAMPLE_GRADE.reason || score !== EXAMPLE_GRADE.score) return false;
+  return isDeepStrictEqual(pairs, EXAMPLE_GRADE.entity_pairs) || !/f[ae]ll/i.test(JSON.stringify(truth.shown));
+}
+
 /** One judgement for each candidate, in order. Throws what is wrong with the reply. */
 export function readJudgements(text: string, truth: ShownCaption, candidates: ShownCaption[]): CandidateJudgement[] {
   const reply = parseReply(text, replySchema);
@@ -82,6 +94,7 @@ export function readJudgements(text: string, truth: ShownCaption, candidates: Sh
     const letter = index === 0 ? "A" : "B";
     const graded = reply[letter];
     if (!graded) throw new Error(`${letter} is missing`);
+    if (copiesExample(graded, truth)) throw new Error(`${letter} copies the example instead of grading its caption`);
     const items = itemsOf(candidate, graded, letter);
     return {
       composite: graded.score,

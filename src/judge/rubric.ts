@@ -1,3 +1,15 @@
+/** A model that is too weak to grade gives this back, which shows it up. */
+export const EXAMPLE_GRADE = {
+  entity_pairs: [
+    [1, 2],
+    [2, 1],
+  ],
+  event_pairs: [],
+  reason: "Misses the fall.",
+  score: 0.6,
+};
+
+// Any edit means paying for every stored judgement again.
 // One line, because a program that Windows starts through a .cmd file cannot take a line break in an argument.
 export const RUBRIC = [
   "You grade captions of one short stretch of video against a ground-truth caption of it.",
@@ -22,7 +34,7 @@ export const RUBRIC = [
   "`reason` is at most 15 words on the main fault. Do not name the candidates in it.",
 
   "Reply with one compact JSON object and nothing else, with an entry for each candidate. A pair is [truth number, candidate number]:",
-  '{"A":{"entity_pairs":[[1,2],[2,1]],"event_pairs":[],"reason":"Misses the fall.","score":0.6}}.',
+  `${JSON.stringify({ A: EXAMPLE_GRADE })}.`,
   'Start the entry of a prose candidate with its lists: "entities":{"1":"a quote"},"events":{"1":"a quote"}.',
   'If `truth` is prose, put its lists first: {"truth":{"entities":{},"events":{}},"A":{}}.',
 ].join(" ");

@@ -8,7 +8,7 @@ import { LIMITS } from "../platform/limits.ts";
 import { anthropicUsage } from "./anthropic-usage.ts";
 import type { ClaudeSetup } from "./claude-setup.ts";
 import { jsonOrNull } from "./reply.ts";
-import { CALL_TIMEOUT_MS, CallError, failureKind, type Transport } from "./transport.ts";
+import { CallError, failureKind, type Transport } from "./transport.ts";
 
 // Captions are untrusted, so the CLI gets no tools, servers or skills.
 const FLAGS = [
@@ -25,6 +25,11 @@ const resultMessage = z.object({
   total_cost_usd: z.number().nullish(),
   usage: anthropicUsage,
 });
+/** With `verbose` in the user's settings, it prints a list of all its messages. */
+const printed = z.preprocess(
+  (json) => (Array.isArray(json) ? json.findLast((message) => message?.type === "result") : json),
+  resultMessage,
+);
 
 function failure(output: string, status: number | null, durationMs: number): Error {
   const said = `claude failed (${output.trim().slice(0, 300) || "no output"}).`;
@@ -50,13 +55,14 @@ export function claudeTransport(setup: ClaudeSetup, model: string): Transport {
       // Even with no tools, the CLI attaches any file that the prompt names as @path. In JSON this is the same text.
       input: user.replaceAll("@", "\\u0040"),
       cancelSignal: signal,
-      timeout: CALL_TIMEOUT_MS,
       maxBuffer: LIMITS.replyBytes,
       reject: false,
     }).finally(() => rm(cwd, { recursive: true, force: true }));
     signal.throwIfAborted();
-    const reply = resultMessage.safeParse(jsonOrNull(run.stdout)).data;
-    if (reply && !reply.is_error) return { text: reply.result, ...reply.usage, costUsd: reply.total_cost_usd ?? null };
+    const reply = printed.safeParse(jsonOrNull(run.stdout)).data;
+    if (reply && !reply.is_error) {
+      return { text: reply.result, cutOff: false, calls: 1, ...reply.usage, costUsd: reply.total_cost_usd ?? null };
+    }
     throw failure(reply?.result || run.stderr || run.stdout || "", reply?.api_error_status ?? null, run.durationMs);
   };
 }

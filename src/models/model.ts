@@ -1,8 +1,8 @@
 import { describeError } from "../platform/errors.ts";
 import { contentKey } from "../platform/hash.ts";
 import { cachedReply, cacheReply } from "./cache.ts";
-import { CallQueue, InvalidReply } from "./queue.ts";
-import type { Completion, Transport } from "./transport.ts";
+import { CallQueue } from "./queue.ts";
+import { type Completion, InvalidReply, type Prompt, type Transport } from "./transport.ts";
 import type { Answer, Model, ModelUsage, Question } from "./types.ts";
 
 interface ModelSource {
@@ -29,11 +29,12 @@ export function createModel(source: ModelSource): Model {
   const inFlight = new Map<string, Promise<Answer<{ reply: string }>>>();
   let transport: Promise<Transport> | undefined;
 
-  async function call(system: string, user: string, signal: AbortSignal): Promise<Completion> {
+  async function call(prompt: Prompt, signal: AbortSignal): Promise<Completion> {
     transport ??= source.connect();
     const send = await transport;
     usage.calls++;
-    const completion = await send({ system, user, json: true }, signal);
+    const completion = await send(prompt, signal);
+    usage.calls += completion.calls - 1;
     usage.inputTokens += completion.inputTokens;
     usage.outputTokens += completion.outputTokens;
     if (completion.costUsd !== null) usage.costUsd = (usage.costUsd ?? 0) + completion.costUsd;
@@ -44,10 +45,11 @@ export function createModel(source: ModelSource): Model {
     let rejections = 0;
     return queue.run(async (signal, rejected) => {
       // At temperature 0 the same request would get the same reply.
-      const correction = rejected ? ` Your reply ${++rejections} was rejected: ${rejected.message}. Answer again.` : "";
-      const { text: reply } = await call(question.system + correction, question.user, signal);
+      const correction = rejected ? ` Your reply ${++rejections} was rejected: ${rejected.fault}. Answer again.` : "";
+      const prompt = { system: question.system + correction, user: question.user, json: { schema: question.schema } };
+      const { text: reply, cutOff } = await call(prompt, signal);
       const answer = read(question, reply);
-      if ("failure" in answer) throw new InvalidReply(answer.failure, reply);
+      if ("failure" in answer) throw new InvalidReply(answer.failure, reply, cutOff);
       return { reply, parsed: answer.value };
     }, jobSignal);
   }

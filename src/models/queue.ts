@@ -3,43 +3,42 @@ import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import { UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
-import { CallError, type CallFailure } from "./transport.ts";
+import { CallError, type CallFailure, InvalidReply } from "./transport.ts";
 import type { Answer } from "./types.ts";
+import { ReplyClock, SLOW_ADVICE } from "./waiting.ts";
 
 const MAX_TRIES = 10;
+/** For failures that are paid for. More are spent only on a server where asking again has been seen to help. */
+const PAID_TRIES = { usual: 3, whereTheyHelp: 6 };
+const PAID_FOR: CallFailure[] = ["invalid", "late"];
 /** After this many calls in a row have used up their tries, the rest get one each until something succeeds. */
 const GIVE_UP_STREAK = 3;
+const FAILURES_WITHOUT_A_SUCCESS = 20;
 const TRIES_TO_FIRST_CONTACT = 3;
 const FIRST_PAUSE_MS = 200;
-const LONGEST_PAUSE_MS: Record<CallFailure, number> = {
+const LONGEST_PAUSE_MS: Partial<Record<CallFailure, number>> = {
   "rate limit": 30_000,
   server: 3000,
   unreachable: 10_000,
-  refused: 0,
 };
 const LONGEST_WAIT_MS = 10 * 60_000;
-
-/** A reply arrived but cannot be used. It is asked for again at once. */
-export class InvalidReply extends Error {
-  constructor(
-    reason: string,
-    readonly reply: string,
-  ) {
-    super(reason);
-  }
-}
 
 /** One try. `rejected` is the last invalid reply to the same call, if any. */
 export type Call<T> = (signal: AbortSignal, rejected: InvalidReply | null) => Promise<T>;
 
+export function everyCallFailed(cause: string): UserError {
+  return new UserError(`Every call failed. ${cause}`, "Mend that cause or name another model, then try again.");
+}
+
 /** Runs calls to one server: so many at a time, each tried a bounded number of times. A rate limit uses no try. */
 export class CallQueue {
   private readonly queue: PQueue;
+  private readonly clock = new ReplyClock();
   private readonly stopped = new AbortController();
   private readonly signals = new WeakMap<AbortSignal, AbortSignal>();
+  private readonly seen = { contact: false, success: false, recovery: false, failures: 0 };
   private pausedUntil = 0;
   private failedInARow = 0;
-  private reached = false;
   /** When a rate limit was first met since the last success. */
   private limitedSince: number | null = null;
 
@@ -75,62 +74,66 @@ export class CallQueue {
 
   // A call keeps its worker while it waits, so a struggling server gets fewer requests.
   private async tryRepeatedly<T>(call: Call<T>, signal: AbortSignal): Promise<Answer<T>> {
-    let rejected: InvalidReply | null = null;
-    for (let tries = 1; ; tries++) {
+    const failures: CallError[] = [];
+    for (;;) {
       while (Date.now() < this.pausedUntil) await sleep(this.pausedUntil - Date.now(), null, { signal });
       signal.throwIfAborted();
+      const rejected = failures.findLast((failure) => failure instanceof InvalidReply) ?? null;
       try {
-        const value = await call(signal, rejected);
-        this.reached = true;
-        this.failedInARow = 0;
-        this.limitedSince = null;
+        const value = await this.clock.within((limited) => call(limited, rejected), signal);
+        Object.assign(this.seen, { contact: true, success: true, recovery: this.seen.recovery || failures.length > 0 });
+        [this.failedInARow, this.limitedSince] = [0, null];
         return { value };
       } catch (error) {
-        if (error instanceof InvalidReply) rejected = error;
-        else if (!(error instanceof CallError)) throw error;
-        this.noteFailure(error, tries);
-        if (error instanceof CallError && error.kind === "rate limit") {
-          // The pause grows only while nothing gets through.
-          const blockedMs = Date.now() - (this.limitedSince ?? Date.now());
-          await sleep(pauseMs(error, FIRST_PAUSE_MS + blockedMs / 2), null, { signal });
-          tries--;
-          continue;
-        }
-        const refused = error instanceof CallError && error.kind === "refused";
-        if (refused || tries >= MAX_TRIES || this.failedInARow >= GIVE_UP_STREAK) {
-          if (!refused) this.failedInARow++;
-          const cause = error === rejected ? `The reply was not valid: ${error.message}.` : error.message;
-          return { failure: redact(cause), ...(rejected ? { rawReply: redact(rejected.reply) } : {}) };
-        }
-        if (error instanceof CallError)
-          await sleep(pauseMs(error, FIRST_PAUSE_MS * 2 ** (tries - 1)), null, { signal });
+        if (!(error instanceof CallError)) throw error;
+        if (error.kind !== "rate limit") failures.push(error);
+        this.noteFailure(error, failures.length);
+        if (error.kind !== "rate limit" && this.isSpent(failures)) return this.giveUp(error, rejected);
+        await sleep(this.pauseMs(error, failures.length), null, { signal });
       }
     }
   }
 
-  private noteFailure(error: CallError | InvalidReply, tries: number): void {
-    if (error instanceof InvalidReply || error.kind !== "unreachable") this.reached = true;
-    else if (!this.reached && tries >= TRIES_TO_FIRST_CONTACT) {
-      throw new UserError(error.message, "Check the URL and that the server is running.");
+  private isSpent(failures: CallError[]): boolean {
+    const paid = failures.filter(({ kind }) => PAID_FOR.includes(kind)).length;
+    if (paid >= (this.seen.recovery ? PAID_TRIES.whereTheyHelp : PAID_TRIES.usual)) return true;
+    return failures.at(-1)?.kind === "refused" || failures.length >= MAX_TRIES || this.failedInARow >= GIVE_UP_STREAK;
+  }
+
+  private giveUp(error: CallError, earlier: InvalidReply | null): Answer<never> {
+    if (error.kind !== "refused") this.failedInARow++;
+    const [failure, rejected] = [redact(error.message), error instanceof InvalidReply ? error : earlier];
+    if (!this.seen.success && ++this.seen.failures >= FAILURES_WITHOUT_A_SUCCESS) throw everyCallFailed(failure);
+    return { failure, ...(rejected && { rawReply: redact(rejected.reply) }) };
+  }
+
+  /** Throws where no other call would fare better. */
+  private noteFailure({ kind, message, retryAfterMs }: CallError, tries: number): void {
+    this.seen.contact ||= kind !== "unreachable";
+    if (!this.seen.contact && tries >= TRIES_TO_FIRST_CONTACT) {
+      throw new UserError(message, "Check the URL and that the server is running.");
     }
-    if (error instanceof InvalidReply) return;
-    if (error.kind === "rate limit") {
-      this.limitedSince ??= Date.now();
-      if (Date.now() - this.limitedSince > LONGEST_WAIT_MS) {
-        throw new UserError(error.message, "Run the command again later; finished work is kept.");
-      }
+    if (kind === "late" && !this.seen.success) throw new UserError(message, SLOW_ADVICE);
+    // A server that takes one call at a time lets the others run into the deadline in its own queue.
+    if (kind === "late") this.queue.concurrency = Math.max(1, this.queue.concurrency - 1);
+    if (kind === "rate limit") this.limitedSince ??= Date.now();
+    const blockedMs = kind === "rate limit" ? this.blockedMs() : 0;
+    if (Math.max(blockedMs, retryAfterMs ?? 0) > LONGEST_WAIT_MS) {
+      const when = retryAfterMs ? `in ${Math.ceil(retryAfterMs / 60_000)} minutes` : "later";
+      throw new UserError(message, `Run the command again ${when}; finished work is kept.`);
     }
-    if (error.retryAfterMs === null) return;
-    if (error.retryAfterMs > LONGEST_WAIT_MS) {
-      const minutes = Math.ceil(error.retryAfterMs / 60_000);
-      throw new UserError(error.message, `Run the command again in ${minutes} minutes; finished work is kept.`);
-    }
+    this.clock.notice(`Model calls are being held back: ${message}`, blockedMs + (retryAfterMs ?? 0));
     // The limit is the account's, so every worker waits.
-    this.pausedUntil = Math.max(this.pausedUntil, Date.now() + error.retryAfterMs);
+    this.pausedUntil = Math.max(this.pausedUntil, Date.now() + (retryAfterMs ?? 0));
   }
-}
 
-function pauseMs(error: CallError, wantedMs: number): number {
-  const longest = Math.min(wantedMs, LONGEST_PAUSE_MS[error.kind]);
-  return longest * (0.5 + Math.random() / 2);
+  private blockedMs(): number {
+    return Date.now() - (this.limitedSince ?? Date.now());
+  }
+
+  /** Under a rate limit, the pause grows only while nothing gets through. */
+  private pauseMs({ kind }: CallError, tries: number): number {
+    const wanted = kind === "rate limit" ? FIRST_PAUSE_MS + this.blockedMs() / 2 : FIRST_PAUSE_MS * 2 ** (tries - 1);
+    return Math.min(wanted, LONGEST_PAUSE_MS[kind] ?? 0) * (0.5 + Math.random() / 2);
+  }
 }

@@ -4,14 +4,18 @@ export interface Prompt {
   /** Shown before `user`, each after its label. */
   pictures?: { label: string; jpeg: Buffer }[];
   user: string;
-  /** The reply must be one JSON object. */
-  json?: boolean;
+  /** The reply must be one JSON object. The schema is enforced where the server can. */
+  json?: { schema?: object };
   /** Request fields that are sent as they are, even if the server refuses them. */
   fields?: Record<string, unknown>;
 }
 
 export interface Completion {
   text: string;
+  /** It ended at the limit on tokens. */
+  cutOff: boolean;
+  /** How many calls were paid for. */
+  calls: number;
   inputTokens: number;
   outputTokens: number;
   costUsd: number | null;
@@ -21,7 +25,7 @@ export interface Completion {
 export type Transport = (prompt: Prompt, signal: AbortSignal) => Promise<Completion>;
 
 /** `refused` fails this question for good. The other kinds are worth another try. */
-export type CallFailure = "rate limit" | "server" | "unreachable" | "refused";
+export type CallFailure = "rate limit" | "server" | "unreachable" | "late" | "invalid" | "refused";
 
 export class CallError extends Error {
   constructor(
@@ -34,7 +38,19 @@ export class CallError extends Error {
   }
 }
 
-export const CALL_TIMEOUT_MS = 10 * 60_000;
+/** A reply arrived but cannot be used. One that ran out of tokens would do so again. */
+export class InvalidReply extends CallError {
+  constructor(
+    readonly fault: string,
+    readonly reply: string,
+    cutOff = false,
+  ) {
+    super(
+      cutOff ? "The model ran out of tokens before its answer was complete." : `The reply was not valid: ${fault}.`,
+      cutOff ? "refused" : "invalid",
+    );
+  }
+}
 
 export function failureKind(status: number): CallFailure {
   if (status === 429) return "rate limit";

@@ -30,6 +30,8 @@ export interface Question<T> {
   user: string;
   /** Throws, with the reason, on a reply that is not valid. Only valid replies are cached. */
   parse(reply: string): T;
+  /** A JSON schema of a valid reply, for servers that can hold the model to it. */
+  schema?: object;
   /** Joins the cache key, so that a repeat is asked afresh. */
   repeat?: number;
 }

@@ -43,11 +43,11 @@ export interface CaptionerJob {
   /** Ends the work without dropping replies that are on their way. */
   windDown?: AbortSignal;
   /** Called as each reply arrives. */
-  onChunk(chunk: CapturedChunk): void;
+  onChunk(chunk: Captioned): void;
 }
 
-/** A chunk that the model turned down has no text, and the reason. */
-export type Captioned = CapturedChunk & { refusal?: string };
+/** `cutOff`: it ended at the limit on tokens. A chunk that the model turned down has no text, and the reason. */
+export type Captioned = CapturedChunk & { cutOff?: boolean; refusal?: string };
 
 function promptFor(frames: Frame[], { window }: Chunk, settings: CaptionSettings): Prompt {
   return {
@@ -123,9 +123,16 @@ export class Captioner {
       if (job.windDown?.aborted) return null;
       const began = performance.now();
       try {
-        const { text, inputTokens, outputTokens } = await send(promptFor(frames, chunk, this.settings), signal);
+        const { text, cutOff, inputTokens, outputTokens } = await send(promptFor(frames, chunk, this.settings), signal);
         const caption = redact(withoutThinking(text).trim());
-        const captioned = { ...seen, text: caption, inputTokens, outputTokens, latencyMs: performance.now() - began };
+        const captioned = {
+          ...seen,
+          text: caption,
+          cutOff,
+          inputTokens,
+          outputTokens,
+          latencyMs: performance.now() - began,
+        };
         job.onChunk(captioned);
         return captioned;
       } catch (error) {

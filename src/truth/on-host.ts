@@ -49,10 +49,13 @@ async function captionVideo(
       ADVICE,
     );
   }
-  const uncaptioned = (await askForMissing()).map(({ refusal: _refusal, ...chunk }) => chunk);
-  const chunks = [...kept.values(), ...uncaptioned].sort((a, b) => a.id - b.id);
-  // A reasoning model's notes count as output, so the number of tokens does not show a caption that was cut off.
+  const uncaptioned = await askForMissing();
+  const captioned = [...uncaptioned, ...kept.values()].sort((a, b) => a.id - b.id);
+  const chunks = captioned.map(({ cutOff: _cutOff, refusal: _refusal, ...chunk }) => chunk);
+  // Reasoning counts as output, so only the server can say that a caption was cut off.
   const warnings = chunkWarnings(chunks, { ...request, max_tokens: Number.POSITIVE_INFINITY });
+  const cut = captioned.filter(({ cutOff }) => cutOff).length;
+  if (cut > 0) warnings.push(`${cut} of ${chunks.length} chunks ran out of tokens, so their ends are missing.`);
   const unknown = { seconds: null, maxTokens: null, log: null };
   return { ...unknown, chunks, plannedChunks: planned.length, sampling: "uniform", warnings };
 }

@@ -113,7 +113,8 @@ describe("charxiv run", () => {
     assert.deepEqual(imported.report.stats, report.subsets[0].stats);
     assert.match(imported.report.notes.join(), /mock-judge: 0 calls/);
     const failing = await run("charxiv", "grade", ...(await serve(() => "Fine.")).judgeArgs);
-    assert.ok(failing.report.stats.N_invalid > 100 && failing.report.stats["Overall Score"] === 0);
+    assert.equal(failing.exitCode, 2);
+    assert.match(String(failing.stderr), /Every call failed\. The reply was not valid/);
   });
 
   it("asks only what went unanswered, and never mixes in another model's answers", async () => {

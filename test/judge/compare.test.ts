@@ -40,27 +40,30 @@ describe("compare with a model judge", () => {
     assert.equal(mock.requests.length, 21);
   });
 
-  it("gives no pass when every reply fails, even for identical captions", async () => {
-    const files = compareArgs(80, (id) => 3 + (id % 3));
-    const { report, exitCode } = await compare(await serve({ reply: () => "I cannot." }), [
-      ...files,
-      "--fail-on",
-      "inconclusive",
+  it("stops with the cause when every reply fails, even for identical captions", async () => {
+    const mock = await serve({ reply: () => "I cannot." });
+    const { report, exitCode, stderr } = await compare(mock, [
+      ...compareArgs(80, (id) => 3 + (id % 3)),
+      "--max-workers",
+      "4",
     ]);
-    assert.deepEqual([report.verdict, report.total.chunks, exitCode], ["inconclusive", 0, 1]);
+    assert.deepEqual([report, exitCode], [null, 2]);
+    assert.match(String(stderr), /Error: Every call failed\. The reply was not valid/);
+    assert.ok(mock.requests.length < 40, `${mock.requests.length} calls`);
   });
 
   it("keeps a failed reply in the run, and does not list a judge that only failed", async () => {
     const [home, model] = [scratchFolder(), await serve({ reply: () => "I would rather not." })];
-    const { report } = await compare(
+    const { stderr } = await compare(
       model,
       compareArgs(12, () => 1),
       home,
     );
-    const files = readdirSync(report.folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+    const folder = /Run folder: (.*)/.exec(String(stderr))![1]!;
+    const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
       /\.(json|txt)$/.test(name),
     );
-    assert.ok(files.some((name) => readFileSync(join(report.folder, name), "utf8").includes("I would rather not.")));
+    assert.ok(files.some((name) => readFileSync(join(folder, name), "utf8").includes("I would rather not.")));
     const env = { CAPTION_REVIEW_HOME: home };
     await cli(["judge", "--judge", "offline"], { env });
     const again = JSON.parse(String((await cli(["table", "--json"], { env })).stdout));

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import * as z from "zod";
 import type { JudgeTask } from "../../src/judge/judgement.ts";
 import { createModelJudge } from "../../src/judge/model-judge.ts";
 import type { Model, Question } from "../../src/models/types.ts";
+import { contentKey } from "../../src/platform/hash.ts";
 import { quietJob } from "../support/harness.ts";
 import { judgeReply } from "../support/judge-reply.ts";
 import { caption } from "./sample-captions.ts";
@@ -110,6 +112,44 @@ describe("the model judge", () => {
   for (const [fault, changes, message] of faults) {
     it(`refuses ${fault}`, () => assert.rejects(judged({}, graded(changes)), message));
   }
+
+  it("refuses the rubric's example, as SmolLM2-135M gives it back, but not a true miss of a fall", async () => {
+    const echo = '{"entity_pairs":[[1,2],[2,1]],"event_pairs":[],"reason":"Misses the fall.","score":0.6}';
+    const fall = `${caption(3).replace("approach pallet bay", "fall")}`;
+    await assert.rejects(
+      judged({ gt: fall, hyp: caption(2) }, () => `{"A":${echo}, "B":${echo} }`),
+      /copies the example/,
+    );
+    const sameWords = graded({ entity_pairs: [[1, 1]], reason: "Misses the fall.", score: 0.6 });
+    await assert.rejects(judged({}, sameWords), /copies the example/);
+    assert.equal((await judged({ gt: fall }, sameWords)).judgement.hyp.composite, 0.6);
+  });
+
+  it("keeps the rubric that stored judgements were paid under", async () => {
+    assert.equal(contentKey((await judged({})).asked.system), "9f11bf3d37573e27d09e784502df2a7e");
+  });
+
+  it("asks for a schema that fits its captions, and reads the numbered quotes that it calls for", async () => {
+    const quotes = (...texts: string[]) => texts.map((quote, index) => ({ number: index + 1, quote }));
+    const lists = { entities: quotes("dog", "ball"), events: quotes("chases") };
+    const grade = { ...lists, entity_pairs: [[2, 2]], event_pairs: [], reason: "Fine.", score: 0.85 };
+    const [text, reply] = ["A dog chases a ball.", { truth: lists, A: grade }];
+    const prose = await judged({ gt: text, ref: text, hyp: text }, () => JSON.stringify(reply));
+    assert.deepEqual(prose.judgement.hyp.entities.truth, [{ label: "dog" }, { label: "ball" }]);
+    assert.ok(z.fromJSONSchema(prose.asked.schema!).safeParse(reply).success);
+
+    const { asked } = await judged({});
+    const [schema, valid] = [z.fromJSONSchema(asked.schema!), JSON.parse(graded({ entity_pairs: [[3, 1]] })())];
+    const wrong = [
+      { A: valid.A },
+      JSON.parse(graded({ entity_pairs: [[4, 1]] })()),
+      JSON.parse(graded({ score: 4 })()),
+    ];
+    assert.deepEqual(
+      [valid, ...wrong].map((json) => schema.safeParse(json).success),
+      [true, false, false, false],
+    );
+  });
 
   it("reads a reply behind notes, in a fence, with quoted numbers", async () => {
     const reply = () =>

@@ -44,6 +44,15 @@ describeTier("judging through the real claude CLI", ["claude"], () => {
     assert.doesNotMatch(JSON.stringify(mock.requests[0]!.body), /in verse/);
   });
 
+  it("reads the answer, in one call, when the user's settings make it verbose", async () => {
+    mock = await startModelMock();
+    const env = mock.claudeEnv();
+    mkdirSync(join(env.HOME, ".claude"));
+    writeFileSync(join(env.HOME, ".claude/settings.json"), '{"verbose":true,"env":{"ANTHROPIC_API_KEY":"dummy-key"}}');
+    const { total } = JSON.parse(String((await compare(compareArgs(1), env)).stdout));
+    assert.deepEqual([total.chunks, mock.requests.length], [1, 1]);
+  });
+
   it("does not send the usual login to another --judge-url", async () => {
     mock = await startModelMock();
     const other = await startModelMock();

@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { findEndpoint } from "../../src/models/endpoint.ts";
 import { openModel } from "../../src/models/open-model.ts";
 import { parseReply } from "../../src/models/reply.ts";
 import type { Backend } from "../../src/models/types.ts";
+import { slowCalls } from "../../src/models/waiting.ts";
 import { storePath } from "../../src/platform/locations.ts";
 import { quietJob } from "../support/harness.ts";
-import { type MockOptions, type ModelMock, startModelMock } from "../support/model-mock.ts";
+import { type MockOptions, type MockRequest, type ModelMock, startModelMock } from "../support/model-mock.ts";
 
 const GOOD = '{"n":1}';
 const { signal } = quietJob();
@@ -25,6 +27,14 @@ describe("a reasoning model's reply", () => {
   it("is never a draft among its notes", () => {
     for (const reply of [`<think>Perhaps ${GOOD}, but`, `Perhaps ${GOOD}</think>`]) assert.throws(() => parse(reply));
     assert.equal(parse(`<think>Perhaps {"n":2}</think>${GOOD}`), 1);
+  });
+
+  it("is found among remarks with braces, but not beside another answer or inside a broken one", () => {
+    assert.equal(parse(`Pairs are {a, b}, as in {"x": 2}. "So:\n${GOOD}\nAgain: ${GOOD} }`), 1);
+    assert.equal(parse('{"quote":"a \\" and a }","n":1} {'), 1);
+    assert.equal(parse(`Perhaps {"n":2}</think>${GOOD}`), 1);
+    assert.throws(() => parse(`${GOOD} The caption says {"n":2}.`), /more than one answer/);
+    assert.throws(() => parse(`{"inner":${GOOD},"n":`), /not one complete/);
   });
 
   it("may quote a think tag", () => assert.equal(parse('{"quote":"</think>","n":1}'), 1));
@@ -105,19 +115,51 @@ describe("a model behind the queue", () => {
     assert.ok(results.every(({ status }) => status === "rejected") && mock.requests.length <= 8);
   });
 
-  it("says what was wrong when it asks again, gives up after ten tries and keeps the raw text", async () => {
+  it("says what was wrong when it asks again, gives up after three tries and keeps the raw text", async () => {
     const model = await serve(() => '{"n":"one"}');
     const answer = await model.ask(question("a"), signal);
     assert.ok("failure" in answer);
     assert.equal(answer.rawReply, '{"n":"one"}');
-    assert.equal(mock.requests.length, 10);
+    assert.equal(mock.requests.length, 3);
     assert.match(mock.requests[1]!.system, /rejected: n: .*number/);
   });
 
-  it("stops paying for retries once nothing works", async () => {
-    const answers = await askMany(await serve(() => "no"), 100);
-    assert.ok(answers.every((answer) => "failure" in answer));
-    assert.ok(mock.requests.length < 170, `${mock.requests.length} calls`);
+  it("stops paying for retries once nothing works any more", async () => {
+    const answers = await askMany(await serve((_, index) => (index === 0 ? GOOD : "no")), 100);
+    assert.equal(answers.filter((answer) => "failure" in answer).length, 99);
+    assert.ok(mock.requests.length < 115, `${mock.requests.length} calls`);
+  });
+
+  it("gives a reply a deadline that blanks do not put off, and says that it is slow", async () => {
+    process.env.CAPTION_REVIEW_REPLY_SECONDS = "0.5";
+    const notices: string[] = [];
+    slowCalls.on("notice", (message) => notices.push(message));
+    const model = await serve(() => ({ status: 200, blanksEveryMs: 20 }));
+    await assert.rejects(askMany(model, 9), /No reply came within 0.5 s.*CAPTION_REVIEW_REPLY_SECONDS/);
+    slowCalls.removeAllListeners();
+    assert.equal(mock.requests.length, 4);
+    assert.match(notices[0]!, /has had no reply for/);
+  });
+
+  it("asks a late call again where others have been answered", async () => {
+    process.env.CAPTION_REVIEW_REPLY_SECONDS = "1";
+    const model = await serve((_, index) => (index === 1 ? sleep(1500, GOOD) : GOOD));
+    assert.deepEqual([await askMany(model, 2), mock.requests.length], [[{ value: 1 }, { value: 1 }], 3]);
+  });
+
+  it("asks for a schema, and falls back from it once, whether or not the refusal names it", async () => {
+    const formatOf = ({ body }: MockRequest) => (body.response_format as { type: string } | undefined)?.type;
+    const schema = { type: "object", properties: { n: { type: "integer", minimum: 1 } } };
+    const model = await serve((request) => {
+      if (formatOf(request) === "json_schema") return { status: 400, body: "Not supported" };
+      return formatOf(request) ? { status: 400, body: "Unknown field response_format" } : GOOD;
+    });
+    for (const n of [1, 2]) assert.deepEqual(await model.ask({ ...question(n), schema }, signal), { value: 1 });
+    assert.deepEqual(mock.requests.map(formatOf), ["json_schema", "json_object", undefined, undefined]);
+    await open("anthropic").ask({ ...question(3), schema }, signal);
+    assert.deepEqual(mock.requests.at(-1)!.body.output_config, {
+      format: { type: "json_schema", schema: { type: "object", properties: { n: { type: "integer" } } } },
+    });
   });
 
   it("holds every worker back for Retry-After", async () => {

@@ -19,7 +19,7 @@ describe("judging a run again", () => {
   async function report(resultsRoot: string, ...args: string[]) {
     const env = { CAPTION_REVIEW_HOME: scratchFolder() };
     const { stdout, stderr } = await cli([...args, "--results-root", resultsRoot, "--json"], { env });
-    return { ...JSON.parse(stdout), stderr };
+    return { ...JSON.parse(stdout || "{}"), stderr };
   }
 
   async function judgedRun() {
@@ -52,8 +52,8 @@ describe("judging a run again", () => {
     const { judgeArgs } = await serve(broken);
     const table = readFileSync(scene.scoresCsv, "utf8");
     for (const args of [judgeArgs, [...judgeArgs, "--judge-model", "another"]]) {
-      const { stderr, ...after } = await again("judge", ...args);
-      assert.match(stderr, /Every call failed/);
+      assert.match((await again("judge", ...args)).stderr, /Error: Every call failed/);
+      const { stderr, ...after } = await again("table");
       assert.deepEqual({ ...after, stderr: first.stderr }, first);
       assert.equal(readFileSync(scene.scoresCsv, "utf8"), table);
     }

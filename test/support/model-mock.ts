@@ -19,7 +19,8 @@ export interface MockRequest {
 }
 
 /** The model's text, or a raw HTTP response. */
-export type MockReply = string | { status: number; headers?: Record<string, string>; body?: string };
+export type MockReply =
+  string | { status: number; headers?: Record<string, string>; body?: string; blanksEveryMs?: number };
 
 export interface MockOptions {
   latencyMs?: number;
@@ -88,7 +89,10 @@ export async function startModelMock(options: MockOptions = {}) {
     await latency;
     load.now--;
     if (typeof reply === "string") answer(response, request, reply);
-    else
+    else if (reply.blanksEveryMs) {
+      const blanks = setInterval(() => response.write(" "), reply.blanksEveryMs);
+      response.writeHead(reply.status).on("close", () => clearInterval(blanks));
+    } else
       response
         .writeHead(reply.status, { "content-type": "application/json", ...reply.headers })
         .end(reply.body ?? "{}");

@@ -171,6 +171,19 @@ describeTier("ground truth made on the host", ["ffmpeg"], function () {
     assert.doesNotMatch(stored(cwd), /think/);
   });
 
+  it("warns of captions that ignore the sections, as SmolVLM-256M's do, or that ran out of tokens", async () => {
+    const loop = { message: { content: "The scene is set in a forest. ".repeat(600) }, finish_reason: "length" };
+    const mock = await serve({
+      reply: (_, index) =>
+        index === 0
+          ? "The camera captures a scene that is not certain to be true."
+          : { status: 200, body: JSON.stringify({ choices: [loop] }) },
+    });
+    const { stderr } = await gt(await folderWithFootage({ dock: 20 }), mock.args);
+    assert.match(String(stderr), /2 of 2 chunks ignore the sections.*1 of 2 chunks ran out of tokens/s);
+    assert.equal(mock.requests.length, 2);
+  });
+
   it("is made while the arms are captured, and a pair is judged once its own is there", async () => {
     const captured = new EventTarget();
     const held = once(captured, "all");

@@ -1,3 +1,4 @@
+import { everyCallFailed } from "../../models/queue.ts";
 import { withoutThinking } from "../../models/reply.ts";
 import type { Model } from "../../models/types.ts";
 import type { JobContext } from "../../review/progress.ts";
@@ -47,6 +48,7 @@ async function askJudge(model: Model, pending: Pending[], job: JobContext): Prom
     job.emit({ type: "step", stage: "charxiv", message: "Grading", done, total: pending.length });
   };
   await Promise.all(inBatches(pending).map(gradeOne));
+  if (failures[0] && failures.length === pending.length) throw everyCallFailed(failures[0]);
   if (failures.length > 0) {
     job.emit({
       type: "warning",

@@ -36,6 +36,7 @@ function instructions({ rubric, subset }: ChartQuestion): string {
   ].join(" ");
 }
 
+const wanted = z.object({ answer: z.string(), score: z.literal([0, 1]) });
 const graded = z.object({ answer: z.unknown().optional(), score: z.literal([0, 1, "0", "1"]) });
 
 export interface Submission {
@@ -55,13 +56,15 @@ export async function gradeBatch(model: Model, batch: Submission[], signal: Abor
     index + 1,
     { question: question.text, truth: question.answer, response: shown(response) },
   ]);
-  const schema = z.object(Object.fromEntries(batch.map((_, index) => [index + 1, graded])));
+  const forEachItem = <T extends z.ZodType>(entry: T): z.ZodObject<Record<string, T>> =>
+    z.object(Object.fromEntries(batch.map((_, index) => [index + 1, entry])));
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(forEachItem(wanted));
   const parse = (reply: string): Grade[] =>
-    Object.values(parseReply(reply, schema)).map(({ answer = "", score }) => ({
+    Object.values(parseReply(reply, forEachItem(graded))).map(({ answer = "", score }) => ({
       outcome: Number(score) === 1 ? "right" : "wrong",
       extracted: typeof answer === "string" ? answer : JSON.stringify(answer),
     }));
   const user = JSON.stringify(Object.fromEntries(items));
-  const answer = await model.ask({ system: instructions(batch[0].question), user, parse }, signal);
+  const answer = await model.ask({ system: instructions(batch[0].question), user, schema, parse }, signal);
   return "value" in answer ? answer.value : answer.failure;
 }

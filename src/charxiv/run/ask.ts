@@ -1,11 +1,15 @@
 import type { Endpoint } from "../../models/endpoint.ts";
 import { chatClient } from "../../models/openai.ts";
 import { CallQueue } from "../../models/queue.ts";
+import { withoutThinking } from "../../models/reply.ts";
+import { CallError } from "../../models/transport.ts";
 import { UserError } from "../../platform/errors.ts";
 import { redact } from "../../platform/secrets.ts";
 import type { JobContext } from "../../review/progress.ts";
 import { imageUrl } from "../data/image-url.ts";
 import type { ChartQuestion } from "../types.ts";
+
+const OUT_OF_TOKENS = "The response was empty, because reasoning used up the token limit that this check sets.";
 
 export interface ChartServer {
   endpoint: Endpoint;
@@ -40,17 +44,22 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
   const queue = new CallQueue(server.workers);
   const { name, questions, answered } = asking;
   const failures: string[] = [];
-  let done = answered;
+  let [done, outOfTokens] = [answered, 0];
   const ask = async (question: ChartQuestion): Promise<void> => {
     const answer = await queue.run(async (signal) => {
       const content = [
         { type: "image_url", image_url: { url: await imageUrl(asking.images.get(question.chart.id) ?? "") } },
         { type: "text", text: question.prompt },
       ];
-      const { text } = await chat(
+      const { text, cutOff } = await chat(
         { ...server.fields, model: server.model, messages: [{ role: "user", content }] },
         signal,
       );
+      if (cutOff && !withoutThinking(text).trim()) {
+        // A limit of ours says nothing about the model. One from the settings under test makes a wrong answer.
+        if (!("max_tokens" in server.fields)) throw new CallError(OUT_OF_TOKENS, "refused");
+        outOfTokens++;
+      }
       asking.keep(question, redact(text));
     }, job.signal);
     if ("failure" in answer) failures.push(answer.failure);
@@ -66,10 +75,16 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
   const results = await Promise.allSettled(questions.toSorted(askingOrder).map(ask));
   const stopped = results.find((result) => result.status === "rejected");
   if (stopped) throw stopped.reason;
+  if (outOfTokens > 0) {
+    const message = `${outOfTokens} of ${name}'s responses are empty, and count as wrong, because reasoning used up its token limit of ${server.fields.max_tokens}.`;
+    job.emit({ type: "warning", message });
+  }
   if (failures.length === 0) return;
   const cause = `${name} left ${failures.length} of ${answered + questions.length} questions unanswered. ${failures[0]}`;
   const nextStep = `To ask only those, run the command again with --desc ${asking.run}.`;
-  if (answered === 0 && failures.length === questions.length)
-    throw new UserError(cause, "Check that the model takes images.");
+  if (answered === 0 && failures.length === questions.length) {
+    const check = failures[0] === OUT_OF_TOKENS ? "can answer with less reasoning" : "takes images";
+    throw new UserError(cause, `Check that the model ${check}.`);
+  }
   job.emit({ type: "warning", message: `${cause} ${nextStep}` });
 }

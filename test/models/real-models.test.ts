@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { readCaptionFile } from "../../src/captions/file.ts";
+import { hasFfmpeg } from "../../src/video/ffmpeg.ts";
+import { writeFiles } from "../change/repository.ts";
+import { compareArgs } from "../judge/sample-captions.ts";
+import { useOwnStore } from "../review/support.ts";
+import { cli, scratchFolder } from "../support/harness.ts";
+import { hasRealModel, REAL_MODELS, startRealModel } from "../support/llama.ts";
+
+type Served = Awaited<ReturnType<typeof startRealModel>>;
+
+/** Skipped with a notice, even under .ci/run, where the model could not be downloaded. */
+function describeWithModel(kind: keyof typeof REAL_MODELS, body: (model: () => Served) => void) {
+  describe(`${REAL_MODELS[kind].name} behind llama.cpp`, function () {
+    if (!hasRealModel(kind) || !hasFfmpeg())
+      return void it("skipped: needs ffmpeg, and .ci/real-models to get the model");
+    this.timeout(300_000);
+    useOwnStore();
+    let model: Served;
+    before(async () => {
+      model = await startRealModel(kind);
+    });
+    after(() => model?.stop());
+    body(() => model);
+  });
+}
+
+async function truthOfRedClip({ url }: Served) {
+  const cwd = scratchFolder();
+  writeFiles(cwd, { "own.yaml": "prompt: What colour is the picture? Answer in one word.\n" });
+  mkdirSync(join(cwd, "videos"));
+  await execa("ffmpeg", ["-f", "lavfi", "-i", "color=red:s=320x240:d=2", "videos/red.mp4"], { cwd });
+  const args = ["--gt-endpoint", url, "--gt-frames", "1", "--config", "own.yaml", "--desc", "t", "--results-root", "."];
+  return { ...(await cli(["gt", ...args], { cwd })), file: join(cwd, "t/captions/red/gt.txt") };
+}
+
+describeWithModel("vision", (model) => {
+  it("sees the frame that is cut for it, and its reply becomes ground truth", async () => {
+    const { exitCode, stderr, file } = await truthOfRedClip(model());
+    assert.equal(exitCode, 0, String(stderr));
+    assert.match(String(stderr), /by SmolVLM-256M-Instruct/);
+    assert.match(readCaptionFile(file)[0]!.text, /\bred\b/i);
+  });
+});
+
+describeWithModel("judge", (model) => {
+  it("is held to the reply's schema, and gets no verdict out of copying the rubric's example", async () => {
+    const judge = ["--judge-url", model().url, "--judge-model", model().name];
+    const { exitCode, stderr } = await cli(["compare", ...compareArgs(1, () => 3), ...judge]);
+    assert.equal(exitCode, 2, String(stderr));
+    assert.match(String(stderr), /Every call failed.*A copies the example/);
+  });
+
+  it("is said to take no images", async () => {
+    const { exitCode, stderr } = await truthOfRedClip(model());
+    assert.equal(exitCode, 2);
+    assert.match(String(stderr), /image input is not supported.*Name a model that takes images/);
+  });
+});
