@@ -4,7 +4,7 @@ import { createModelJudge } from "../../src/judge/model-judge.ts";
 import { openModel } from "../../src/models/open-model.ts";
 import type { Model } from "../../src/models/types.ts";
 import { quietJob, sharedData } from "../support/harness.ts";
-import { hasRealModel, startRealModel } from "../support/llama.ts";
+import { hasRealModel, REAL_MODELS, startRealModel } from "../support/llama.ts";
 import type { Row } from "./measure.ts";
 
 const SCENES = ["hospital", "traffic", "warehouse"];
@@ -41,8 +41,12 @@ function watched(model: Model, replies: string[]): Model {
 }
 
 export default async function* (): AsyncGenerator<Row> {
-  if (!hasRealModel("judge") || !existsSync(sharedData())) return;
-  const [{ name, url, stop }, waiting, replies] = [await startRealModel("judge"), tasks(), [] as string[]];
+  if (!hasRealModel(REAL_MODELS.largerJudge) || !existsSync(sharedData())) return;
+  const [{ name, url, stop }, waiting, replies] = [
+    await startRealModel(REAL_MODELS.largerJudge),
+    tasks(),
+    [] as string[],
+  ];
   let calls = 0;
   while (waiting.length > 0) {
     const { model } = openModel({ backend: "openai", url, model: name, workers: 1 });

@@ -13,15 +13,15 @@ import { hasRealModel, REAL_MODELS, startRealModel } from "../support/llama.ts";
 type Served = Awaited<ReturnType<typeof startRealModel>>;
 
 /** Skipped with a notice, even under .ci/run, where the model could not be downloaded. */
-function describeWithModel(kind: keyof typeof REAL_MODELS, body: (model: () => Served) => void) {
-  describe(`${REAL_MODELS[kind].name} behind llama.cpp`, function () {
-    if (!hasRealModel(kind) || !hasFfmpeg())
+function describeWithModel(name: string, body: (model: () => Served) => void) {
+  describe(`${name} behind llama.cpp`, function () {
+    if (!hasRealModel(name) || !hasFfmpeg())
       return void it("skipped: needs ffmpeg, and .ci/real-models to get the model");
     this.timeout(300_000);
     useOwnStore();
     let model: Served;
     before(async () => {
-      model = await startRealModel(kind);
+      model = await startRealModel(name);
     });
     after(() => model?.stop());
     body(() => model);
@@ -37,7 +37,7 @@ async function truthOfRedClip({ url }: Served) {
   return { ...(await cli(["gt", ...args], { cwd })), file: join(cwd, "t/captions/red/gt.txt") };
 }
 
-describeWithModel("vision", (model) => {
+describeWithModel(REAL_MODELS.vision, (model) => {
   it("sees the frame that is cut for it, and its reply becomes ground truth", async () => {
     const { exitCode, stderr, file } = await truthOfRedClip(model());
     assert.equal(exitCode, 0, String(stderr));
@@ -46,7 +46,7 @@ describeWithModel("vision", (model) => {
   });
 });
 
-describeWithModel("judge", (model) => {
+describeWithModel(REAL_MODELS.judge, (model) => {
   it("is held to the reply's schema, and gets no verdict out of copying the rubric's example", async () => {
     const judge = ["--judge-url", model().url, "--judge-model", model().name];
     const { exitCode, stderr } = await cli(["compare", ...compareArgs(1, () => 3), ...judge]);

@@ -6,17 +6,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { findProgram } from "./harness.ts";
 
-/** The files that .ci/real-models makes. */
+/** What .ci/real-models installs. The larger two need its `--bench`. */
 export const REAL_MODELS = {
-  judge: { name: "SmolLM2-135M-Instruct", files: { "--model": "judge.gguf" } },
-  vision: { name: "SmolVLM-256M-Instruct", files: { "--model": "vision.gguf", "--mmproj": "mmproj-vision.gguf" } },
+  judge: "SmolLM2-135M-Instruct",
+  vision: "SmolVLM-256M-Instruct",
+  largerJudge: "SmolLM2-1.7B-Instruct",
+  largerVision: "SmolVLM2-500M-Video-Instruct",
 };
-type Kind = keyof typeof REAL_MODELS;
 
-const pathOf = (file: string) => join(process.env.CAPTION_REVIEW_TOOLS ?? "", "models", file);
+const pathOf = (name: string) => join(process.env.CAPTION_REVIEW_TOOLS ?? "", "models", `${name}.gguf`);
 
-export function hasRealModel(kind: Kind) {
-  return Boolean(findProgram("llama-server")) && Object.values(REAL_MODELS[kind].files).map(pathOf).every(existsSync);
+export function hasRealModel(name: string) {
+  return Boolean(findProgram("llama-server")) && existsSync(pathOf(name));
 }
 
 async function freePort() {
@@ -28,10 +29,10 @@ async function freePort() {
 }
 
 /** Serves the model with llama.cpp on loopback, on one thread at the lowest priority. */
-export async function startRealModel(kind: Kind) {
-  const [{ name, files }, port] = [REAL_MODELS[kind], await freePort()];
+export async function startRealModel(name: string) {
+  const [projector, port] = [pathOf(`mmproj-${name}`), await freePort()];
   const args = [
-    ...Object.entries(files).flatMap(([flag, file]) => [flag, pathOf(file)]),
+    ...["--model", pathOf(name), ...(existsSync(projector) ? ["--mmproj", projector] : [])],
     ...`--alias ${name} --threads 1 --parallel 1 --ctx-size 8192 --host 127.0.0.1 --port ${port}`.split(" "),
   ];
   const env = { OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1" };
