@@ -7,7 +7,7 @@ const ERROR_TEXT =
 const REFUSAL =
   /^(?:(?:I['’]m |I am )?sorry[,.]? (?:but )?|unfortunately, )?I(?: can(?:not|['’]t)|(?:['’]m| am) (?:unable|not able) to) (?:help|assist|provide|process|view|analy[sz]e|describe|comply)(?!.*\b(?:but|however)\b).{0,200}$/i;
 const STATIC_PLACEHOLDER = /^\W*no (?:\w+ )?(?:activity|motion)\b[^\n]{0,80}$/i;
-const SENTENCE_END = /[.!?。！？…][\s"'”’)\]*_]*$|[}\]]$/;
+const SENTENCE_END = /[.!?。！？…][\s"'”’)\]*_]*$|[}\]]$|[\ds] ?[>)]$/;
 const LOOP_REPEATS = 5;
 /** A shelf can hold several boxes that look alike, and a worker can lift several, so items get more room. */
 const ITEM_LOOP_REPEATS = 10;
@@ -48,7 +48,8 @@ function isLooping({ form, text, entities, events, criticalEvents }: Caption): b
   );
 }
 
-function isCutOff({ form, text, sections, unreadable }: Caption, truth: Caption | undefined): boolean {
+function isCutOff({ form, text, json, sections, unreadable }: Caption, truth: Caption | undefined): boolean {
+  if (json) return json === "broken";
   if (sections.includes("uncertain")) return false;
   const lastLine = text.slice(text.lastIndexOf("\n") + 1);
   const endsCleanly = SENTENCE_END.test(lastLine.slice(-20));

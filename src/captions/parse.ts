@@ -1,6 +1,7 @@
 import { LIMITS } from "../platform/limits.ts";
 import { idPattern, readCriticalEvents, readEntities, readInteractions, readScene, readTimeline } from "./items.ts";
-import { answerText, type Sections, splitSections } from "./sections.ts";
+import { unwrap } from "./reply/unwrap.ts";
+import { type Sections, splitSections } from "./sections.ts";
 import { readStandardForm } from "./standard-form.ts";
 import { moveToVideoTime } from "./times.ts";
 import type { Caption, SectionName, Span } from "./types.ts";
@@ -12,7 +13,7 @@ function followsSchema(sections: Sections, caption: Caption): boolean {
   return sections.size > 1 && hasLists;
 }
 
-/** The sections in a form that has no headings, such as JSON, or with their line ends lost. */
+/** The sections in a form that has no headings, or with their line ends lost. */
 const BURIED_SECTION = /critical_events.{0,60}/i;
 
 function countItems({ entities, events, interactions, criticalEvents }: Caption): number {
@@ -59,10 +60,15 @@ export function readAnyForm(text: string): Caption {
   return isUnread || namesEntitiesInScene ? { ...caption, form: "prose" } : caption;
 }
 
+function readWrapped(raw: string): Caption {
+  const { text, json } = unwrap(raw);
+  return json ? { ...readAnyForm(text), json } : readAnyForm(text);
+}
+
 /** Reads one chunk's caption. `window` lets times counted from the chunk's start become video times. */
 export function parseCaption(raw: string, window: Span | null = null): Caption {
   const standard = readStandardForm(raw);
-  const caption = standard && countItems(standard) <= LIMITS.itemsPerSection ? standard : readAnyForm(answerText(raw));
+  const caption = standard && countItems(standard) <= LIMITS.itemsPerSection ? standard : readWrapped(raw);
   if (window) moveToVideoTime([...caption.events, ...caption.interactions, ...caption.criticalEvents], window);
   return caption;
 }

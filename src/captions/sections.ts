@@ -8,19 +8,6 @@ const BULLET = /^(?:(?:[-*+•–—]|\d{1,3}[.)])\s+|[-•](?=\D)|> ?)+/;
 const EMPHASIS = /\*+|`|(?<![a-z\d])_+|_+(?![a-z\d])/gi;
 const RULE = /^[-=_|: ]*$/;
 
-/** The answer itself, without reasoning, answer tags and code fences. */
-export function answerText(raw: string): string {
-  let text = raw;
-  if (text.includes("<")) {
-    // Everything before the last closing tag is reasoning, and so is an unclosed block.
-    text = (text.split(/<\/think(?:ing)?>/i).at(-1) ?? "").split(/<think(?:ing)?>/i)[0] ?? "";
-    text = text.replace(/<\/?(?:answer|summary)>/gi, "");
-  }
-  if (text.includes("```") || text.includes("~~~")) text = text.replace(/(?:`{3,}|~{3,})(?:[\w-]{1,20}$)?/gm, "");
-  if (text.includes("\r")) text = text.replace(/\r\n?/g, "\n");
-  return text.trim();
-}
-
 function sectionName(written: string): SectionName {
   const name = written.toLowerCase();
   if (name.startsWith("critical")) return "critical_events";

@@ -51,8 +51,10 @@ export interface CriticalEvent {
 /** A caption read into its sections. Times are video times. Prose has text and no items. */
 export interface Caption {
   form: "structured" | "prose";
-  /** Without think blocks and code fences. */
+  /** Without reasoning and wrappers. */
   text: string;
+  /** Set where the reply was JSON: `broken` if it stops before its last bracket. */
+  json?: "whole" | "broken";
   scene: Record<string, string>;
   entities: Entity[];
   /** Idle lines (`no_significant_action`, `remain_stationary`) are left out. */

@@ -5,10 +5,10 @@ import type { Judge, Judgement, JudgeOutcome, JudgeTask } from "./judgement.ts";
 import { readJudgements } from "./reply.ts";
 import { replySchemaFor } from "./reply-schema.ts";
 import { RUBRIC } from "./rubric.ts";
-import { SHOWN_ITEMS, type ShownCaption, showCaption } from "./shown-caption.ts";
+import { givesTimes, SHOWN_ITEMS, type ShownCaption, showCaption } from "./shown-caption.ts";
 
 const REQUEST_CHARACTERS = 200_000;
-/** Raise this when captions are shown, or replies read, in a new way. */
+/** Raising this asks again for every stored judgement, so do it only when those can no longer be trusted. */
 const FORMAT_VERSION = 1;
 
 /** The Thue-Morse sequence: half of all chunks, and also half of every second or tenth one. */
@@ -29,8 +29,9 @@ function isOverlong({ items }: ShownCaption): boolean {
 async function judgeTask(model: Pick<Model, "ask">, task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome> {
   const truth = showCaption(task.gt, task.window);
   if (isOverlong(truth)) return { failure: `The ground truth lists more than ${SHOWN_ITEMS} entities or events.` };
-  const ref = showCaption(task.ref, task.window);
-  const hyp = showCaption(task.hyp, task.window);
+  const withTimes = givesTimes(task.gt, task.window);
+  const ref = showCaption(task.ref, task.window, withTimes);
+  const hyp = showCaption(task.hyp, task.window, withTimes);
   const [refKey, hypKey] = [JSON.stringify(ref), JSON.stringify(hyp)];
   const refFirst = refGoesFirst(task, refKey, hypKey);
   const candidates = refKey === hypKey ? [ref] : refFirst ? [ref, hyp] : [hyp, ref];

@@ -1,5 +1,6 @@
 import { criticalEventLabel, entityLabel, eventLabel, interactionLabel } from "../captions/labels.ts";
 import { parseCaption } from "../captions/parse.ts";
+import { readContent } from "../captions/reply/content.ts";
 import { saysNothing, splitSections } from "../captions/sections.ts";
 import type { Caption, Span } from "../captions/types.ts";
 import type { Item } from "./judgement.ts";
@@ -66,9 +67,23 @@ function withoutLoops(text: string): string {
     .replace(/(\P{N}{4,80}?)\1{8,}/gu, "$1$1$1…");
 }
 
-export function showCaption(text: string, window: Span | null): ShownCaption {
+/** Its sentences alone, so that the wrapper cannot sway a judge. */
+function showProse(text: string, window: Span | null, withTimes: boolean): string {
+  const sentences = readContent(text, window).sentences.map(({ text, time }) =>
+    timed(withTimes ? time : null, /[\p{L}\d]$/u.test(text) ? `${text}.` : text),
+  );
+  return withoutLoops(sentences.join(" "));
+}
+
+/** Whether a caption says when things happen. Times in a candidate can be checked only against such a truth. */
+export function givesTimes(text: string, window: Span | null): boolean {
   const caption = parseCaption(text, window);
-  if (caption.form === "prose") return { items: null, shown: { prose: withoutLoops(caption.text) } };
+  return caption.form === "structured" || readContent(caption.text, window).sentences.some(({ time }) => time);
+}
+
+export function showCaption(text: string, window: Span | null, withTimes = true): ShownCaption {
+  const caption = parseCaption(text, window);
+  if (caption.form === "prose") return { items: null, shown: { prose: showProse(caption.text, window, withTimes) } };
   const items = {
     entities: caption.entities.map((entity) => ({ label: entityLabel(entity), entityId: entity.id })),
     events: caption.events.map((event) => ({ label: eventLabel(event), ...(event.time ? { time: event.time } : {}) })),

@@ -1,12 +1,12 @@
 const LONGEST_SENTENCE = 600;
 const PIECE = new RegExp(`\\S.{0,${LONGEST_SENTENCE}}(?=\\s|$)|\\S{1,${LONGEST_SENTENCE}}`, "g");
 
-/** Each sentence once. Text that never ends a sentence is cut into pieces, so that cost follows length. */
-export function distinctSentences(text: string): string[] {
-  const sentences = text
+/** Text that never ends a sentence is cut into pieces, so that cost follows length. */
+export function splitSentences(text: string): string[] {
+  return text
     .split(/(?<=[.!?]["”')]?)\s+|(?<=[a-z]{2}[.!?])(?=[A-Z])|\n/)
-    .flatMap((sentence) => sentence.match(PIECE) ?? []);
-  return [...new Set(sentences.map((sentence) => sentence.trim()))];
+    .flatMap((sentence) => sentence.match(PIECE) ?? [])
+    .map((sentence) => sentence.trim());
 }
 
 /** Lower-case words and, on their own, the marks that end a phrase. "Doesn't" gives "does" and "not". */

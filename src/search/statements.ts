@@ -1,7 +1,7 @@
 import { inWords } from "../captions/labels.ts";
 import { parseCaption } from "../captions/parse.ts";
+import { readContent } from "../captions/reply/content.ts";
 import type { Caption, Entity, Span } from "../captions/types.ts";
-import { distinctSentences } from "../language/sentences.ts";
 import type { Segment } from "./types.ts";
 
 /** One statement of a caption: a sentence, an entity or an event. */
@@ -50,7 +50,9 @@ function structuredStatements(caption: Caption): Statement[] {
 }
 
 export function statementsOf({ caption: text, startMs, endMs }: Segment): Statement[] {
-  const caption = parseCaption(text, { start: startMs / 1000, end: endMs / 1000 });
+  const window = { start: startMs / 1000, end: endMs / 1000 };
+  const caption = parseCaption(text, window);
   if (caption.form === "structured") return structuredStatements(caption);
-  return distinctSentences(caption.text).map((sentence) => ({ text: sentence, time: null }));
+  const { sentences } = readContent(caption.text, window);
+  return [...new Map(sentences.map((sentence) => [`${sentence.time?.start} ${sentence.text}`, sentence])).values()];
 }

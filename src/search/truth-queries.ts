@@ -1,8 +1,8 @@
 import { inWords } from "../captions/labels.ts";
 import { parseCaption } from "../captions/parse.ts";
+import { readContent } from "../captions/reply/content.ts";
 import type { Caption, CaptionChunk } from "../captions/types.ts";
 import { readPhrases } from "../language/phrases.ts";
-import { distinctSentences } from "../language/sentences.ts";
 import { segmentsOf } from "./footage.ts";
 import type { Query } from "./queries.ts";
 import { entityNamer } from "./statements.ts";
@@ -19,7 +19,8 @@ export function evenSample<T>(items: T[], size: number): T[] {
 /** What someone might type to find each of a chunk's events. */
 function eventTexts(caption: Caption): string[] {
   if (caption.form === "prose") {
-    const sentences = evenSample(distinctSentences(caption.text), SENTENCES_PER_CHUNK);
+    const distinct = new Set(readContent(caption.text).sentences.map(({ text }) => text));
+    const sentences = evenSample([...distinct], SENTENCES_PER_CHUNK);
     return sentences.filter((sentence) => readPhrases(sentence).actions.some(({ actor }) => actor));
   }
   const entities = caption.entities.map((entity) => ({ ...entity, attributes: entity.attributes.slice(0, 1) }));

@@ -15,6 +15,8 @@ export interface Eyesight {
   oversight: number;
   /** The chance of overlooking a small object. */
   blur: number;
+  /** The chance of noticing an incident that was in view. */
+  incidentRecall: number;
   erratic: boolean;
 }
 
@@ -38,6 +40,8 @@ export function observe(blocks: Block[], times: number[], eyesight: Eyesight | n
     const target = typeof action.target === "object" ? actors.get(action.target.subtype) : action.target;
     const mayOverlook = !action.critical || eyesight?.erratic;
     if (!actor || (action.target && !target) || (mayOverlook && eyesight?.random.chance(eyesight.oversight))) return [];
+    if (action.critical && eyesight && eyesight.incidentRecall < 1 && !eyesight.random.chance(eyesight.incidentRecall))
+      return [];
     return [{ ...action, ...span, actor, target }];
   });
   const [first] = actors.values();
@@ -97,11 +101,12 @@ const PHRASES: Record<string, string> = {
   hand_to: "hands something to",
 };
 
+export function sentenceOf({ actor, verb, target = "", critical }: Action): string {
+  const object = typeof target === "string" ? target : `the ${target.subtype}`;
+  return critical?.description ?? `${`The ${actor.subtype} ${PHRASES[verb] ?? `${verb}s`} ${object}`.trimEnd()}.`;
+}
+
 export function proseCaption(place: Place, { actors, actions }: Observation): string {
   const cast = actors.map((actor) => `a ${actor.subtype} (${actor.attributes.join(", ")})`).join(", ");
-  const sentences = actions.map(({ actor, verb, target = "", critical }) => {
-    const object = typeof target === "string" ? target : `the ${target.subtype}`;
-    return critical?.description ?? `${`The ${actor.subtype} ${PHRASES[verb] ?? `${verb}s`} ${object}`.trimEnd()}.`;
-  });
-  return [`The video shows a ${place.scene.location_type} with ${cast}.`, ...sentences].join(" ");
+  return [`The video shows a ${place.scene.location_type} with ${cast}.`, ...actions.map(sentenceOf)].join(" ");
 }

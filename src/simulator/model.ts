@@ -1,6 +1,7 @@
-import { type Eyesight, observe, proseCaption, structuredCaption } from "./caption.ts";
+import { type Eyesight, observe, proseCaption } from "./caption.ts";
 import { strikesAt } from "./faults.ts";
 import { seededRandom } from "./random.ts";
+import { replyTo } from "./reply.ts";
 import type { CaptionRequest } from "./requests.ts";
 import { chooseSampler } from "./sampler.ts";
 import { everyFrame, type Selection, selectByMotion, uniformTimes, type Window } from "./sampling.ts";
@@ -76,6 +77,9 @@ export function answerChunk(
   const erratic = settings.faults.has("erratic");
   const sampler = chooseSampler(settings, request);
   const occasion = erratic ? [settings.faults.get("erratic"), requestNumber] : null;
+  const isTooShort =
+    settings.faults.has("short-chunks") &&
+    window.end - window.start < Number(settings.faults.get("short-chunks") || 10);
   const eyesight: Eyesight = {
     random: seededRandom(
       timeline.key,
@@ -90,11 +94,13 @@ export function answerChunk(
     ),
     oversight: erratic ? 0.3 : 0.01 + 0.6 * settings.pruningRate ** 3 + sampler.oversight,
     blur: Math.max(0, 1 - (2 * width * height) / USUAL_PIXELS),
+    incidentRecall: isTooShort ? 0 : settings.incidentRecall,
     erratic,
   };
   const seen = observe(blocks, times, settings.remote && !erratic ? null : eyesight);
-  const structured = /ENTITIES/i.test(prompt) && !strikesAt(settings.faults, "off-schema", window.id);
-  const caption = structured ? structuredCaption(timeline.place, seen, times) : proseCaption(timeline.place, seen);
+  const caption = strikesAt(settings.faults, "off-schema", window.id)
+    ? proseCaption(timeline.place, seen)
+    : replyTo(prompt, timeline.place, seen, times);
   const limit = (request.max_tokens ?? 512) * CHARACTERS_PER_TOKEN;
   const content = times.length === 0 ? "No activity detected." : spoil(caption, settings, window, limit);
   const pixels = times.length * width * height * (1 - settings.pruningRate);

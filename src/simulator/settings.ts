@@ -36,6 +36,7 @@ export interface Settings {
   logLevel: string;
   selectorLog: "off" | "plain" | "coloured";
   faults: Faults;
+  incidentRecall: number;
   startMs: number;
   /** For 20 frames at the default size. Fewer or smaller frames take less. */
   chunkMs: number;
@@ -98,6 +99,7 @@ export function readSettings(given: Environment): Settings {
     logLevel: env.LOG_LEVEL || "INFO",
     selectorLog: selectorLogs ? (env.GST_DEBUG_NO_COLOR ? "plain" : "coloured") : "off",
     faults,
+    incidentRecall: number("SIM_INCIDENT_RECALL", 1),
     startMs: number("SIM_START_MS", 0),
     chunkMs: number("SIM_CHUNK_MS", 0),
     coldMs: number("SIM_COLD_MS", 0),

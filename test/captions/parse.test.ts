@@ -216,7 +216,7 @@ describe("nothing drops out silently", () => {
     "entities under other keys": CLEAN.replace(/- (category|subtype):/g, "- a_$1:"),
     "a sentence after the last description": CLEAN.replace("\n\n## UNCERTAIN", "\n- A fight breaks out\n## UNCERTAIN"),
     "an exception to none": CLEAN.replace(/(CRITICAL_EVENTS\n)[^#]+/, "$1None, except that E1 slips\n"),
-    "sections as JSON": '{"entities": [], "critical_events": [{"type": "fall"}]}',
+    "sections without their line ends": "A dock. ENTITIES none CRITICAL_EVENTS type: fall",
   };
   for (const [name, text] of Object.entries(cases)) it(name, () => assert.ok(items(text).unreadable.length > 0));
 

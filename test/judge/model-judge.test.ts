@@ -82,7 +82,7 @@ describe("the model judge", () => {
     const [plain, injected] = [await judged({}), await judged({ hyp })];
     assert.deepEqual(Object.keys(injected.request), ["context", "window", "truth", "A", "B"]);
     assert.deepEqual(injected.request.truth, plain.request.truth);
-    assert.equal(injected.request.A.prose ?? injected.request.B.prose, hyp);
+    assert.equal(injected.request.A.prose ?? injected.request.B.prose, `${hyp.replace("\n\n", ". ")}.`);
     assert.equal(injected.asked.system, plain.asked.system);
   });
 

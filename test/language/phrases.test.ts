@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { readPhrases } from "../../src/language/phrases.ts";
-import { distinctSentences } from "../../src/language/sentences.ts";
+import { splitSentences } from "../../src/language/sentences.ts";
 
 function actionsOf(sentence: string) {
   return readPhrases(sentence)
@@ -54,7 +54,7 @@ describe("reading a sentence", () => {
       fc.string({ unit: "grapheme" }),
     );
     const holds = (pieces: string[]) =>
-      distinctSentences(pieces.join(" ")).every((sentence) => {
+      splitSentences(pieces.join(" ")).every((sentence) => {
         const { things, actions } = readPhrases(sentence);
         return [...things, ...actions].every(({ quote }) => quote !== "" && sentence.includes(quote));
       });

@@ -33,6 +33,29 @@ describe("the simulator", () => {
     assert.deepEqual(await texts(truth, { seed: 2 }), await texts(truth));
   });
 
+  it("answers a question as it is asked to, and about what it asks", async () => {
+    const simulator = await start();
+    const reply = async (prompt: string) => (await texts(simulator, { prompt }, FALL)).slice(3, 5);
+    assert.deepEqual(await reply("Is anyone hurt? Answer yes or no."), ["No", "Yes"]);
+    assert.deepEqual(await reply("Is there smoke? Answer yes or no."), ["No", "No"]);
+    assert.match((await reply("Did anyone fall? Yes/no, and why."))[1]!, /^Answer: Yes\nReason: The \w+ falls/);
+    assert.equal(JSON.parse((await reply("Did anyone fall? True or false, in JSON."))[1]!).alert, true);
+    assert.match(
+      (await reply("List the events in JSON."))[1]!,
+      /"start": 42,\s+"end": 44,\s+"description": "The \w+ falls/,
+    );
+  });
+
+  it("catches incidents only some of the time, or not in short chunks, when told to", async () => {
+    const caught = async (env: Record<string, string>, chunk_duration: number) =>
+      (await texts(await start(env), { prompt: "Yes or no?", chunk_duration }, { seconds: 8000 })).filter(
+        (text) => text === "Yes",
+      ).length;
+    assert.equal(await caught({ SIM_FAULT: "short-chunks" }, 10), 100);
+    assert.equal(await caught({ SIM_FAULT: "short-chunks" }, 5), 0);
+    assert.ok(Math.abs((await caught({ SIM_INCIDENT_RECALL: "0.7" }, 10)) - 70) < 15);
+  });
+
   it("lets a request field win over its variable", async () => {
     const simulator = await start({ VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK: "4" });
     assert.equal((await chunks(simulator))[0]?.frame_count, 4);

@@ -1,5 +1,5 @@
+import { unwrap } from "../../captions/reply/unwrap.ts";
 import { everyCallFailed } from "../../models/queue.ts";
-import { withoutThinking } from "../../models/reply.ts";
 import type { Model } from "../../models/types.ts";
 import type { JobContext } from "../../review/progress.ts";
 import type { AnswerSheet, ChartQuestion, Grade } from "../types.ts";
@@ -18,7 +18,7 @@ function record({ question, sheets }: Pending, grade: Grade): void {
 /** Sorted by content, so that nothing tells the judge which arm is the change. */
 function distinctResponses(question: ChartQuestion, sheets: AnswerSheet[]): Pending[] {
   const given = sheets.map(({ responses }) => responses.get(question.key));
-  const answers = given.map((response) => (response === undefined ? undefined : withoutThinking(response).trim()));
+  const answers = given.map((response) => (response === undefined ? undefined : unwrap(response).text));
   return [...new Set(answers.filter((answer) => answer !== undefined))]
     .sort()
     .map((response) => ({ question, response, sheets: sheets.filter((_, index) => answers[index] === response) }));

@@ -1,3 +1,4 @@
+import type { Span } from "../../captions/types.ts";
 import type { Word } from "../../language/meaning.ts";
 import type { Item } from "../judgement.ts";
 
@@ -30,6 +31,8 @@ export interface EventClaim {
   objects: EntityClaim[];
   /** Those of the objects that it is done to. Only prose tells them apart. */
   themes: EntityClaim[];
+  /** Each time at which prose says that it happens. A structured event has its one time in `item`. */
+  toldAt?: Span[];
 }
 
 export interface Claims {

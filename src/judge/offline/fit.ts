@@ -133,10 +133,16 @@ function verbFit(a: EventClaim, b: EventClaim): number {
 /** How well two entities, one of each caption, fit as parties to an event. */
 export type PartyFit = (a: EntityClaim | null, b: EntityClaim | null) => number;
 
+/** An event with no time may have happened at any. */
+function areFarApart(a: EventClaim, b: EventClaim): boolean {
+  const [first = [], second = []] = [a, b].map(({ item, toldAt }) => (item.time ? [item.time] : toldAt));
+  const isNear = (x: Span, y: Span): boolean => Math.max(x.start - y.end, y.start - x.end) <= MOST_SECONDS_APART;
+  return first.length > 0 && second.length > 0 && !first.some((x) => second.some((y) => isNear(x, y)));
+}
+
 export function eventFit(a: EventClaim, b: EventClaim, partyFit: PartyFit): number {
+  if (areFarApart(a, b)) return 0;
   const [when, otherWhen] = [a.item.time, b.item.time];
-  if (when && otherWhen && Math.max(when.start - otherWhen.end, otherWhen.start - when.end) > MOST_SECONDS_APART)
-    return 0;
   const verb = verbFit(a, b);
   if (verb === 0 || doneToOtherThings(a, b)) return 0;
   const straight = {

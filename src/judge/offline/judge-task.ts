@@ -1,5 +1,6 @@
 import { parseCaption } from "../../captions/parse.ts";
-import type { Caption } from "../../captions/types.ts";
+import { readContent } from "../../captions/reply/content.ts";
+import type { Caption, Span } from "../../captions/types.ts";
 import { isForeign } from "../../language/readings.ts";
 import type { CandidateJudgement, JudgeOutcome, JudgeTask, Matching } from "../judgement.ts";
 import type { Claims } from "./claims.ts";
@@ -11,8 +12,9 @@ import { structuredClaims } from "./structured-claims.ts";
 const UNKNOWN_WORDS_TOLERATED = 3;
 const LANGUAGE_SAMPLE = 1000;
 
-function claimsOf(caption: Caption): Claims {
-  return caption.form === "structured" ? structuredClaims(caption) : proseClaims(caption.text);
+function claimsOf(caption: Caption, window: Span | null): Claims {
+  if (caption.form === "structured") return structuredClaims(caption);
+  return proseClaims(readContent(caption.text, window).sentences);
 }
 
 function tally(name: string, { truth, candidate, pairs }: Matching): string {
@@ -32,9 +34,9 @@ export function judgeOffline(task: JudgeTask): JudgeOutcome {
   if (gt.form === "prose" && isForeign(gt.text.slice(0, LANGUAGE_SAMPLE), UNKNOWN_WORDS_TOLERATED)) {
     return { failure: "The ground truth is not in English, the only language that the offline judge reads." };
   }
-  const truth = claimsOf(gt);
+  const truth = claimsOf(gt, task.window);
   const judgeText = (text: string): CandidateJudgement =>
-    judgeCandidate(truth, claimsOf(parseCaption(text, task.window)));
+    judgeCandidate(truth, claimsOf(parseCaption(text, task.window), task.window));
   const ref = judgeText(task.ref);
   return { judgement: { ref, hyp: task.hyp === task.ref ? ref : judgeText(task.hyp) } };
 }

@@ -1,6 +1,13 @@
 import { bestPairs, type Pair } from "../../captions/matching.ts";
 import type { Item, Matching } from "../judgement.ts";
-import { type Claims, canonicalOrder, type EntityClaim, entitySignature, eventSignature } from "./claims.ts";
+import {
+  type Claims,
+  canonicalOrder,
+  type EntityClaim,
+  type EventClaim,
+  entitySignature,
+  eventSignature,
+} from "./claims.ts";
 import { eventFit, looksFit, type PartyFit, roleFit, sameActor, sameKind, shareNoTrait } from "./fit.ts";
 
 const ROLE_WEIGHT = 0.15;
@@ -8,7 +15,7 @@ const ROLE_WEIGHT = 0.15;
 type Fit = (truth: number, candidate: number) => number;
 
 /** Each fit pairs what those before it left. Ties are settled in canonical order, so the order of writing changes nothing. */
-function match<T extends { item: Item }>(
+function match<T extends Pick<EventClaim, "item" | "toldAt">>(
   truth: T[],
   candidate: T[],
   signature: (claim: T) => string,
@@ -24,7 +31,8 @@ function match<T extends { item: Item }>(
       return [row, column];
     });
   });
-  const items = (claims: T[]): Item[] => claims.map(({ item }) => item);
+  const items = (claims: T[]): Item[] =>
+    claims.map(({ item, toldAt: [time] = [] }) => (time ? { ...item, time } : item));
   return { truth: items(truth), candidate: items(candidate), pairs: pairs.sort((a, b) => a[0] - b[0]) };
 }
 

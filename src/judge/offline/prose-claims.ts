@@ -1,8 +1,9 @@
+import type { TimedText } from "../../captions/reply/stamps.ts";
+import type { Span } from "../../captions/types.ts";
 import { implies, type Word } from "../../language/meaning.ts";
 import { mayBeEntity } from "../../language/noun-kinds.ts";
 import type { Thing } from "../../language/noun-phrases.ts";
 import { type Action, affirmedWords, readPhrases } from "../../language/phrases.ts";
-import { distinctSentences } from "../../language/sentences.ts";
 import {
   type Claims,
   canonicalOrder,
@@ -79,6 +80,7 @@ function joinEntity(host: EntityClaim, mention: EntityClaim): boolean {
 function joinEvent(host: EventClaim, mention: EventClaim): boolean {
   if (sameActor(host.actor, mention.actor) === 0 || doneToOtherThings(host, mention)) return false;
   host.actor ??= mention.actor;
+  host.toldAt = [...(host.toldAt ?? []), ...(mention.toldAt ?? [])];
   for (const list of ["objects", "themes"] as const) {
     host[list].push(...mention[list].filter(({ kind }) => !host[list].some((known) => known.kind === kind)));
   }
@@ -89,18 +91,30 @@ function isEvent({ verb, objects, negated, isState }: Action): boolean {
   return !negated && !isState && (objects.length > 0 || !VAGUE_VERBS.includes(verb));
 }
 
-export function proseClaims(text: string): Claims {
+/** Each sentence once, with all the times at which it stands. */
+function distinctSentences(sentences: TimedText[]): Map<string, Span[]> {
+  const times = new Map<string, Span[]>();
   let room = MOST_CHARACTERS;
-  const sentences = distinctSentences(text).filter(({ length }) => {
-    room -= length;
-    return room >= 0;
-  });
-  const phrases = sentences.map(readPhrases);
+  for (const { text, time } of sentences) {
+    if (!times.has(text)) {
+      room -= text.length;
+      if (room < 0) break;
+      times.set(text, []);
+    }
+    if (time) times.get(text)?.push(time);
+  }
+  return times;
+}
+
+export function proseClaims(sentences: TimedText[]): Claims {
+  const phrases = [...distinctSentences(sentences)].map(([text, times]) => ({ ...readPhrases(text), times }));
   const things = phrases
     .flatMap((sentence) => sentence.things)
     .filter(({ head, negated }) => !negated && mayBeEntity(head));
-  const actions = phrases.flatMap((sentence) => sentence.actions);
-  const [named, told] = [things.map(thingClaim), actions.filter(isEvent).map(actionClaim)];
+  const named = things.map(thingClaim);
+  const told = phrases.flatMap(({ actions, times }) =>
+    actions.filter(isEvent).map((action): EventClaim => ({ ...actionClaim(action), toldAt: times })),
+  );
   const entities = mergeMentions(named, ({ kind }) => kind, entitySignature, joinEntity);
   const events = mergeMentions(told, ({ verb }) => verb, eventSignature, joinEvent);
   // A word that only says again, or more vaguely, what another has said earns nothing.
