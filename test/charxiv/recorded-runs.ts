@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { readChartSet } from "../../src/charxiv/data/chart-set.ts";
 import { gradeSheets } from "../../src/charxiv/grade/grade-sheets.ts";
 import { readScoresFile } from "../../src/charxiv/official-files.ts";
@@ -27,7 +28,8 @@ export async function replay(run: string) {
   const sheet = { ...recorded, grades: new Map() };
   let calls = 0;
   const counter = { ask: async () => ({ failure: `call ${++calls}` }) } as unknown as Model;
-  await gradeSheets(questions, [sheet], counter, quietJob());
+  // The counter answers nothing, which leaves the rules' grades alone in the sheet.
+  await assert.rejects(gradeSheets(questions, [sheet], counter, quietJob()), /Every call failed/);
   const outcomes = questions.map(({ key }) => ({
     ours: sheet.grades.get(key).outcome,
     theirs: recorded.grades.get(key)!.outcome === "right" ? "right" : "wrong",

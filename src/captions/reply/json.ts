@@ -2,8 +2,8 @@ import { jsonrepair } from "jsonrepair";
 
 type Fields = [key: string, value: unknown][];
 
-/** An object or a list of objects or strings, at the start of a line or after "Here it is:". */
-const OPENING = /(?<=^[ \t]{0,8}|: |^json )(?:(?:\[\s{0,40})?\{\s{0,40}["']?\w[^\n:{}]{0,200}:|\[\s{0,40}")/im;
+/** Objects at the start of a line or after "Here it is:", or a list of strings at the start of a line. */
+const OPENING = /(?<=^[ \t]{0,8}|[^"']: |^json )(?:\[\s{0,40})?\{\s{0,40}["']?\w[^\n:{}]{0,200}:|^\[\s{0,40}"/im;
 const STRING = /"(?:[^"\\\n]|\\.){0,100000}"/g;
 const LONGEST_JSON = 200_000;
 
@@ -101,6 +101,8 @@ export function jsonAsText(text: string): { text: string; json: "whole" | "broke
   if (start < 0 || /^\s*(?:#|[-*] )/m.test(text.slice(0, start)) || /^\{\s*"error"/.test(text)) return null;
   const isWhole = closesEveryBracket(text.slice(start));
   const end = isWhole ? Math.max(text.lastIndexOf("}"), text.lastIndexOf("]")) + 1 : text.length;
+  // A short piece of JSON inside a longer text is a quotation.
+  if (start > 0 && text.length - end > 0 && (end - start) * 2 < text.length) return null;
   try {
     const value: unknown = JSON.parse(jsonrepair(text.slice(start, end)));
     const before = text.slice(0, start).replace(/(?:^json|[^\n.!?]{0,200}:)\s*$/i, "");
