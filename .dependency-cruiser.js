@@ -2,11 +2,14 @@
 const LAYERS = [
   "extension.ts editor",
   "cli.ts background-thread.ts terminal",
-  "review search charxiv",
-  "truth",
+  "commands",
+  "review charxiv",
+  "checks search",
+  "core workers truth",
   "report results",
   "capture judge score frames",
   "change captions models language video",
+  "spec",
   "platform",
 ];
 
@@ -28,7 +31,11 @@ export default {
       { path: inSrc("simulator") },
       { path: "^(src|webview)/", pathNot: inSrc("simulator") },
     ),
-    forbid("simulator-only-for-demos", { path: inSrc(...LAYERS.slice(3)) }, { path: inSrc("simulator") }),
+    forbid(
+      "simulator-only-for-demos",
+      { path: inSrc(...LAYERS.slice(4)), pathNot: "^src/workers/simulator/" },
+      { path: inSrc("simulator") },
+    ),
     forbid("imports-resolve", {}, { path: "^\\.", couldNotResolve: true }),
   ],
   options: { doNotFollow: "node_modules" },

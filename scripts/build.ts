@@ -25,6 +25,7 @@ const [cli, , extension, webview] = await Promise.all([
     entryPoints: {
       cli: "src/cli.ts",
       "engine-process": "src/editor/engine-process.ts",
+      "job-process": "src/editor/job-process.ts",
       "background-thread": "src/background-thread.ts",
     },
     splitting: true,

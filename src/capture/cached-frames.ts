@@ -1,7 +1,7 @@
 import { FRAMES_FIELD } from "../change/names.ts";
+import { serverIdentity } from "./client.ts";
 import type { ReadyServer } from "./launch.ts";
 import type { RequestFields } from "./settings.ts";
-import { serverIdentity } from "./targets/running-servers.ts";
 
 /** The fields that decide what the model reads before the prompt. */
 const BEFORE_PROMPT = [

@@ -140,6 +140,14 @@ export class RtvlmClient {
   }
 }
 
+/** The same for every spelling of one server's address. */
+export function serverIdentity(url: string): string {
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    throw new UserError(`"${url.replace(/[^/]*@/, "")}" is not an HTTP URL.`, "Give one like http://localhost:8000.");
+  }
+  return new RtvlmClient(url).url.replace(/\/\/(?:127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?=[:/]|$)/, "//localhost");
+}
+
 function withinSmallCall(signal?: AbortSignal): AbortSignal {
   // On Node 20, an AbortSignal.timeout inside AbortSignal.any can be collected before it fires.
   const limit = new AbortController();

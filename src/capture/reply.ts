@@ -1,6 +1,6 @@
 import { describeError, UserError } from "../platform/errors.ts";
 import { LIMITS } from "../platform/limits.ts";
-import { redact } from "../platform/secrets.ts";
+import { redactCaption } from "../platform/secrets.ts";
 import type { RtvlmClient } from "./client.ts";
 import type { ChunkReply } from "./protocol.ts";
 import { chunking, type RequestFields } from "./settings.ts";
@@ -27,7 +27,7 @@ function toChunk(reply: ChunkReply, fields: RequestFields): CapturedChunk {
     // Release 3.1 sends no ids.
     id: reply.chunk_id ?? (step > 0 ? Math.round((reply.start_time - from) / step) : 0),
     window: { start: reply.start_time, end: reply.end_time },
-    text: redact(reply.content),
+    text: redactCaption(reply.content),
     frameCount: reply.frame_count ?? undefined,
     transcript: reply.audio_transcript || undefined,
     inputTokens: reply.input_tokens ?? undefined,

@@ -1,5 +1,5 @@
 import type { ArmName } from "../captions/types.ts";
-import { FRAMES_FIELD, FRAMES_VARIABLE } from "../change/names.ts";
+import { FRAMES_FIELD, MASKING_FIELD } from "../change/names.ts";
 import type { ChangedSetting } from "../change/types.ts";
 import type { RequestFields } from "./settings.ts";
 import { environmentFinding, ignoredFinding } from "./status/environment.ts";
@@ -22,15 +22,7 @@ import { OTHER_CONCERNS, plainName } from "./status/variables.ts";
 
 export type { Evidence } from "./status/evidence.ts";
 
-/** A request field wins over its variable. */
-const MASKED_BY: Record<string, string> = {
-  [FRAMES_VARIABLE]: FRAMES_FIELD,
-  VLM_USE_FPS_FOR_CHUNKING: FRAMES_FIELD,
-  VLM_INPUT_WIDTH: "vlm_input_width",
-  VLM_INPUT_HEIGHT: "vlm_input_height",
-  VLM_SYSTEM_PROMPT: "system_prompt",
-  VLLM_DEFAULT_TOP_K: "top_k",
-};
+const MASKED_BY: Record<string, string> = { ...MASKING_FIELD, VLLM_DEFAULT_TOP_K: "top_k" };
 /** The server cannot tell this top_k from none, so its variable replaces it. */
 const USUAL_TOP_K = 20;
 /** Accepted by every release, but not acted on by all. */

@@ -17,7 +17,7 @@ const LATEST_OFFSET = 4_000_000_000;
 /** Without these the selector prints nothing. */
 const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR: "1" };
 /** Or test captions would reach a deployment's consumers and raise real incidents. */
-export const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
+const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
 /** Or the arm that goes second on a server would find its frames there, and look faster. */
 const CACHES_OFF = {
   VLLM_ENABLE_PREFIX_CACHING: "false",
@@ -49,14 +49,18 @@ function ourSampling(arms: Arms): RequestFields {
   return request.temperature === 0 || Object.keys(GREEDY).every((name) => !(name in request)) ? GREEDY : {};
 }
 
-export function armRequest(arms: Arms, arm: ArmName, repeat: number): RequestFields {
+export function armRequest(arms: Arms, arm: ArmName): RequestFields {
   const [own, other] = [arms[arm].request, arms[otherArm(arm)].request];
   const fields: RequestFields = { ...OUR_FIELDS, ...ourSampling(arms), ...own };
   // Our limit would hide a change that removes the field, or that adds just what we send, so the server's default shows.
   const hides = arm === "hyp" ? "max_tokens" in other : other.max_tokens === OUR_FIELDS.max_tokens;
   if (hides && !("max_tokens" in own)) delete fields.max_tokens;
-  if (typeof fields.seed === "number") fields.seed += repeat - 1;
   return fields;
+}
+
+/** Repeat k has seed k, in both arms. */
+export function forRepeat(fields: RequestFields, repeat: number): RequestFields {
+  return typeof fields.seed === "number" ? { ...fields, seed: fields.seed + repeat - 1 } : fields;
 }
 
 export function tokenLimit(fields: RequestFields): number {

@@ -1,7 +1,11 @@
 import type { ArmName } from "../captions/types.ts";
+import type { ComposeService } from "../change/types.ts";
 
 export interface ServerSettings {
+  /** Whose revision of the server's code runs, or whose address is used. */
   role: ArmName;
+  /** That revision's Compose service, where it has one. */
+  service?: ComposeService;
   /** Laid over the target's own environment. Null unsets a variable. */
   env: Record<string, string | null>;
 }
@@ -25,31 +29,4 @@ export interface Target {
   log(): Promise<string | null>;
   /** Does nothing when no server of ours runs. */
   stop(): Promise<void>;
-}
-
-/** Where a review's servers run: what the plan says about the place, and how to borrow it and hand it back. */
-export interface Site {
-  kind: "container" | "compose" | "urls" | "given";
-  description: string;
-  /** The variables that a server has there of its own, where they can be seen. */
-  env?: Record<string, string>;
-  /** One name for each server that no other review may use meanwhile. */
-  locks: string[];
-  /** Each reason why borrowing needs explicit consent. */
-  unsafe: string[];
-  /** Each reason why a review here cannot pass. */
-  obstacles: string[];
-  target: Target;
-  /** Clears what a crashed review left and sets aside whatever else runs there. */
-  borrow?(): Promise<void>;
-  /** Puts back what this review, or a crashed one before it, set aside. */
-  handBack?(): Promise<void>;
-  /** Finds this site again after a crash. Holds no secrets. */
-  address?: SiteAddress;
-}
-
-export interface SiteAddress {
-  kind: "container" | "compose";
-  engine: string;
-  name: string;
 }

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { UserError } from "../platform/errors.ts";
-import { parseEnvFile } from "./env-file.ts";
-import { type Revision, relativePath } from "./revision.ts";
+import { type Include, locate, possiblePaths } from "./compose-includes.ts";
+import type { Place } from "./places.ts";
+import type { Revision } from "./revision.ts";
 import type { Entry, Variables } from "./variables.ts";
 import { fieldsAt, fieldsOf, listOf, type YamlFile } from "./yaml-file.ts";
 
@@ -9,6 +10,8 @@ import { fieldsAt, fieldsOf, listOf, type YamlFile } from "./yaml-file.ts";
 export interface ComposeStack {
   files: string[];
   service: string;
+  /** How the deployment's own Compose file comes to the first of them, outermost first. */
+  includes: Include[];
 }
 
 /** One file's part of the service. It names no other file, so Compose can be given it safely. */
@@ -24,6 +27,12 @@ export interface ComposeReading {
   /** The service's other fields and the resources that it uses, as JSON. */
   service: Map<string, Entry>;
   files: string[];
+  /** The parts of those files that this reading accounts for. */
+  places: Place[];
+  /** The files and folders that the container may get from the repository. */
+  mounted: string[];
+  /** The Compose profiles that switch the service on; none when it is always on. */
+  switches: string[];
 }
 
 interface Definition {
@@ -65,6 +74,16 @@ function rebaseMounts(volumes: unknown, folder: string): unknown[] {
   });
 }
 
+/** As written: what is mounted or built. */
+function hostPaths({ fields, resources }: ComposeLayer): string[] {
+  const mounts = listOf(fields.volumes).map(
+    (mount) => fieldsOf(mount).source ?? /^(\$\{[^}]*\}|[^:])*/.exec(String(mount))?.[0],
+  );
+  const configs = Object.values(fieldsOf(resources.configs)).map((config) => fieldsOf(config).file);
+  const paths = [...mounts, ...configs, fieldsOf(fields.build).context ?? fields.build];
+  return paths.filter((path): path is string => typeof path === "string" && /^(\.|\$\{?\w+\}?\/)/.test(path));
+}
+
 function usedResources(yaml: YamlFile, serviceText: string): Record<string, unknown> {
   const isUsed = ([name]: [string, unknown]): boolean => name === "default" || serviceText.includes(name);
   const top = fieldsOf(yaml.value);
@@ -82,12 +101,8 @@ export function readCompose(
 ): ComposeReading {
   const projectFolder = posix.dirname(stack.files[0] ?? "");
   const files = new Set(stack.files);
-  const locate = (written: unknown, { path, yaml, name }: Definition): string => {
-    const { value } = variables.entry(String(written), yaml.source(["services", name]));
-    const found = relativePath(
-      revision.repository,
-      posix.isAbsolute(value) ? value : posix.join(posix.dirname(path), value),
-    );
+  const follow = (written: unknown, { path }: Definition): string => {
+    const found = locate(revision, String(written), path, variables.refer);
     guard(found);
     files.add(found);
     return found;
@@ -103,7 +118,7 @@ export function readCompose(
     const own = { path, name, yaml, fields };
     if (!fields.extends) return [own];
     const { file, service = fields.extends } = fieldsOf(fields.extends);
-    return [...definitionsOf(file ? locate(file, own) : path, String(service), depth + 1), own];
+    return [...definitionsOf(file ? follow(file, own) : path, String(service), depth + 1), own];
   };
   const definitions = stack.files.flatMap((path) => definitionsOf(path, stack.service));
   definitions.forEach(({ yaml, name, fields }, index) => {
@@ -116,8 +131,8 @@ export function readCompose(
 
   const fromEnvFiles = definitions.flatMap((definition) =>
     listOf(definition.fields.env_file).flatMap((item) => {
-      const path = locate(fieldsOf(item).path ?? item, definition);
-      return parseEnvFile(revision.read(path) ?? "", path);
+      const path = follow(fieldsOf(item).path ?? item, definition);
+      return revision.assignments(path);
     }),
   );
   const env = new Map([
@@ -140,9 +155,25 @@ export function readCompose(
     for (const [kind, named] of Object.entries(resources)) {
       for (const [key, value] of Object.entries(fieldsOf(named))) record(`${kind}.${key}`, value ?? {}, [kind, key]);
     }
+    // A copy gets a port of its own, so a port that this machine has not chosen must not stop Compose.
+    const given = kept.filter(([field]) => field !== "ports");
     // The project's name decides which volumes, and so which model cache, the service gets.
-    return { fields: Object.fromEntries(kept), resources: { ...resources, name: fieldsOf(yaml.value).name } };
+    const { name: project } = fieldsOf((stack.includes[0] ? revision.yaml(stack.includes[0].by) : yaml)?.value);
+    return { fields: Object.fromEntries(given), resources: { ...resources, name: project } };
   });
   const environment = Object.fromEntries([...env].map(([name, entry]) => [name, entry.template]));
-  return { layers: [...layers, { fields: { environment }, resources: {} }], env, service, files: [...files] };
+  return {
+    layers: [...layers, { fields: { environment }, resources: {} }],
+    env,
+    service,
+    files: [...files],
+    places: [
+      ...definitions.flatMap(({ path, name }) => [[path, "services", name], ...RESOURCES.map((kind) => [path, kind])]),
+      ...fromEnvFiles.flatMap(({ source }) => (source ? [[source.file]] : [])),
+    ],
+    mounted: layers
+      .flatMap(hostPaths)
+      .flatMap((written) => possiblePaths(written, stack.files[0] ?? "", variables.get, revision.repository)),
+    switches: definitions.flatMap(({ fields }) => listOf(fields.profiles).map(String)),
+  };
 }

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import * as z from "zod";
 import { parseJson, validate } from "../platform/files.ts";
@@ -37,17 +37,24 @@ export async function resolveCompose(
       writeFileSync(join(folder, name), text);
       return join(folder, name);
     };
-    const fromFlags = variables.assignments
-      .filter(({ source }) => source === null)
+    // Values from `--set`, the machine's files and the env files of an `include`.
+    const others = [...variables.winners.values()]
+      .filter(({ source }) => !envFiles.includes(source?.file ?? ""))
       .map(({ name }) => `${name}="${literal(variables.get(name) ?? "").replace(/["\\]/g, "\\$&")}"\n`);
     const layers = [
       ...envFiles.map((path, index) => revision.pathOnDisk(path) ?? write(`${index}.env`, revision.read(path) ?? "")),
-      write("flags.env", fromFlags.join("")),
+      write("others.env", others.join("")),
     ];
     const files = compose.layers.map(({ fields, resources }, index) =>
       write(`${index}.json`, JSON.stringify({ services: { [compose.stack.service]: fields }, ...resources })),
     );
     const [mainFile = ""] = compose.stack.files;
+    const root = resolve(revision.repository, compose.stack.includes[0]?.by ?? mainFile);
+    const name = basename(dirname(root))
+      .toLowerCase()
+      .replace(/^[^a-z\d]+|[^\w-]/g, "");
+    // The project is named after the outermost file's folder, unless a later file or a variable names it.
+    if (compose.stack.includes.length > 0 && name) files.unshift(write("name.json", JSON.stringify({ name })));
     const [program, ...args] = [
       ...command,
       ...["--project-directory", dirname(resolve(revision.repository, mainFile))],
@@ -85,6 +92,7 @@ export function adoptResolved(deployment: Deployment, { service, project }: Comp
   for (const [key, entry] of deployment.service) {
     const [field = "", resource] = key.split(/\.(.*)/s);
     const value = resource ? fieldsOf(project[field])[resource] : fields[field];
-    entry.value = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+    if (key !== "ports") entry.value = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
   }
+  deployment.image = String(fields.image ?? "");
 }

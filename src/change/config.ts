@@ -12,6 +12,15 @@ const context = z.string().describe("Tells the judge what the camera watches and
 const video = words.describe("A video file, relative to the videos folder.");
 const seconds = z.number().min(0);
 
+const fieldName = z.string().regex(/^[a-z][a-z0-9_]*$/);
+const client = z.strictObject({
+  file: words.describe(
+    "Its YAML, JSON or env file, relative to the repository. Any other file has the one key `text`.",
+  ),
+  fields: z.record(fieldName, words).describe("For each request field, the key that sets it, such as vlm.frames."),
+  request: z.record(fieldName, z.unknown()).optional().describe("Fields that it sends where the file sets none."),
+});
+
 export const configSchema = z
   .strictObject({
     margin: z.coerce
@@ -28,7 +37,7 @@ export const configSchema = z
       .describe("The scenes to review, by name. Default: each video in the videos folder."),
     prompt: words.nullish().describe("Replaces the built-in caption prompt. An edit to it is reviewed as a change."),
     request: z
-      .record(z.string().regex(/^[a-z][a-z0-9_]*$/), z.unknown())
+      .record(fieldName, z.unknown())
       .nullish()
       .describe("Fields of POST /v1/generate_captions, such as max_tokens. An edit to them is reviewed as a change."),
     queries: z
@@ -45,6 +54,15 @@ export const configSchema = z
       )
       .nullish()
       .describe("Searches that must still find their moment after the change."),
+    profiles: z
+      .array(words)
+      .min(1)
+      .nullish()
+      .describe("The profiles to review, by name or path. A verdict names the changed ones that this leaves out."),
+    clients: z
+      .record(words, client)
+      .nullish()
+      .describe("Other programs that send requests to RT-VLM, by a name of your choice."),
     compose: z
       .strictObject({
         files: z.array(words).min(1).optional().describe("Compose files in merge order, relative to the repository."),
@@ -80,6 +98,9 @@ export interface ReviewConfig {
   prompt: string | null;
   request: Record<string, unknown>;
   queries: ConfiguredQuery[];
+  /** Empty for all. */
+  profiles: string[];
+  clients: Record<string, z.infer<typeof client>>;
   compose: { files?: string[]; service?: string };
 }
 
@@ -99,6 +120,8 @@ export function parseConfig(text: string, name: string, folder: string): ReviewC
     prompt: file.prompt ?? null,
     request: file.request ?? {},
     queries: (file.queries ?? []).map((query) => (typeof query === "string" ? { text: query } : query)),
+    profiles: file.profiles ?? [],
+    clients: file.clients ?? {},
     compose: file.compose ?? {},
   };
 }

@@ -1,11 +1,13 @@
-import { isSecretName, redact } from "../platform/secrets.ts";
+import { isSecretName } from "../platform/harmless.ts";
+import { secretsInside } from "../platform/secrets.ts";
 import type { Difference } from "./differences.ts";
+import { PLACEMENT_VALUE, PLUMBING_FIELDS } from "./names.ts";
 
 /** Service fields and Helm values that grant nothing. Every other one needs consent. */
 const HARMLESS_FIELD = /^(shm_size|tty|stdin_open|stop_grace_period|mem_limit|cpus|replicas|shmSize|resources\..*)$/;
 
 const FIELD_RISKS: [RegExp, string][] = [
-  [/^(image|build|pull_policy|platform)/, "the image"],
+  [/^(image|global\.container_|build|pull_policy|platform)/, "the image"],
   [/^(command|args|entrypoint|post_start|pre_stop|provider|working_dir)/, "a command"],
   [/^(volumes|tmpfs|secrets|configs|devices)/, "a mount"],
 ];
@@ -26,12 +28,15 @@ const VARIABLE_RISKS: [RegExp, string][] = [
 /** The start script puts some values on a command line unquoted. Prompts only ever travel as variables. */
 const SHELL_SYNTAX = /[;&|`<>\n]|\$\(|(^|\s)--?[a-z]/i;
 
-function riskOf({ kind, name, serverName, field = "", hyp, uses, obstacle }: Difference): string | null {
-  const secret = [name, serverName ?? "", ...uses].find(isSecretName);
+function riskOf(difference: Difference, isPrivate: (name: string) => boolean): string | null {
+  const { kind, name, serverName, field = "", hyp, uses, usedBefore, obstacle } = difference;
+  const borrowed = uses.find((used) => !usedBefore.includes(used) && isPrivate(used));
+  const secret = [name, serverName ?? "", ...uses].find(isSecretName) ?? borrowed;
   const reaches = obstacle === null || serverName !== null;
   if (secret && (reaches || secret !== name))
     return secret === name ? "changes a secret" : `refers to the secret ${secret}`;
   if (!reaches) return null;
+  if (kind === "service" && (PLUMBING_FIELDS.includes(field) || PLACEMENT_VALUE.test(field))) return null;
   if (kind === "service") {
     if (HARMLESS_FIELD.test(field)) return null;
     return `changes ${FIELD_RISKS.find(([pattern]) => pattern.test(field))?.[1] ?? "the container's privileges or set-up"}`;
@@ -40,16 +45,23 @@ function riskOf({ kind, name, serverName, field = "", hyp, uses, obstacle }: Dif
   const risk = VARIABLE_RISKS.find(([pattern]) => pattern.test(target))?.[1];
   if (risk) return `changes ${risk}`;
   const value = hyp ?? "";
-  if (redact(value) !== value) return "holds a secret";
+  if (secretsInside(value).length > 0) return "holds a secret";
   if (target.includes("PROMPT")) return null;
   if (value.includes("://")) return "changes an endpoint";
   return kind === "env" && SHELL_SYNTAX.test(value) ? "holds shell syntax or arguments" : null;
 }
 
-/** One sentence for each part of the change that could run code, reach outside or expose a secret. */
-export function reasonsForConsent(differences: Difference[], serverFiles: string[]): string[] {
+/**
+ * One sentence for each part of the change that could run code, reach outside or expose a secret.
+ * `isPrivate` tells the variables whose values come from this machine and not from the repository.
+ */
+export function reasonsForConsent(
+  differences: Difference[],
+  serverFiles: string[],
+  isPrivate: (name: string) => boolean,
+): string[] {
   const settings = differences.flatMap((difference) => {
-    const risk = riskOf(difference);
+    const risk = riskOf(difference, isPrivate);
     return risk ? [`${difference.name} ${risk}.`] : [];
   });
   return [...new Set([...settings, ...serverFiles.map((path) => `${path} changes the code that the server runs.`)])];

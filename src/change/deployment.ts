@@ -1,93 +1,167 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { type Client, readClients } from "./clients.ts";
 import { type ComposeLayer, type ComposeStack, type FileGuard, readCompose } from "./compose-file.ts";
-import { type Assignment, parseEnvFile } from "./env-file.ts";
+import { locate } from "./compose-includes.ts";
+import type { Assignment } from "./env-file.ts";
 import { readHelm } from "./helm.ts";
 import type { Lookup } from "./interpolate.ts";
+import type { Place } from "./places.ts";
 import type { Profile } from "./profiles.ts";
-import { type AgentRequest, readAgentRequest } from "./request-fields.ts";
 import type { Comparison } from "./revision.ts";
 import { type Entry, layerVariables, type Variables } from "./variables.ts";
 
-/** What one revision of a profile gives the server. */
-export interface Deployment extends AgentRequest {
+/** What one revision of a profile gives the server, and what its clients ask of it. */
+export interface Deployment {
   variables: Variables;
   env: Map<string, Entry>;
   service: Map<string, Entry>;
+  image: string;
+  clients: Map<string, Client>;
   compose: { stack: ComposeStack; layers: ComposeLayer[] } | null;
+  helmValues: object[];
+  /** Differs between revisions when one starts the service and the other does not, or starts it from elsewhere. */
+  startedBy: string;
   envFiles: string[];
   /** Every file that it was read from. */
   files: string[];
+  /** The parts of those files, apart from variables, that this reading accounts for. */
+  places: Place[];
+  /** The repository's files and folders that its container may get. */
+  mounted: string[];
   /** Why a variable that nothing uses does not arrive. */
   whyUnused: string;
 }
 
 export type Deployments = Record<ArmName, Deployment>;
 
+/** What both arms get from outside the repository's own files. */
+export interface Surroundings {
+  shell: Lookup;
+  /** Laid over the profile's files. */
+  assignments: Assignment[];
+}
+
 /** Any change may use these. */
 const PUBLIC_VARIABLES = ["HOME", "USER", "PWD"];
 
-interface Access {
-  shell: Lookup;
-  guard: FileGuard;
+export function emptyDeployment(): Deployment {
+  return {
+    ...{ variables: layerVariables([], () => undefined), env: new Map(), service: new Map(), clients: new Map() },
+    ...{ image: "", compose: null, helmValues: [], startedBy: "", whyUnused: "nothing passes it on" },
+    ...{ envFiles: [], files: [], places: [], mounted: [] },
+  };
 }
 
-function load(comparison: Comparison, arm: ArmName, profile: Profile, flags: Assignment[], access: Access): Deployment {
-  const revision = comparison[arm];
-  const { envFiles, helmFiles, agentConfig } = profile;
-  const files = [...envFiles, ...helmFiles, ...(agentConfig ? [agentConfig] : [])];
-  const complete = (parts: Omit<Deployment, keyof AgentRequest | "envFiles">): Deployment => ({
-    ...parts,
-    envFiles,
-    ...readAgentRequest(agentConfig ? revision.yaml(agentConfig) : null, parts.variables),
-  });
-  if (helmFiles.length > 0) {
-    const whyUnused = "the chart does not pass it on: `envOverrides` changes only names that the `env` list has";
-    return complete({ ...readHelm(revision, helmFiles), compose: null, files, whyUnused });
-  }
+type Server = Omit<Deployment, "clients" | "envFiles">;
 
-  const assignments = envFiles.flatMap((path) => parseEnvFile(revision.read(path) ?? "", path));
-  const variables = layerVariables([...assignments, ...flags], access.shell);
-  const stack = profile.compose[arm];
-  if (!stack) {
-    // With no Compose file to map them, names reach the server as they are written.
-    const env = new Map(
-      [...variables.winners].map(([name]): [string, Entry] => [
-        name,
-        { value: variables.get(name) ?? "", template: "", source: null, uses: variables.usesOf([name]) },
-      ]),
-    );
-    return complete({ variables, env, service: new Map(), compose: null, files, whyUnused: "nothing passes it on" });
+function loadCompose(
+  comparison: Comparison,
+  arm: ArmName,
+  stack: ComposeStack,
+  own: Assignment[],
+  shell: Lookup,
+  guard: FileGuard,
+): Server {
+  const revision = comparison[arm];
+  const files = stack.includes.map(({ by }) => by);
+  let variables = layerVariables(own, shell);
+  for (const { by, envFiles } of stack.includes) {
+    const paths = envFiles.map((written) => locate(revision, written, by, variables.refer));
+    paths.forEach(guard);
+    files.push(...paths);
+    // Of one `include`'s files the last wins, and a default counts only where it comes first.
+    const defaults = paths
+      .toReversed()
+      .flatMap((path) => revision.assignments(path).map((line) => ({ ...line, isDefault: true })));
+    if (defaults.length > 0) variables = layerVariables([...variables.assignments, ...defaults], shell);
   }
-  const { layers, env, service, files: composeFiles } = readCompose(revision, stack, variables, access.guard);
-  const whyUnused = `${stack.files.join(" with ")} does not forward it to the ${stack.service} service`;
-  return complete({
+  const { layers, switches, ...read } = readCompose(revision, stack, variables, guard);
+  const active = variables.winners.has("COMPOSE_PROFILES")
+    ? variables.get("COMPOSE_PROFILES")?.split(/\s*,\s*/)
+    : undefined;
+  const isOn = !active || switches.length === 0 || ["*", ...switches].some((name) => active.includes(name));
+  return {
+    ...read,
     variables,
-    env,
-    service,
+    image: read.service.get("image")?.value ?? "",
     compose: { stack, layers },
-    files: [...files, ...composeFiles],
-    whyUnused,
+    helmValues: [],
+    startedBy: isOn ? (stack.includes[0]?.by ?? "its own file") : "",
+    files: [...files, ...read.files],
+    whyUnused: `${stack.files.join(" with ")} does not forward it to the ${stack.service} service`,
+  };
+}
+
+function loadServer(
+  comparison: Comparison,
+  arm: ArmName,
+  profile: Profile,
+  outside: Surroundings,
+  guard: FileGuard,
+): Server {
+  const revision = comparison[arm];
+  if (profile.helm) {
+    const { values: helmValues, ...read } = readHelm(revision, profile.helm);
+    const startedBy = read.service.get("enabled")?.value ?? "";
+    read.service.delete("enabled");
+    const whyUnused = "the chart does not pass it on: `envOverrides` changes only names that the `env` list has";
+    const files = [...profile.helm.values, ...profile.helm.chartFiles];
+    return { ...read, compose: null, helmValues, startedBy, files, mounted: [], whyUnused };
+  }
+  const own = [...profile.envFiles.flatMap(revision.assignments), ...outside.assignments];
+  const stack = profile.compose[arm];
+  if (stack) return loadCompose(comparison, arm, stack, own, outside.shell, guard);
+
+  // With no Compose file to map them, names reach the server as they are written.
+  const variables = layerVariables(own, outside.shell);
+  const entryOf = (name: string): Entry => ({
+    value: variables.get(name) ?? "",
+    template: "",
+    source: null,
+    uses: variables.usesOf([name]),
   });
+  const env = new Map([...variables.winners.keys()].map((name) => [name, entryOf(name)]));
+  return { ...emptyDeployment(), variables, env };
 }
 
 /** The change sees only those of the reviewer's variables and private files that the base revision already uses. */
-export function loadDeployments(comparison: Comparison, profile: Profile, flags: Assignment[] = []): Deployments {
-  const ref = load(comparison, "ref", profile, [], { shell: shellValue, guard() {} });
+export function loadDeployments(
+  comparison: Comparison,
+  profile: Profile,
+  outside: Surroundings,
+  flags: Assignment[],
+): Deployments {
+  const load = (arm: ArmName, surroundings: Surroundings, guard: FileGuard): Deployment => {
+    const server = loadServer(comparison, arm, profile, surroundings, guard);
+    const clients = readClients(comparison[arm], profile.clientFiles, server.variables);
+    const clientFiles = profile.clientFiles.flatMap(({ path, companions }) => [path, ...companions]);
+    return {
+      ...server,
+      clients,
+      envFiles: profile.envFiles,
+      files: [...profile.envFiles, ...server.files, ...clientFiles],
+    };
+  };
+  const ref = load("ref", outside, () => {});
   for (const name of PUBLIC_VARIABLES) ref.variables.referred.add(name);
-  const hyp = load(comparison, "hyp", profile, flags, {
-    shell: (name) => (ref.variables.referred.has(name) ? shellValue(name) : undefined),
-    guard(path) {
-      if (comparison.paths.has(path) || ref.files.includes(path)) return;
-      throw new UserError(
-        `The change makes Compose read ${path}, which is not part of the repository.`,
-        "A review reads no such file for a change; commit the file, or give its values with --set.",
-      );
-    },
+  const shell: Lookup = (name) => (ref.variables.referred.has(name) ? outside.shell(name) : undefined);
+  const hyp = load("hyp", { shell, assignments: [...outside.assignments, ...flags] }, (path) => {
+    if (comparison.paths.has(path) || ref.files.includes(path) || !existsSync(resolve(comparison.repository, path)))
+      return;
+    throw new UserError(
+      `The change makes Compose read ${path}, which is not part of the repository.`,
+      "A review reads no such file for a change; commit the file, or give its values with --set.",
+    );
   });
   return { ref, hyp };
 }
 
-function shellValue(name: string): string | undefined {
-  return Object.hasOwn(process.env, name) ? process.env[name] : undefined;
+/** Every value that the server or one of its clients gets. */
+export function entriesOf({ env, service, clients }: Deployment): Entry[] {
+  return [env, service, ...[...clients.values()].map(({ request }) => request)].flatMap((entries) => [
+    ...entries.values(),
+  ]);
 }

@@ -1,8 +1,8 @@
 import type { ArmName } from "../captions/types.ts";
-import { isSecretName } from "../platform/secrets.ts";
-import type { Deployments } from "./deployment.ts";
+import { type Deployments, entriesOf } from "./deployment.ts";
 import type { Assignment } from "./env-file.ts";
 import { referencesOf } from "./interpolate.ts";
+import { IMAGE_FIELD } from "./names.ts";
 import type { ChangedSetting } from "./types.ts";
 import { describeSource, type Entry } from "./variables.ts";
 
@@ -10,18 +10,21 @@ import { describeSource, type Entry } from "./variables.ts";
 export interface Difference extends Omit<ChangedSetting, "status" | "evidence"> {
   /** Why it cannot reach the server; null when it can. */
   obstacle: string | null;
-  /** The host-side variables that go into HYP's value. */
+  /** What changes at the server, whatever the host calls it. Two profiles get the same change when this is equal. */
+  effect: [target: string, ref: string | null, hyp: string | null];
+  /** The host-side variables that go into HYP's value, and into REF's. */
   uses: string[];
-  /** Nothing of RT-VLM's refers to it, so it may be meant for another service. */
-  unused?: boolean;
+  usedBefore: string[];
   /** The Compose field or Helm value that a `service` setting ends up in. */
   field?: string;
 }
 
-const KINDS = ["env", "request", "service"] as const;
-
-function keysOf(...maps: Map<string, Entry>[]): string[] {
-  return [...new Set(maps.flatMap((map) => [...map.keys()]))];
+export interface Differences {
+  server: Difference[];
+  /** By client, for those that both revisions have. */
+  requests: Map<string, Difference[]>;
+  /** Edits to variables that make no difference to either. */
+  stopped: (Difference & { overridden?: boolean })[];
 }
 
 function placeOf({ name, source }: Assignment): string {
@@ -29,7 +32,7 @@ function placeOf({ name, source }: Assignment): string {
 }
 
 /** The last assignment of each name in each file, where the arms' differ. A removed one is REF's. */
-function editedAssignments({ ref, hyp }: Deployments): { added: Assignment[]; removed: Assignment[] } {
+export function editedAssignments({ ref, hyp }: Deployments): { added: Assignment[]; removed: Assignment[] } {
   const [before, after] = [ref, hyp].map(
     ({ variables }) => new Map(variables.assignments.map((item) => [placeOf(item), item])),
   );
@@ -52,24 +55,34 @@ function hostValues({ ref, hyp }: Deployments, name: string): Pick<Difference, A
 }
 
 /** What differs at the server, named after the variable that causes it, or else after its own line. */
-function arriving(deployments: Deployments, edits: Map<string, Assignment>, kind: Difference["kind"]): Difference[] {
+function arriving(
+  deployments: Deployments,
+  edits: Map<string, Assignment>,
+  kind: Difference["kind"],
+  entries: Record<ArmName, Map<string, Entry>>,
+): Difference[] {
   const { ref, hyp } = deployments;
   const isWithheld = (name: string): boolean =>
-    !ref.variables.referred.has(name) && !hyp.variables.get(name) && (isSecretName(name) || name in process.env);
-  return keysOf(hyp[kind], ref[kind]).flatMap((key): Difference[] => {
-    const [before, after] = [ref[kind].get(key), hyp[kind].get(key)];
-    const uses = after?.uses ?? [];
-    const source = (after ?? before)?.source ?? null;
-    const target = kind === "service" ? { serverName: null, field: key } : { serverName: key };
+    hyp.variables.referred.has(name) &&
+    !ref.variables.referred.has(name) &&
+    !hyp.variables.get(name) &&
+    name in process.env;
+  return [...new Set([...entries.hyp.keys(), ...entries.ref.keys()])].flatMap((key): Difference[] => {
+    const [before, after] = [entries.ref.get(key), entries.hyp.get(key)];
+    const [uses, usedBefore] = [after?.uses ?? [], before?.uses ?? []];
+    const source = after?.source ?? before?.source ?? null;
+    const values = { ref: shown(kind, before), hyp: shown(kind, after) };
     const own: Difference = {
       name: key,
       kind,
-      ...target,
-      ref: shown(kind, before),
-      hyp: shown(kind, after),
+      ...(kind === "service" ? { serverName: null, field: key } : { serverName: key }),
+      ...values,
+      effect:
+        kind === "service" && IMAGE_FIELD.test(key) ? ["image", ref.image, hyp.image] : [key, values.ref, values.hyp],
       source,
       obstacle: null,
       uses,
+      usedBefore,
     };
     const withheld = uses.find(isWithheld);
     if (withheld) {
@@ -79,7 +92,7 @@ function arriving(deployments: Deployments, edits: Map<string, Assignment>, kind
       ];
     }
     if ((before?.value ?? "") === (after?.value ?? "")) return [];
-    const caused = [...new Set([...uses, ...(before?.uses ?? [])])]
+    const caused = [...new Set([...uses, ...usedBefore])]
       .flatMap((name) => edits.get(name) ?? [])
       .map(({ name, source }) => ({ ...own, name, source, ...(kind === "service" && hostValues(deployments, name)) }));
     const isRewritten = source !== null && before?.template !== after?.template;
@@ -87,27 +100,32 @@ function arriving(deployments: Deployments, edits: Map<string, Assignment>, kind
   });
 }
 
-/** Edits to variables that make no difference at the server. */
-function stopped(deployments: Deployments, unexplained: Assignment[], added: Assignment[]): Difference[] {
+function stopped(deployments: Deployments, unexplained: Assignment[], added: Assignment[]): Differences["stopped"] {
   const { ref, hyp } = deployments;
-  const entries = KINDS.flatMap((kind) => [...new Map([...ref[kind], ...hyp[kind]]).values()]);
-  const used = new Set(entries.flatMap(({ uses }) => uses));
-  const difference = ({ name, source }: Assignment, obstacle: string): Difference => ({
+  const used = new Set([...entriesOf(ref), ...entriesOf(hyp)].flatMap(({ uses }) => uses));
+  const difference = (
+    { name, source }: Assignment,
+    obstacle: string,
+    values: Pick<Difference, ArmName>,
+  ): Difference => ({
     name,
     kind: "env",
     serverName: null,
-    ...hostValues(deployments, name),
+    ...values,
+    effect: [name, values.ref, values.hyp],
     source,
     obstacle,
     uses: hyp.variables.usesOf([name]),
-    unused: !used.has(name),
+    usedBefore: [],
   });
   // Spelling out a default, or going back to it, changes nothing and needs no review.
   const restatesDefault = ({ name, ref: before, hyp: after }: Difference): boolean =>
-    (before === null || after === null) &&
-    [...hyp.env.values()].some(({ uses, value }) => uses.includes(name) && value === (after ?? before));
+    (before === null || after === null) && used.has(name);
   const unforwarded = unexplained
-    .map((edit) => difference(edit, used.has(edit.name) ? "the server gets the same value either way" : hyp.whyUnused))
+    .map((edit) => {
+      const obstacle = used.has(edit.name) ? "the server gets the same value either way" : hyp.whyUnused;
+      return difference(edit, obstacle, hostValues(deployments, edit.name));
+    })
     .filter((found) => found.ref !== found.hyp && !restatesDefault(found));
 
   const earlier = new Map(ref.variables.assignments.map((item) => [placeOf(item), item.template]));
@@ -115,28 +133,29 @@ function stopped(deployments: Deployments, unexplained: Assignment[], added: Ass
     const winner = hyp.variables.winners.get(edit.name);
     if (!winner || winner.template === edit.template || referencesOf(winner.template).includes(edit.name)) return [];
     const values = { ref: earlier.get(placeOf(edit)) || null, hyp: edit.template || null };
-    return { ...difference(edit, `${describeSource(winner.source)} overrides it`), ...values };
+    return {
+      ...difference(edit, `${describeSource(winner.source)} overrides it`, values),
+      overridden: used.has(edit.name),
+    };
   });
   return [...unforwarded, ...overridden];
 }
 
-function agentOnly({ ref, hyp }: Deployments): Difference[] {
-  const obstacle = "the agent acts on it, and a review sends RT-VLM only `extra_body` and the sampling fields";
-  return keysOf(hyp.agentOnly, ref.agentOnly).flatMap((name) => {
-    const [before, after] = [ref.agentOnly.get(name), hyp.agentOnly.get(name)];
-    const values = { ref: before?.value ?? null, hyp: after?.value ?? null, source: (after ?? before)?.source ?? null };
-    return values.ref === values.hyp ? [] : { name, kind: "request", serverName: null, ...values, obstacle, uses: [] };
-  });
-}
-
-/** Each difference that the server would get, then each edit that it would not get. */
-export function findDifferences(deployments: Deployments): Difference[] {
+export function findDifferences(deployments: Deployments): Differences {
   const { ref, hyp } = deployments;
   const { added, removed } = editedAssignments(deployments);
   const effective = [...removed, ...added].filter(({ name }) => ref.variables.get(name) !== hyp.variables.get(name));
   const edits = new Map(effective.map((item) => [item.name, item]));
-  const arrived = KINDS.flatMap((kind) => arriving(deployments, edits, kind));
-  const explained = new Set(arrived.map(({ name }) => name));
+  const server = (["env", "service"] as const).flatMap((kind) =>
+    arriving(deployments, edits, kind, { ref: ref[kind], hyp: hyp[kind] }),
+  );
+  const requests = new Map(
+    [...hyp.clients].flatMap(([key, { request }]) => {
+      const before = ref.clients.get(key)?.request;
+      return before ? [[key, arriving(deployments, edits, "request", { ref: before, hyp: request })] as const] : [];
+    }),
+  );
+  const explained = new Set([...server, ...[...requests.values()].flat()].map(({ name }) => name));
   const unexplained = [...edits.values()].filter(({ name }) => !explained.has(name));
-  return [...arrived, ...stopped(deployments, unexplained, added), ...agentOnly(deployments)];
+  return { server, requests, stopped: stopped(deployments, unexplained, added) };
 }

@@ -8,6 +8,8 @@ export interface Assignment {
   template: string;
   /** Null for `--set`. */
   source: Source | null;
+  /** From the env file of a Compose `include`: it counts only where no outer layer has the name. */
+  isDefault?: boolean;
 }
 
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", $: "$$", '"': '"', "\\": "\\" };
@@ -55,8 +57,8 @@ export function parseEnvFile(content: string, file: string): Assignment[] {
         if (end === 0) throw refuse("opens a quote that is never closed");
         assignments.push({ name, source, template: unquote(quote, text.slice(start + 1, end - 1)) });
       } else if (sign) {
-        const [value = ""] = text.slice(start - 1, end).split(" #", 1);
-        assignments.push({ name, source, template: value.slice(1).trimEnd() });
+        const [value = ""] = text.slice(start, end).split(" #", 1);
+        assignments.push({ name, source, template: value.trimEnd() });
       }
     }
     advance(end);

@@ -4,7 +4,7 @@ export type Lookup = (name: string) => string | undefined;
 
 const MAX_DEPTH = 32;
 const MAX_LENGTH = 100_000;
-const TOKEN = /\$\$|\$\{(\w+)(:?[-+?])?|\$([A-Za-z_]\w*)|[{}]/g;
+const TOKEN = /\$\$|\$\{([A-Za-z_]\w*)(?:(:?[-+?])|(?=\}))|\$\{|\$([A-Za-z_]\w*)|[{}]/g;
 
 /** Every variable that a template names, whether or not its branch is taken. */
 export function referencesOf(template: string): string[] {
@@ -27,6 +27,7 @@ export function interpolate(template: string, lookup: Lookup, place: string): st
     const current = open.at(-1);
     text += template.slice(position, match.index);
     position = match.index + token.length;
+    if (token === "${") throw refuse("has a form of variable that Compose refuses");
     if (name) {
       open.push({ before: text, name, operator, braces: 0 });
       text = "";

@@ -7,6 +7,11 @@ const NOT_CODE = /\.(md|mdx|rst)$|(^|\/)(tests?|docs?|__pycache__)\//;
 const FOOTAGE = /\.(mp4|mov|mkv|avi|webm|m4v|mpe?g)$/i;
 const MOST_LISTED = 50;
 
+/** The folders that the server's image is built from. */
+export function serverFolders({ paths }: Comparison): string[] {
+  return [...paths].flatMap((path) => (path.endsWith(`/${START_SCRIPT}`) ? posix.dirname(path) : []));
+}
+
 /** The changed start scripts, and changed files in the source folders that they run from. */
 export function changedServerFiles({ paths, changed }: Comparison): string[] {
   const all = [...paths];

@@ -1,8 +1,8 @@
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { typedValue } from "./client-config.ts";
 import type { Difference } from "./differences.ts";
 import { FRAMES_FIELD, FRAMES_VARIABLE } from "./names.ts";
-import { typedValue } from "./request-fields.ts";
 import type { ArmSettings, Source } from "./types.ts";
 
 const PRESET_FRAMES = 20;
@@ -25,12 +25,24 @@ export interface Override extends Partial<Record<ArmName, unknown>> {
   source?: Source | null;
 }
 
-export function parseSet(argument: string): Override {
+function parseSet(argument: string): Override {
   const [, name, value = ""] = /^\s*([A-Za-z_]\w*)\s*=(.*)$/s.exec(argument) ?? [];
   if (!name)
     throw new UserError("--set takes KEY=VALUE.", "For example: --set VLM_INPUT_WIDTH=448 or --set max_tokens=2048.");
   const kind = name === name.toLowerCase() ? "request" : "env";
   return { name, kind, hyp: value === "" ? null : kind === "env" ? value : typedValue(name, value), by: "--set" };
+}
+
+export function parseSets(written: string[] = []): Override[] {
+  const sets = written.map(parseSet);
+  const repeated = sets.find(({ name }, index) => sets.findIndex((other) => other.name === name) < index);
+  if (repeated) throw new UserError(`--set gives ${repeated.name} twice.`, "Give each key one value.");
+  return sets;
+}
+
+/** Whether it can make the arms differ. */
+export function isOneSided({ ref, hyp }: Override): boolean {
+  return JSON.stringify(ref) !== JSON.stringify(hyp);
 }
 
 /** In rising priority. `--set` comes after these. */
@@ -94,5 +106,9 @@ export function applyOverride(
     return other.source ? [{ ...other, obstacle: `${by} replaces it` }] : [];
   });
   if (ref === hyp || kept.some(isSame)) return kept;
-  return [...kept, { name, kind, serverName: name, ref, hyp, source, obstacle: null, uses: [] }];
+  const effect: Difference["effect"] = [name, ref, hyp];
+  return [
+    ...kept,
+    { name, kind, serverName: name, ref, hyp, effect, source, obstacle: null, uses: [], usedBefore: [] },
+  ];
 }

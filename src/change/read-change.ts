@@ -2,40 +2,45 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { ARMS } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
-import { redact, redactValue, rememberSecrets } from "../platform/secrets.ts";
+import { rememberSecrets } from "../platform/secrets.ts";
+import { localModel } from "./arm-settings.ts";
+import { NO_COMPOSE_FILE } from "./compose-resolve.ts";
 import { CONFIG_FILE, parseConfig, readConfig } from "./config.ts";
 import { configuredRequest } from "./config-edits.ts";
+import { type ConfirmedReading, chartOnCompose } from "./confirm.ts";
 import { reasonsForConsent } from "./consent.ts";
-import type { Difference } from "./differences.ts";
+import { emptyDeployment } from "./deployment.ts";
 import { findBase, findRepository } from "./git.ts";
-import { applyOverride, type Override, type OverrideOptions, parseSet, presetOverrides } from "./overrides.ts";
+import { byFitness, groupMembers, type Member, memberOf, membersOf } from "./grouping.ts";
+import { IMAGE_FIELD } from "./names.ts";
+import { isOneSided, type OverrideOptions, parseSets, presetOverrides } from "./overrides.ts";
+import { readingOf } from "./profile-readings.ts";
+import { bareProfile } from "./profiles.ts";
 import { type RepositoryChange, readRepositoryChange } from "./repository-change.ts";
 import { compareWithBase } from "./revision.ts";
-import type { Change, ChangedSetting } from "./types.ts";
+import { emptySummary, mergeSettings, toSetting, toUnread, wholeSummary } from "./summary.ts";
+import type { Change, ChangeSummary, Group } from "./types.ts";
+import { isTested, settingIn } from "./untested.ts";
 
 export interface ChangeOptions extends OverrideOptions {
   /** Any folder of the repository. */
   cwd?: string;
   base?: string;
-  profile?: string;
+  profile?: string[];
   /** A caption-review.yaml that the reviewer trusts. */
   config?: string;
+  /** Settings, files and `file:line`s that the reviewer vouches for. */
+  attest?: string[];
+  /** Leaves out the deployment's clients, whose prompts and fields are for their own ends. */
+  withoutClients?: boolean;
 }
 
-export function emptyChange(): Change {
-  return {
-    summary: { repository: null, baseCommit: null, profile: null, settings: [], files: [], notReviewed: [], notes: [] },
-    arms: { ref: { env: {}, request: {} }, hyp: { env: {}, request: {} } },
-    unsafe: [],
-    config: parseConfig("", CONFIG_FILE, "."),
-    compose: { problem: "This folder is not in a git repository." },
-    serverFiles: [],
-  };
-}
+const ANSWERS_UNSCORED =
+  "Its prompt asks for an answer, and a review scores descriptions, so a flipped answer would not show.";
 
 /** With no history there is no change to distrust, so the folder's own caption-review.yaml is used. */
-function withoutHistory(folder: string, sets: Override[], options: ChangeOptions): RepositoryChange {
-  if (options.base || options.profile) {
+function withoutHistory(folder: string, options: ChangeOptions): RepositoryChange {
+  if (options.base || options.profile?.length) {
     throw new UserError(
       `${folder} is not in a git repository with commits.`,
       "Run this inside the checkout of the change.",
@@ -44,59 +49,147 @@ function withoutHistory(folder: string, sets: Override[], options: ChangeOptions
   const own = resolve(folder, CONFIG_FILE);
   const config =
     options.config || existsSync(own) ? readConfig(options.config ?? own) : parseConfig("", CONFIG_FILE, folder);
-  return { ...emptyChange(), config, differences: [], configOverrides: configuredRequest(config), directSets: sets };
+  const reading = readingOf({
+    name: ".",
+    profile: bareProfile("."),
+    deployments: { ref: emptyDeployment(), hyp: emptyDeployment() },
+  });
+  return {
+    config,
+    readings: [
+      { ...reading, compose: { problem: "This folder is not in a git repository." }, note: null, hostSets: [] },
+    ],
+    ...{ deployedHere: [], host: null, isHostName: () => false, hasSeveralProfiles: false },
+    ...{ serverFiles: [], configOverrides: configuredRequest(config), strays: [], suspicions: [] },
+    summary: emptySummary(),
+  };
 }
 
-function toSetting({ name, kind, serverName, ref, hyp, source, obstacle }: Difference): ChangedSetting {
-  const show = (value: string | null): string | null =>
-    value && redactValue(name, redactValue(serverName ?? name, value));
-  const outcome = obstacle
-    ? ({ status: "not applied", evidence: redact(obstacle) } as const)
-    : ({ status: "unverified", evidence: "not yet seen at the server" } as const);
-  return { name, kind, serverName, ref: show(ref), hyp: show(hyp), source, ...outcome };
+function publishes({ deployments: { hyp } }: ConfirmedReading): boolean | null {
+  const [kafka, bus] = ["KAFKA_ENABLED", "MESSAGE_BUS"].map((name) => hyp.env.get(name)?.value);
+  return kafka === undefined && bus === undefined ? null : kafka === "true" || Boolean(bus);
 }
 
-/** Each arm's settings: REF from the merge base, HYP from the working tree and the command line. */
+/** `shared` is what every group of the change has in common. */
+function toGroup(
+  members: [Member, ...Member[]],
+  found: RepositoryChange,
+  shared: ChangeSummary,
+  attest: string[],
+): Group {
+  const [{ reading, client, answers, arms, differences }] = members;
+  const { config, serverFiles, host, hasSeveralProfiles } = found;
+  const { variables, envFiles, compose: service } = reading.deployments.hyp;
+  const committed = new Set([...envFiles, ...(service?.stack.files ?? [])]);
+  const isPrivate = (name: string): boolean => {
+    const line = variables.winners.get(name);
+    if (!line?.template) return Boolean(variables.get(name));
+    return line.source !== null && !line.isDefault && !reading.profile.helm && !committed.has(line.source.file);
+  };
+  const onChart = reading.profile.helm !== null;
+  const borrowed = host && "ref" in host.compose ? chartOnCompose(reading, host.compose.ref) : null;
+  const settings = members.flatMap((member) => member.differences).map((difference) => toSetting(difference, attest));
+  return {
+    summary: {
+      ...shared,
+      profile: hasSeveralProfiles ? reading.name : null,
+      client,
+      reaches: hasSeveralProfiles ? [...new Set(members.map((member) => member.reading.name))] : [],
+      settings: mergeSettings([...settings, ...shared.settings]),
+      notes: [
+        ...new Set([
+          ...shared.notes,
+          ...members.flatMap(
+            (member) => ((member.reading.server.length > 0 || member === members[0]) && member.reading.note) || [],
+          ),
+        ]),
+      ],
+    },
+    arms,
+    unsafe: reasonsForConsent([...differences, ...reading.plumbing], serverFiles, isPrivate),
+    obstacles: answers ? [ANSWERS_UNSCORED] : [],
+    config,
+    compose: onChart
+      ? (borrowed ?? { problem: `${reading.name} is deployed by Helm. ${NO_COMPOSE_FILE.problem}` })
+      : reading.compose,
+    localModel: localModel(reading.deployments),
+    clusterOnly: differences.flatMap(({ name, field }) => (onChart && field && !IMAGE_FIELD.test(field) ? name : [])),
+    publishes: publishes(reading),
+    serverFiles,
+  };
+}
+
+function toChange(found: RepositoryChange, options: ChangeOptions): Change {
+  const { attest = [] } = options;
+  const sets = parseSets(options.set);
+  const guesses = found.suspicions.flatMap((suspicion) => settingIn(suspicion) ?? []);
+  // Where `--set` tests what a script now gives, REF gets what the script gave before.
+  const replaced = new Map(
+    guesses.flatMap(({ name, ref, hyp }) =>
+      sets.some((set) => set.name === name && set.hyp === hyp) ? [[name, ref]] : [],
+    ),
+  );
+  const members = found.readings
+    .flatMap((reading) => {
+      const direct = sets.filter(
+        (set) => !found.isHostName(set) && !reading.hostSets.some(({ name }) => name === set.name),
+      );
+      const overrides = [...found.configOverrides, ...presetOverrides(options), ...direct];
+      return options.withoutClients
+        ? memberOf(reading, "", overrides, replaced)
+        : membersOf(reading, overrides, replaced);
+    })
+    .sort(byFitness((reading) => found.deployedHere.includes(reading)));
+  for (const { arms } of members) for (const arm of ARMS) rememberSecrets(arms[arm].env);
+
+  const tested = members.flatMap(({ differences }) => differences).filter(({ obstacle }) => !obstacle);
+  const shared = {
+    ...found.summary,
+    settings: found.strays.map((stray) => toSetting(stray, attest)),
+    unread: toUnread(
+      found.suspicions.filter((suspicion) => !isTested(suspicion, tested)),
+      attest,
+    ),
+  };
+  const changed = members.filter(({ differences }) => differences.length > 0 || found.serverFiles.length > 0);
+  const groups = groupMembers(changed).map((group) => toGroup(group, found, shared, attest));
+  const lead = groups[0] ?? toGroup([members[0] as Member], found, shared, attest);
+  return { groups, lead, summary: wholeSummary([lead.summary, ...groups.slice(1).map(({ summary }) => summary)]) };
+}
+
+/** For a check of the set-up, which goes on when the change cannot be read. */
+export function emptyChange(): Change {
+  return toChange(withoutHistory("/", {}), {});
+}
+
+/** Each group's two arms: REF from the merge base, HYP from the working tree and the command line. */
 export async function readChange(given: ChangeOptions = {}): Promise<Change> {
   const folder = resolve(given.cwd ?? ".");
   const options = { ...given, config: given.config ? resolve(folder, given.config) : undefined };
-  const sets = (options.set ?? []).map(parseSet);
-  rememberSecrets({
-    MODEL_PATH: options.modelPath,
-    ...Object.fromEntries(sets.map(({ name, hyp }) => [name, String(hyp ?? "")])),
-  });
-  const presets = presetOverrides(options);
+  const sets = parseSets(options.set);
+  const values = sets.map(({ name, hyp }) => [name, typeof hyp === "string" ? hyp : JSON.stringify(hyp)]);
+  rememberSecrets({ MODEL_PATH: options.modelPath, ...Object.fromEntries(values) });
+  const hasPreset = presetOverrides(options).some(isOneSided);
   const repository = await findRepository(folder);
   const base = repository && (await findBase(repository, options.base));
-  const { summary, arms, config, compose, serverFiles, ...found } =
+  const found =
     repository && base
-      ? await readRepositoryChange(await compareWithBase(repository, base), sets, options)
-      : withoutHistory(folder, sets, options);
-
-  const differences = [...found.configOverrides, ...presets, ...found.directSets].reduce(
-    (earlier, override) => applyOverride(arms, earlier, override),
-    found.differences,
-  );
-  for (const arm of ARMS) rememberSecrets(arms[arm].env);
-  const unsafe = reasonsForConsent(differences, serverFiles);
-  return { summary: { ...summary, settings: differences.map(toSetting) }, arms, unsafe, config, compose, serverFiles };
+      ? await readRepositoryChange(await compareWithBase(repository, base), sets, hasPreset, options)
+      : withoutHistory(folder, options);
+  return toChange(found, options);
 }
 
-/** For a review that needs a difference between the arms and has none. */
-export function noChangeError({ summary }: Change): UserError {
+/** For a job that needs a difference between the arms and has none. */
+export function noChangeError({ baseCommit }: ChangeSummary): UserError {
   const alternative = "give a change with --preset frame-selection or --set KEY=VALUE.";
-  if (!summary.baseCommit) {
+  if (!baseCommit) {
     return new UserError(
       "There is no config change: this folder is not in a git repository.",
       `Run this in the checkout of a config PR, or ${alternative}`,
     );
   }
-  const { notReviewed } = summary;
-  const rest = notReviewed.length > 3 ? ", …" : "";
-  const others =
-    notReviewed.length > 0 ? ` Changed, but not for RT-VLM: ${notReviewed.slice(0, 3).join(", ")}${rest}.` : "";
   return new UserError(
-    `There is no config change: RT-VLM gets the same settings as at ${summary.baseCommit.slice(0, 8)}.${others}`,
+    `There is no config change: RT-VLM gets the same settings as at ${baseCommit.slice(0, 8)}.`,
     `Check out a config PR, compare with another branch with --base, or ${alternative}`,
   );
 }

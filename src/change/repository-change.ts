@@ -1,153 +1,173 @@
 import { posix } from "node:path";
-import { ARMS, type ArmName } from "../captions/types.ts";
-import { UserError } from "../platform/errors.ts";
-import { rememberSecrets } from "../platform/secrets.ts";
-import { armSettings } from "./arm-settings.ts";
-import { findCompose } from "./compose-program.ts";
-import { adoptResolved, NO_COMPOSE_FILE, resolveCompose } from "./compose-resolve.ts";
-import { CONFIG_FILE } from "./config.ts";
+import { ARMS } from "../captions/types.ts";
+import { CONFIG_FILE, type ReviewConfig } from "./config.ts";
 import { readConfigEdits, trustedConfig } from "./config-edits.ts";
-import { type Deployment, type Deployments, loadDeployments } from "./deployment.ts";
-import { type Difference, findDifferences } from "./differences.ts";
-import { chooseProfile, type EditedProfile, readProfiles, separateUnrelated } from "./edited-profiles.ts";
-import { literal } from "./interpolate.ts";
+import { type ConfirmedReading, confirmer, usesVariable } from "./confirm.ts";
+import type { Difference } from "./differences.ts";
 import { changedServerFiles, filesNotApplied } from "./other-files.ts";
-import type { Override } from "./overrides.ts";
-import { ENV_LAYERS, type Profile } from "./profiles.ts";
+import { isOneSided, type Override } from "./overrides.ts";
+import {
+  arrivingIn,
+  mainProfiles,
+  namedProfiles,
+  type ProfileReading,
+  readingOf,
+  readProfiles,
+} from "./profile-readings.ts";
+import { bareProfile, ENV_LAYERS } from "./profiles.ts";
 import type { Comparison } from "./revision.ts";
 import { fileHash } from "./stale.ts";
-import type { ArmSettings, Change, ChangeSummary } from "./types.ts";
+import { emptySummary } from "./summary.ts";
+import { loadOnThisMachine, machineFiles } from "./surroundings.ts";
+import type { ChangeSummary } from "./types.ts";
+import type { Suspicion } from "./unread-edits.ts";
+import { findStrays, findUnread } from "./untested.ts";
 import { describeSource } from "./variables.ts";
 
-/** A change as the repository has it: not yet overridden from the command line, and not yet redacted. */
-export interface RepositoryChange extends Pick<Change, "config" | "compose" | "serverFiles"> {
-  summary: Omit<ChangeSummary, "settings">;
-  arms: Record<ArmName, ArmSettings>;
-  differences: Difference[];
+/** A change as the repository has it: not yet sorted into groups, and not yet redacted. */
+export interface RepositoryChange {
+  config: ReviewConfig;
+  /** The profiles to review. Where the change alters none, the main one. */
+  readings: ConfirmedReading[];
+  /** Those of them that this machine has files of its own for. */
+  deployedHere: ConfirmedReading[];
+  /** The Compose profile that lends its service to a chart's arms. */
+  host: ConfirmedReading | null;
+  /** Whether some profile's Compose file renames this variable. Profiles that do not use it then do not get it. */
+  isHostName(set: Override): boolean;
+  hasSeveralProfiles: boolean;
+  serverFiles: string[];
   configOverrides: Override[];
-  /** Those of `--set` that name no host-side variable. */
-  directSets: Override[];
+  strays: Difference[];
+  suspicions: Suspicion[];
+  summary: ChangeSummary;
 }
 
-/** With no profile singled out, a Compose file still maps names: the only one, or one that renames what `--set` gives. */
-function bareProfile(comparison: Comparison, profiles: EditedProfile[], sets: Override[]): Profile {
-  const bare = (compose: Profile["compose"]): Profile => ({
-    path: ".",
-    envFiles: [],
-    helmFiles: [],
-    agentConfig: null,
-    compose,
-  });
-  const byFile = new Map(
-    profiles.flatMap(({ profile: { compose } }) => (compose.hyp ? [[compose.hyp.files[0], bare(compose)]] : [])),
-  );
-  const renamesASet = (profile: Profile): boolean => {
-    const { hyp } = loadDeployments(comparison, profile);
-    return sets.some(({ name }) => namesUsedBy(hyp).includes(name) && !hyp.env.has(name));
-  };
-  return (
-    [...byFile.values()].find((profile) => byFile.size === 1 || renamesASet(profile)) ?? bare({ ref: null, hyp: null })
+/** A base chart counts as changed only where no release that is built on it gets the same edit. */
+function changedProfiles(readings: ProfileReading[]): ProfileReading[] {
+  const sources = (reading: ProfileReading): string[] =>
+    arrivingIn(reading).map(({ source }) => describeSource(source));
+  const released = new Set(readings.filter(({ profile }) => !profile.helm?.isBase).flatMap(sources));
+  return readings.filter((reading) =>
+    sources(reading).some((source) => !reading.profile.helm?.isBase || !released.has(source)),
   );
 }
 
-function namesUsedBy({ env, request, service }: Deployment): string[] {
-  return [...env.values(), ...request.values(), ...service.values()].flatMap(({ uses }) => uses);
-}
-
-/** Of HYP's, only secrets that the server gets: a change could otherwise blank out any word of the captions. */
-function rememberDeploymentSecrets({ ref, hyp }: Deployments): void {
-  const remember = ({ variables, env }: Deployment, names: string[]): void => {
-    rememberSecrets(Object.fromEntries(names.map((name) => [name, variables.get(name)])));
-    rememberSecrets(Object.fromEntries([...env].map(([name, { value }]) => [name, value])));
-  };
-  remember(ref, [...ref.variables.winners.keys()]);
-  remember(hyp, namesUsedBy(hyp));
-}
-
-async function resolveBoth(
-  comparison: Comparison,
-  deployments: Deployments,
-  notes: string[],
-): Promise<Change["compose"]> {
-  if (!deployments.ref.compose || !deployments.hyp.compose) return NO_COMPOSE_FILE;
-  const unresolved = (problem: string): { problem: string } => {
-    notes.push(`${problem} Variable names were mapped by reading the Compose file directly.`);
-    return { problem };
-  };
-  const command = await findCompose();
-  if (!command) return unresolved("Docker Compose is not installed.");
-  const [ref, hyp] = await Promise.all([
-    resolveCompose(command, comparison.ref, deployments.ref),
-    resolveCompose(command, comparison.hyp, deployments.hyp),
+function hashedFiles({ repository }: Comparison, readings: ProfileReading[], others: string[]): ChangeSummary["files"] {
+  // Layers that do not exist yet are recorded too, since adding one changes the deployment.
+  const paths = readings.flatMap(({ profile, deployments }) => [
+    ...ARMS.flatMap((arm) => deployments[arm].files),
+    ...profile.envFiles.flatMap((path) => ENV_LAYERS.map((name) => posix.join(posix.dirname(path), name))),
   ]);
-  if ("problem" in ref) return unresolved(ref.problem);
-  if ("problem" in hyp) throw new UserError(hyp.problem, "It resolves at the base revision, so correct the change.");
-  adoptResolved(deployments.ref, ref);
-  adoptResolved(deployments.hyp, hyp);
-  return { ref, hyp };
+  return [...new Set([...paths, CONFIG_FILE, ...others])]
+    .filter((path) => !path.startsWith("../"))
+    .map((path) => ({ path, hash: fileHash(repository, path) }));
 }
 
+/** `sets` are those of `--set`; `hasPreset` says that the command line changes the arms in another way. */
 export async function readRepositoryChange(
   comparison: Comparison,
   sets: Override[],
-  options: { profile?: string; config?: string },
+  hasPreset: boolean,
+  options: { profile?: string[]; config?: string },
 ): Promise<RepositoryChange> {
   const config = trustedConfig(comparison, options.config);
-  const profiles = await readProfiles(comparison, config);
-  const chosen = chooseProfile(profiles, options.profile);
-  const profile = chosen?.profile ?? bareProfile(comparison, profiles, sets);
-
-  const unset = loadDeployments(comparison, profile);
-  const hostNames = new Set(profile.helmFiles.length > 0 ? [] : namesUsedBy(unset.hyp));
-  const hostSets = sets.filter(({ name, kind }) => kind === "env" && hostNames.has(name));
-  const flags = hostSets.map(({ name, hyp }) => ({ name, template: literal(String(hyp ?? "")), source: null }));
-  const deployments = flags.length > 0 ? loadDeployments(comparison, profile, flags) : unset;
-  rememberDeploymentSecrets(deployments);
-
   const { overrides, notes } = readConfigEdits(comparison, config, options.config);
-  const isAmbiguous = !chosen && !profile.compose.hyp && profiles.some((other) => other.profile.compose.hyp);
-  const compose = isAmbiguous
-    ? {
-        problem: `Several profiles have an RT-VLM service; give --profile one of: ${profiles.map(({ name }) => name).join(", ")}.`,
-      }
-    : await resolveBoth(comparison, deployments, notes);
-  const { related, unrelated } = await separateUnrelated(comparison, findDifferences(deployments));
   const serverFiles = changedServerFiles(comparison);
-  const { repository, base } = comparison;
-  // Layers that do not exist yet are recorded too, since adding one changes the deployment.
-  const possibleLayers = profile.envFiles.flatMap((path) =>
-    ENV_LAYERS.map((name) => posix.join(posix.dirname(path), name)),
-  );
-  const files = new Set([
-    ...ARMS.flatMap((arm) => deployments[arm].files),
-    ...possibleLayers,
-    CONFIG_FILE,
-    ...serverFiles,
+  const found = readProfiles(comparison, config);
+  const hasSeveralProfiles = found.length > 1;
+  const [wanted, by] = options.profile?.length
+    ? [options.profile, "--profile"]
+    : [config.profiles, `\`profiles\` in ${CONFIG_FILE}`];
+  const chosen = new Set((wanted.length > 0 ? namedProfiles(found, wanted, by) : found).map(({ name }) => name));
+  const isChosen = ({ name }: ProfileReading): boolean => chosen.has(name);
+
+  // Only Helm can tell what an edit to a chart does.
+  const confirm = confirmer(comparison, sets);
+  const isEditedChart = ({ profile, deployments }: ProfileReading): boolean =>
+    profile.helm !== null && deployments.hyp.files.some((path) => comparison.changed.has(path));
+  const charts = await Promise.all(found.filter(isEditedChart).map(confirm));
+  const all = found.map((reading) => charts.find(({ name }) => name === reading.name) ?? reading);
+  const changed = changedProfiles(all);
+
+  const edited = changed.filter(isChosen);
+  const main = wanted.length > 0 ? all.filter(isChosen) : mainProfiles(all);
+  const isHostName = (set: Override): boolean =>
+    all.some((reading) => usesVariable(reading, set) && !reading.deployments.hyp.env.has(set.name));
+  const usersOf = (set: Override): ProfileReading[] =>
+    [edited, main, all.filter(isChosen)]
+      .map((readings) => readings.filter((reading) => usesVariable(reading, set)))
+      .find(({ length }) => length > 0) ?? [];
+  const [hostSets, otherSets] = [sets.filter(isHostName), sets.filter((set) => !isHostName(set))];
+  const altersAny = hasPreset || otherSets.length > 0 || overrides.some(isOneSided);
+  const scope = new Set([
+    ...edited,
+    ...hostSets.flatMap(usersOf),
+    ...(serverFiles.length > 0 || (altersAny && edited.length === 0) ? main : []),
   ]);
-  const applied = [...related, ...unrelated, ...overrides].flatMap(({ source }) => source?.file ?? []);
-  const otherProfiles = profiles.filter((other) => other !== chosen && other.differences.length > 0);
+  if (scope.size === 0) {
+    const profile = bareProfile(".");
+    const [deployed] = main.filter((reading) => machineFiles(comparison, reading.profile).length > 0);
+    scope.add(
+      deployed ?? main[0] ?? readingOf({ name: ".", profile, deployments: loadOnThisMachine(comparison, profile) }),
+    );
+  }
+  const readings = await Promise.all([...scope].map(confirm));
+  const hosts = mainProfiles(all).filter(({ deployments }) => deployments.ref.compose);
+  const host =
+    readings.some(({ profile }) => profile.helm) &&
+    (hosts.find(({ profile }) => machineFiles(comparison, profile).length > 0) ?? hosts[0]);
+
+  const isLeftOut = ({ source }: Suspicion): boolean => {
+    const owners = all.filter(({ profile }) => source.file.startsWith(`${profile.folder}/`));
+    return owners.length > 0 && !owners.some(isChosen);
+  };
+  const unread = await findUnread(
+    comparison,
+    all,
+    charts.filter(({ note }) => !note),
+    serverFiles,
+  );
+  const suspicions = unread.filter((suspicion) => !isLeftOut(suspicion));
+  const strays = findStrays(
+    all.filter(isChosen).map((reading) => readings.find(({ name }) => name === reading.name) ?? reading),
+    [...all.filter((reading) => !readings.some(({ name }) => name === reading.name)), ...readings],
+  );
+  const idle = [...all.flatMap(({ plumbing }) => plumbing), ...strays.others].filter(
+    ({ source }) => !suspicions.some((other) => describeSource(other.source) === describeSource(source)),
+  );
+  const accounted = [...all.flatMap(arrivingIn), ...idle, ...strays.blocking, ...overrides, ...unread].flatMap(
+    ({ source }) => source?.file ?? [],
+  );
+  const hasUnreadEdit = ({ profile }: ProfileReading): boolean =>
+    unread.some(({ source }) => source.file.startsWith(`${profile.folder}/`));
   return {
     config,
-    compose,
+    readings,
+    deployedHere: readings.filter(({ profile }) => machineFiles(comparison, profile).length > 0),
+    host: host ? await confirm(host) : null,
+    isHostName,
+    hasSeveralProfiles,
     serverFiles,
-    arms: armSettings(deployments, related),
-    differences: related,
     configOverrides: overrides,
-    directSets: sets.filter((set) => !hostSets.includes(set)),
+    strays: strays.blocking,
+    suspicions,
     summary: {
-      repository,
-      baseCommit: base.commit,
-      profile: chosen && profiles.length > 1 ? chosen.name : null,
-      files: [...files]
-        .filter((path) => !path.startsWith("../"))
-        .map((path) => ({ path, hash: fileHash(repository, path) })),
+      ...emptySummary(),
+      repository: comparison.repository,
+      baseCommit: comparison.base.commit,
+      leftOut: all
+        .filter((reading) => !isChosen(reading) && (changed.includes(reading) || hasUnreadEdit(reading)))
+        .map(({ name }) => name),
+      files: hashedFiles(comparison, readings, [...serverFiles, ...accounted]),
       notReviewed: [
-        ...otherProfiles.map(({ name }) => `profile ${name}`),
-        ...unrelated.map(
-          ({ name, field, source }) =>
-            `${name} (${describeSource(source)}, ${field ? "no bearing on captions" : "for another service"})`,
+        ...new Set(
+          idle.map(
+            ({ name, obstacle, source }) =>
+              `${name} (${describeSource(source)}, ${obstacle ? "does not reach RT-VLM" : "no bearing on captions"})`,
+          ),
         ),
-        ...filesNotApplied(comparison, new Set([...applied, ...serverFiles, CONFIG_FILE])),
+        ...filesNotApplied(comparison, new Set([...accounted, ...serverFiles, CONFIG_FILE])),
       ],
       notes,
     },

@@ -4,15 +4,20 @@ import type { ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { LIMITS } from "../platform/limits.ts";
+import { type Assignment, parseEnvFile } from "./env-file.ts";
 import { type Base, gitPaths, readTextAtCommit } from "./git.ts";
 import { parseYaml, type YamlFile } from "./yaml-file.ts";
 
 /** The repository's files as one arm has them. Paths are relative to it, with forward slashes. */
 export interface Revision {
   repository: string;
+  /** Whether either revision has this file, without git ignoring it. */
+  isTracked(path: string): boolean;
   /** Null for a file that does not exist. */
   read(path: string): string | null;
   yaml(path: string): YamlFile | null;
+  /** An env file's lines; none for a file that does not exist. */
+  assignments(path: string): Assignment[];
   /** Null where the working tree does not hold this revision's content. */
   pathOnDisk(path: string): string | null;
 }
@@ -23,22 +28,40 @@ export interface Comparison extends Record<ArmName, Revision> {
   /** Every path of either revision that git does not ignore. */
   paths: Set<string>;
   changed: Set<string>;
+  /** The changed files that git has not been told of. */
+  untracked: Set<string>;
 }
 
 export function relativePath(repository: string, path: string): string {
   return relative(repository, resolve(repository, path)).split(sep).join("/");
 }
 
-function revision(repository: string, read: Revision["read"], pathOnDisk: Revision["pathOnDisk"]): Revision {
-  const documents = new Map<string, YamlFile | null>();
-  const yaml = (path: string): YamlFile | null => {
-    if (!documents.has(path)) {
+function once<T>(make: (path: string) => T): (path: string) => T {
+  const made = new Map<string, T>();
+  return (path) => (made.has(path) ? made : made.set(path, make(path))).get(path) as T;
+}
+
+/** Each file is read and parsed once, and one that `twin` has too is parsed once for both. */
+function revision(
+  { repository, paths }: Pick<Comparison, "repository" | "paths">,
+  readFile: Revision["read"],
+  pathOnDisk: Revision["pathOnDisk"],
+  twin?: Revision,
+): Revision {
+  const read = once(readFile);
+  const shared = (path: string): Revision | undefined =>
+    twin?.pathOnDisk(path) && twin.read(path) === read(path) ? twin : undefined;
+  return {
+    repository,
+    isTracked: (path) => paths.has(path),
+    read,
+    pathOnDisk: once(pathOnDisk),
+    yaml: once((path) => {
       const text = read(path);
-      documents.set(path, text === null ? null : parseYaml(text, path));
-    }
-    return documents.get(path) ?? null;
+      return text === null ? null : (shared(path)?.yaml(path) ?? parseYaml(text, path));
+    }),
+    assignments: once((path) => shared(path)?.assignments(path) ?? parseEnvFile(read(path) ?? "", path)),
   };
-  return { repository, read, yaml, pathOnDisk };
 }
 
 /** Compares the working tree, untracked files included, with a commit. Ignored files belong to both arms. */
@@ -85,12 +108,7 @@ export async function compareWithBase(repository: string, base: Base): Promise<C
     if (!atBase.has(file)) atBase.set(file, readTextAtCommit(repository, base.commit, file));
     return atBase.get(file) ?? null;
   };
-  return {
-    repository,
-    base,
-    paths,
-    changed,
-    ref: revision(repository, readBase, (path) => (changed.has(basePath(path)) ? null : onDisk(path))),
-    hyp: revision(repository, readWorkingTree, onDisk),
-  };
+  const ref = revision({ repository, paths }, readBase, (path) => (changed.has(basePath(path)) ? null : onDisk(path)));
+  const hyp = revision({ repository, paths }, readWorkingTree, onDisk, ref);
+  return { repository, base, paths, changed, untracked: new Set(untracked), ref, hyp };
 }

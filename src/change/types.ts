@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { ArmName } from "../captions/types.ts";
 import type { ReviewConfig } from "./config.ts";
 
@@ -9,44 +10,66 @@ export interface ArmSettings {
   request: Record<string, unknown>;
 }
 
+const text = z.string();
+
 /** A file relative to the repository, and a 1-based line of it in the working tree. */
-export interface Source {
-  file: string;
-  line: number;
-}
+const Source = z.object({ file: text, line: z.int() });
+export type Source = z.infer<typeof Source>;
 
-/** `ignored`: it reached the server, which does not act on it. `attested`: unseen, but the reviewer vouches for it. */
-export type SettingStatus = "applied" | "ignored" | "attested" | "not applied" | "unverified";
-
-/** One difference between the arms, with redacted values. */
-export interface ChangedSetting {
+/** One difference between the arms, with only those values that are harmless to show. */
+const ChangedSetting = z.object({
   /** As written in the change. */
-  name: string;
+  name: text,
   /** `service` is any other part of the Compose service or Helm values, such as the image or a mount. */
-  kind: "env" | "request" | "service";
+  kind: z.enum(["env", "request", "service"]),
   /** The name that reaches the server, or null where Compose or Helm does not forward it. */
-  serverName: string | null;
-  ref: string | null;
-  hyp: string | null;
+  serverName: text.nullable(),
+  ref: text.nullable(),
+  hyp: text.nullable(),
   /** Null for `--set` and presets. */
-  source: Source | null;
-  status: SettingStatus;
+  source: Source.nullable(),
+  /** Where other profiles make the same edit. */
+  alsoAt: z.array(Source).optional(),
+  /** `ignored`: it reached the server, which does not act on it. `attested`: unseen, but the reviewer vouches for it. */
+  status: z.enum(["applied", "ignored", "attested", "not applied", "unverified"]),
   /** Why the status is what it is. */
-  evidence: string;
-}
+  evidence: text,
+});
+export type ChangedSetting = z.infer<typeof ChangedSetting>;
+export type SettingStatus = ChangedSetting["status"];
+
+/** An edit that may affect RT-VLM or its requests in a way that cannot be read. It rules out a pass until attested. */
+const UnreadEdit = z.object({
+  source: Source,
+  /** Why it may matter. Never quotes the line, which may hold a secret. */
+  cause: text,
+  /** The `KEY=VALUE` that would test it, where the edit shows one. */
+  set: text.nullable(),
+  attested: z.boolean(),
+});
+export type UnreadEdit = z.infer<typeof UnreadEdit>;
 
 /** What a run stores and shows about its change. Holds no secrets. */
-export interface ChangeSummary {
-  repository: string | null;
-  baseCommit: string | null;
-  profile: string | null;
-  settings: ChangedSetting[];
+export const ChangeSummary = z.object({
+  repository: text.nullable(),
+  baseCommit: text.nullable(),
+  /** The profile whose settings are run, where the repository has several. */
+  profile: text.nullable(),
+  /** The client whose request is sent; null for a plain request. */
+  client: text.nullable().default(null),
+  /** The profiles that get this same change. */
+  reaches: z.array(text).default([]),
+  /** Changed profiles that `--profile` or the `profiles` key leaves out. */
+  leftOut: z.array(text).default([]),
+  settings: z.array(ChangedSetting),
+  unread: z.array(UnreadEdit).default([]),
   /** The config files that were read, with a hash of each in the working tree: a verdict is stale once one differs. */
-  files: { path: string; hash: string }[];
-  /** Changed files and profiles that the review did not apply. */
-  notReviewed: string[];
-  notes: string[];
-}
+  files: z.array(z.object({ path: text, hash: text })),
+  /** Changed files and settings that have no bearing on RT-VLM's captions. */
+  notReviewed: z.array(text),
+  notes: z.array(text),
+});
+export type ChangeSummary = z.infer<typeof ChangeSummary>;
 
 export interface ComposeService {
   service: string;
@@ -54,15 +77,33 @@ export interface ComposeService {
   project: { services: Record<string, Record<string, unknown>> } & Record<string, unknown>;
 }
 
-export interface Change {
+/** One distinct way in which a change alters RT-VLM or what is asked of it: a pair of arms. */
+export interface Group {
   summary: ChangeSummary;
   arms: Record<ArmName, ArmSettings>;
-  /** Each reason why running this change needs explicit consent. */
+  /** Each reason why running it needs explicit consent. */
   unsafe: string[];
+  /** Each reason why it cannot pass, wherever it runs. */
+  obstacles: string[];
   /** From the base revision or `--config`, never from the change. */
   config: ReviewConfig;
   /** Each revision's service, or why there is none to start. */
   compose: Record<ArmName, ComposeService> | { problem: string };
+  /** The variables and keys that load the profile's model, where that is a local one. */
+  localModel: Record<string, string>;
+  /** The names of changed settings that only a cluster can apply. */
+  clusterOnly: string[];
+  /** Whether the deployment sends its captions to a message bus. Null where its files do not say. */
+  publishes: boolean | null;
   /** The start script and server source files that differ, relative to the repository. */
   serverFiles: string[];
+}
+
+export interface Change {
+  /** Of all groups together. */
+  summary: ChangeSummary;
+  /** Empty when nothing that could be tested reaches RT-VLM. */
+  groups: Group[];
+  /** The first group or, where there is none, the repository's main profile as both arms. */
+  lead: Group;
 }

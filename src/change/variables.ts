@@ -14,10 +14,12 @@ export interface Entry {
 
 /** The host-side variables of one arm: layers of assignments over the reviewer's shell. */
 export interface Variables {
-  /** In layer order, so the last of a name wins. */
+  /** In layer order. */
   assignments: Assignment[];
   winners: Map<string, Assignment>;
   get: Lookup;
+  /** `get` for a name that a file refers to, which may then come from the shell. */
+  refer: Lookup;
   /** These names, and all that their values are built from. */
   usesOf(names: string[]): string[];
   /** Fills in a template. */
@@ -35,12 +37,18 @@ export function layerVariables(assignments: Assignment[], shell: Lookup): Variab
   const values = new Map<string, string>();
   const references = new Map<string, string[]>();
   const referred = new Set<string>();
-  const get: Lookup = (name) => values.get(name) || (shell(name) ?? values.get(name));
+  const get: Lookup = (name) =>
+    values.get(name) || ((referred.has(name) ? shell(name) : undefined) ?? values.get(name));
+  const winners = new Map<string, Assignment>();
   const fill = (template: string, source: Source | null): string => {
     for (const name of referencesOf(template)) referred.add(name);
     return interpolate(template, get, describeSource(source));
   };
-  for (const { name, template, source } of assignments) {
+  for (const assignment of assignments) {
+    const { name, template, source, isDefault } = assignment;
+    const earlier = winners.get(name);
+    if (isDefault && earlier && earlier.source?.file !== source?.file) continue;
+    winners.set(name, assignment);
     values.set(name, fill(template, source));
     if (!values.get(name)) referred.add(name);
     references.set(name, [...new Set([...(references.get(name) ?? []), ...referencesOf(template)])]);
@@ -52,8 +60,12 @@ export function layerVariables(assignments: Assignment[], shell: Lookup): Variab
   };
   return {
     assignments,
-    winners: new Map(assignments.map((assignment) => [assignment.name, assignment])),
+    winners,
     get,
+    refer(name) {
+      referred.add(name);
+      return get(name);
+    },
     referred,
     usesOf,
     entry: (template, source) => ({

@@ -15,7 +15,7 @@ export class Editor {
   constructor(readonly context: vscode.ExtensionContext) {
     this.engine = new Engine(context.asAbsolutePath("dist/engine-process.js"), (text) => this.log.error(text));
     this.keys = new Keys(context.secrets);
-    this.jobs = new Jobs(context.asAbsolutePath("dist/cli.js"), this.keys, this.log);
+    this.jobs = new Jobs(context.asAbsolutePath("dist/job-process.js"), this.keys, this.log);
     this.own(this.log, this.engine, this.jobs);
   }
 

@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
-import { type Connection, connect } from "../platform/rpc.ts";
-import { startScript } from "./child.ts";
+import type { Connection } from "../platform/rpc.ts";
+import { connectTo, startScript } from "./child.ts";
 import type { EngineCalls } from "./engine-process.ts";
 
 /** The extension host's end of the process that reads runs, so that the host itself never stalls. */
@@ -24,15 +24,8 @@ export class Engine {
   }
 
   private start(): Connection<EngineCalls> {
-    const child = startScript(this.script, []);
-    child.stdout?.resume();
-    child.stderr?.on("data", (data) => this.logError(String(data)));
-    const connection = connect<EngineCalls>(
-      {},
-      { post: (message) => child.send(message), on: (receive) => child.on("message", receive) },
-    );
-    const ended = (): void => connection.$close(new Error("The reader of runs stopped. Try again."));
-    this.child = child.on("error", ended).on("exit", ended);
-    return connection;
+    this.child = startScript(this.script);
+    this.child.stderr?.on("data", (data) => this.logError(String(data)));
+    return connectTo(this.child, {}, "The reader of runs stopped. Try again.");
   }
 }

@@ -1,28 +1,27 @@
-import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
-import { text } from "node:stream/consumers";
+import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
+import type { ResultOf } from "../commands/actions.ts";
+import { describeStep, type ProgressEvent } from "../core/job.ts";
 import { UserError } from "../platform/errors.ts";
-import type { ProgressEvent } from "../review/progress.ts";
-import { startScript } from "./child.ts";
-import { inEditorTerms } from "./flag-settings.ts";
+import type { CommandName } from "../spec/commands.ts";
+import type { Spec } from "../spec/options.ts";
+import { connectTo, startScript } from "./child.ts";
+import { askToStart } from "./consent.ts";
+import type { JobCalls, JobHost } from "./job-process.ts";
 import type { Keys } from "./keys.ts";
 import { withoutLinks } from "./plain-text.ts";
-import { workspacePaths } from "./settings.ts";
+import { withSettings, workspacePaths } from "./settings.ts";
 
-export interface JobRequest {
+export interface JobRequest<Name extends CommandName = CommandName> {
   /** Shown while it runs: "Judging". */
   title: string;
-  /** The CLI's arguments, the command first. */
-  args: string[];
-  /** Names from users or files, passed after `--` so that none is read as a flag. */
-  operands?: string[];
-  /** By default the first workspace folder. */
-  cwd?: string;
-  env?: Record<string, string>;
+  command: Name;
+  /** Settings fill in what it leaves open. The job runs in its `cwd`, or else in the first workspace folder. */
+  spec?: Spec;
   onEvent?(event: ProgressEvent): void;
+  /** Asks about the plan in place of the usual dialog. */
+  agree?: JobHost["agree"];
 }
 
 interface RunningJob {
@@ -30,6 +29,11 @@ interface RunningJob {
   folder: string | null;
   step: string;
   cancel(): void;
+}
+
+/** Names a stored run to a command. */
+export function runSpec(folder: string): Spec {
+  return { resultsRoot: dirname(folder), desc: basename(folder) };
 }
 
 export function requireTrust(): void {
@@ -40,39 +44,24 @@ export function requireTrust(): void {
   );
 }
 
-function readEvent(line: string): ProgressEvent | null {
-  try {
-    const event = JSON.parse(line);
-    return typeof event?.type === "string" ? event : null;
-  } catch {
-    return null;
-  }
-}
-
-function describeStep(step: Extract<ProgressEvent, { type: "step" }>): string {
-  const counter = step.total === undefined ? "" : ` (${step.done ?? 0}/${step.total})`;
-  return `${step.scene ? `${step.scene}: ` : ""}${step.message}${counter}`;
-}
-
-/** Runs the bundled CLI, with progress, cancel and a log. */
+/** Runs each command in a process of its own, with progress, consent, cancel and a log. */
 export class Jobs {
   private readonly running = new Set<RunningJob>();
 
   constructor(
-    private readonly cli: string,
+    private readonly script: string,
     private readonly keys: Keys,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  /** Resolves to the command's JSON result, or to null when cancelled. Rejects with the CLI's message. */
-  async run<Result>(request: JobRequest): Promise<Result | null> {
-    const output = await this.output(request);
-    return output === null ? null : JSON.parse(output);
+  /** Resolves to the command's result, or to nothing when it is cancelled or its plan is declined. */
+  run<Name extends CommandName>(request: JobRequest<Name>): Promise<ResultOf<Name> | undefined> {
+    return this.start(request, true) as Promise<ResultOf<Name> | undefined>;
   }
 
-  /** For a job that leaves its result in a run folder: a large report is not parsed here. False when cancelled. */
+  /** For a job that leaves its result in a run folder: a large report is not sent here. False when cancelled. */
   async finish(request: JobRequest): Promise<boolean> {
-    return (await this.output(request)) !== null;
+    return (await this.start(request, false)) !== undefined;
   }
 
   /** This window's job on a run. */
@@ -88,27 +77,24 @@ export class Jobs {
     this.cancelAll();
   }
 
-  private async output(request: JobRequest): Promise<string | null> {
+  private async start(request: JobRequest, wantsResult: boolean): Promise<unknown> {
     requireTrust();
-    const operands = request.operands?.length ? ["--", ...request.operands] : [];
-    const child = startScript(this.cli, [...request.args, "--json", "--progress=json", ...operands], {
-      cwd: request.cwd ?? workspacePaths()[0],
-      env: { ...(await this.keys.environment(request.args)), ...request.env },
-    });
-    this.log.info(`${request.title}: caption-review ${request.args[0]}`);
+    this.log.info(`${request.title}: caption-review ${request.command}`);
     const options = { location: vscode.ProgressLocation.Notification, title: request.title, cancellable: true };
-    return vscode.window.withProgress(options, (progress, token) => this.follow(child, request, progress, token));
+    return vscode.window.withProgress(options, (progress, token) => this.follow(request, wantsResult, progress, token));
   }
 
   private async follow(
-    child: ChildProcess,
-    request: JobRequest,
+    { title, command, spec: given = {}, onEvent, agree }: JobRequest,
+    wantsResult: boolean,
     progress: vscode.Progress<{ message: string }>,
     token: vscode.CancellationToken,
-  ): Promise<string | null> {
+  ): Promise<unknown> {
+    const spec = withSettings(command, given);
+    const child = startScript(this.script, spec.cwd ?? workspacePaths()[0]);
+    const exited = once(child, "exit").catch(() => {});
+    child.stderr?.on("data", (data) => this.log.error(String(data)));
     let cancelled = false;
-    let failure: string | undefined;
-    let strayLine: string | undefined;
     const showStep = (step: string): void => {
       job.step = step;
       progress.report({ message: `${withoutLinks(step)} ([log](command:captionReview.showLog))` });
@@ -119,30 +105,32 @@ export class Jobs {
       showStep("Stopping");
     };
     const job: RunningJob = { folder: null, step: "Starting", cancel };
+    const host: JobHost = {
+      keysFor: (whole) => this.keys.environment(whole),
+      emit: (event) => {
+        if (event.type === "plan") this.log.info([...event.plan.lines, ...event.plan.warnings].join("\n"));
+        if (event.type === "warning") this.log.warn(event.message);
+        if (event.type === "run") job.folder = event.folder;
+        if (event.type === "step") this.log.info(describeStep(event));
+        if (!cancelled) showStep(event.type === "step" ? describeStep(event) : job.step);
+        onEvent?.(event);
+      },
+      async agree(plan, needsConsent) {
+        const agreed = agree ? await agree(plan, needsConsent) : Boolean(await askToStart(plan, needsConsent));
+        if (!agreed) cancel();
+        return agreed;
+      },
+    };
     token.onCancellationRequested(cancel);
     this.running.add(job);
-
-    const lines = createInterface(child.stderr as Readable).on("line", (line) => {
-      const event = readEvent(line);
-      if (!event) {
-        strayLine ??= line;
-        return this.log.info(line);
-      }
-      if (event.type === "error") failure = inEditorTerms(event.message);
-      if (event.type === "warning") this.log.warn(event.message);
-      if (event.type === "run") job.folder = event.folder;
-      if (event.type === "step") this.log.info(describeStep(event));
-      if (!cancelled) showStep(event.type === "step" ? describeStep(event) : job.step);
-      request.onEvent?.(event);
-    });
     try {
-      const ending = [text(child.stdout as Readable), once(child, "exit"), once(lines, "close")] as const;
-      const [output, [exitCode]] = await Promise.all(ending);
-      if (cancelled) return null;
-      // A check that fails still prints its result.
-      if (exitCode === 0 || (output && !failure)) return output;
-      throw new Error(failure ?? `${request.title} stopped. ${strayLine ?? "The log may say why."}`);
+      const remote = connectTo<JobCalls>(child, host, `${title} stopped. The log may say why.`);
+      return await remote.$call("run", command, spec, wantsResult);
+    } catch (error) {
+      if (!cancelled) throw error;
     } finally {
+      if (child.connected) child.disconnect();
+      await exited;
       this.running.delete(job);
     }
   }

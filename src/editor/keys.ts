@@ -1,33 +1,33 @@
 import * as vscode from "vscode";
-import { FLAG_SETTINGS } from "./flag-settings.ts";
-import { setting } from "./settings.ts";
+import type { Spec } from "../spec/options.ts";
+import { readSettings } from "./settings.ts";
 
 interface Key extends vscode.QuickPickItem {
   variable: string;
   /** A server's key is stored under its origin, so that it never goes to another server. */
   storedAs: string;
-  /** Only a job with this argument gets the key. */
-  needs?: string;
 }
+
+const ANTHROPIC_KEY = "ANTHROPIC_API_KEY";
 
 const PROVIDER_KEYS = [
   { label: "OpenAI", description: "ground truth, and the openai judge", variable: "OPENAI_API_KEY" },
-  // The claude CLI would bill this key in place of its own login.
-  { label: "Anthropic", description: "the anthropic judge", variable: "ANTHROPIC_API_KEY", needs: "--judge=anthropic" },
+  { label: "Anthropic", description: "the anthropic judge", variable: ANTHROPIC_KEY },
   { label: "Hugging Face", description: "downloading the chart benchmark", variable: "HF_TOKEN" },
 ].map((key) => ({ ...key, storedAs: key.variable }));
 
 const SERVERS = [
-  { name: "judge", flag: "judge-url", description: "the judge's server", variable: "CAPTION_REVIEW_JUDGE_KEY" },
-  { name: "gt", flag: "gt-endpoint", description: "the ground truth's API", variable: "CAPTION_REVIEW_GT_KEY" },
+  { name: "judge", option: "judgeUrl", description: "the judge's server", variable: "CAPTION_REVIEW_JUDGE_KEY" },
+  { name: "gt", option: "gtEndpoint", description: "the ground truth's API", variable: "CAPTION_REVIEW_GT_KEY" },
 ] as const;
 
-function knownKeys(): Key[] {
-  const serverKeys = SERVERS.flatMap(({ name, flag, ...key }) => {
-    const url = setting(FLAG_SETTINGS[flag]);
+/** The providers' keys, and those of the servers that the spec names. */
+function knownKeys(spec: Spec): Key[] {
+  const serverKeys = SERVERS.flatMap(({ name, option, ...key }) => {
+    const url = spec[option];
     if (!url || !URL.canParse(url)) return [];
     const { origin } = new URL(url);
-    return { ...key, label: origin, storedAs: `${name} ${origin}`, needs: `--${flag}=${url}` };
+    return { ...key, label: origin, storedAs: `${name} ${origin}` };
   });
   return [...PROVIDER_KEYS, ...serverKeys];
 }
@@ -36,15 +36,15 @@ function knownKeys(): Key[] {
 export class Keys {
   constructor(private readonly storage: vscode.SecretStorage) {}
 
-  /** For a job with these arguments. */
-  async environment(args: string[]): Promise<Record<string, string>> {
-    const keys = knownKeys().filter(({ needs }) => !needs || args.includes(needs));
+  async environment(spec: Spec): Promise<Record<string, string>> {
+    // The claude CLI would bill Anthropic's key in place of its own login.
+    const keys = knownKeys(spec).filter(({ variable }) => variable !== ANTHROPIC_KEY || spec.judge === "anthropic");
     const stored = await Promise.all(keys.map(async (key) => [key.variable, await this.storage.get(key.storedAs)]));
     return Object.fromEntries(stored.filter(([, value]) => value));
   }
 
   async edit(): Promise<void> {
-    const items = knownKeys().map(async (key) => ({
+    const items = knownKeys(readSettings("judgeUrl", "gtEndpoint")).map(async (key) => ({
       ...key,
       iconPath: new vscode.ThemeIcon((await this.storage.get(key.storedAs)) ? "key" : "blank"),
     }));

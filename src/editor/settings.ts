@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import * as vscode from "vscode";
-import { FLAG_SETTINGS } from "./flag-settings.ts";
-
-const PATHS = new Set(["resultsRoot", "videos", "config", "charxivData"]);
+import type { CommandName } from "../spec/commands.ts";
+import { OPTIONS, type OptionId, optionsOf, parseSpec, type Spec } from "../spec/options.ts";
+import { nameInEditor } from "./option-names.ts";
 
 export function workspacePaths(): string[] {
   return vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
@@ -14,44 +14,31 @@ export function userPath(path: string | undefined): string | undefined {
   return path ? resolve(workspacePaths()[0] ?? homedir(), path.replace(/^~(?=$|[\\/])/, homedir)) : undefined;
 }
 
-/** A `captionReview.*` setting; undefined when empty. */
-export function setting(name: string): string | undefined {
-  const value = String(vscode.workspace.getConfiguration("captionReview").get(name) ?? "").trim() || undefined;
-  return PATHS.has(name) ? userPath(value) : value;
-}
-
-/** `--flag=value` for each value that is set. */
-export function flags(values: Record<string, string | number | null | undefined>): string[] {
-  return Object.entries(values).flatMap(([flag, value]) => (value == null ? [] : [`--${flag}=${value}`]));
-}
-
-/** These flags, with the values that Settings give them. */
-export function settingFlags(...names: (keyof typeof FLAG_SETTINGS)[]): string[] {
-  return names.flatMap((name) => flags({ [name]: setting(FLAG_SETTINGS[name]) }));
-}
-
-export function resultsRootArgs(): string[] {
-  return settingFlags("results-root");
+/** These options as Settings give them. An empty setting, or the judge `auto`, gives none. */
+export function readSettings(...ids: OptionId[]): Spec {
+  const settings = vscode.workspace.getConfiguration("captionReview");
+  const entries = ids.map((id) => {
+    const { setting, type } = OPTIONS[id];
+    const value = String((setting && settings.get(setting)) ?? "").trim();
+    if (value === "" || (id === "judge" && value === "auto")) return [id, undefined];
+    return [id, type.isPath ? userPath(value) : value];
+  });
+  return parseSpec(Object.fromEntries(entries), nameInEditor);
 }
 
 /** The judge in Settings, or one of another kind. The model and URL in Settings go only to the kind they are for. */
-export function judgeArgs(kind?: string): string[] {
-  const [usual, model, url] = [setting("judge.kind"), setting("judge.model"), setting("judge.url")];
-  const described = usual !== "auto" && usual !== "offline" ? usual : url ? "openai" : "claude";
-  const judge = kind ?? (usual !== "auto" ? usual : model || url ? described : undefined);
-  const details = judge === described ? settingFlags("judge-model", "judge-url") : [];
-  return [...flags({ judge }), ...details, ...settingFlags("max-workers")];
+export function judgeInSettings(kind?: Spec["judge"]): Spec {
+  const { judge: usual, judgeModel = "", judgeUrl = "" } = readSettings("judge", "judgeModel", "judgeUrl");
+  const described = usual && usual !== "offline" ? usual : judgeUrl ? "openai" : "claude";
+  const judge = kind ?? usual ?? (judgeModel || judgeUrl ? described : undefined);
+  // Empty, not absent, so that a resumed run's judge is replaced whole.
+  return judge ? { judge, ...(judge === described ? { judgeModel, judgeUrl } : { judgeModel: "", judgeUrl: "" }) } : {};
 }
 
-export function truthArgs(): string[] {
-  return settingFlags("gt-model", "gt-endpoint", "gt-frames", "gt-url");
-}
-
-/** Where the change is read from and where its two arms run. */
-export function serverArgs(): string[] {
-  return settingFlags("base", "config", "rtvi-container", "vss-repo-dir", "ref-url", "hyp-url");
-}
-
-export function captureArgs(): string[] {
-  return [...serverArgs(), ...settingFlags("dedup-dir")];
+/** Fills a command's spec from Settings, except where a setting conflicts with it or a resumed run remembers its own. */
+export function withSettings(command: CommandName, spec: Spec): Spec {
+  const ids = optionsOf(command);
+  const ruledOut = ids.flatMap((id) => (spec[id] ? (OPTIONS[id].conflicts ?? []) : []));
+  const open = ids.filter((id) => !ruledOut.includes(id) && !(spec.resume && OPTIONS[id].remembered));
+  return { ...readSettings(...open), ...(ids.includes("judge") && judgeInSettings(spec.judge)), ...spec };
 }

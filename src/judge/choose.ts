@@ -1,13 +1,14 @@
 import { findClaude } from "../models/claude-setup.ts";
 import { openModel } from "../models/open-model.ts";
 import type { Backend, Model } from "../models/types.ts";
+import { DEFAULT_WORKERS } from "../spec/defaults.ts";
 import type { Judge } from "./judgement.ts";
 
 export interface JudgeChoice {
   judge?: Backend | "offline";
   judgeModel?: string;
   judgeUrl?: string;
-  maxWorkers: number;
+  maxWorkers?: number;
 }
 
 export interface ChosenJudge {
@@ -31,7 +32,12 @@ function backendFor(choice: JudgeChoice): Backend | "offline" {
 export function chooseModel(choice: JudgeChoice): { model: Model; host: string } | null {
   const backend = backendFor(choice);
   if (backend === "offline") return null;
-  return openModel({ backend, model: choice.judgeModel, url: choice.judgeUrl, workers: choice.maxWorkers });
+  return openModel({
+    backend,
+    model: choice.judgeModel,
+    url: choice.judgeUrl,
+    workers: choice.maxWorkers ?? DEFAULT_WORKERS,
+  });
 }
 
 /** The judge that the options name. Sends nothing. */

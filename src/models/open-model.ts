@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { UserError } from "../platform/errors.ts";
+import { DEFAULT_MODELS } from "../spec/defaults.ts";
 import { claudeSetup } from "./claude-setup.ts";
-import { DEFAULT_MODELS } from "./defaults.ts";
 import { type Endpoint, findEndpoint, lacksKey } from "./endpoint.ts";
 import { createModel } from "./model.ts";
 import type { Transport } from "./transport.ts";
@@ -22,9 +22,8 @@ export function judgeEndpoint(backend: Backend, url: string | undefined): Endpoi
 }
 
 export async function connectApi({ provider, endpoint, name }: ApiModel): Promise<Transport> {
-  return provider === "openai"
-    ? (await import("./openai.ts")).openAiTransport(endpoint, name)
-    : (await import("./anthropic.ts")).anthropicTransport(endpoint, name);
+  if (provider === "openai") return (await import("./openai.ts")).openAiTransport(endpoint, name);
+  return (await import("./anthropic.ts")).anthropicTransport(endpoint, name);
 }
 
 /** Checks the settings at once, so that a missing key shows before a long capture. Sends nothing yet. */

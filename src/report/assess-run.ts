@@ -1,16 +1,15 @@
-import { dirname } from "node:path";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
-import { runsOnScenes } from "../results/earlier-runs.ts";
+import { readCheckResults } from "../results/check-results.ts";
 import { judgesInTables } from "../results/importer.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
-import { chartCheck, reviewerNotes, searchCheck, storedVerdict } from "../results/records.ts";
-import type { Manifest } from "../results/types.ts";
+import type { Manifest } from "../results/manifest-schema.ts";
+import { reviewerNotes, storedVerdict } from "../results/records.ts";
 import { findBlockingChunks } from "../score/blocking.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import { type Decision, decide } from "../score/verdict.ts";
-import { headline } from "./headline.ts";
+import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
 import { hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
 import { describeScene, isTimed, summarise } from "./summaries.ts";
@@ -88,13 +87,23 @@ function collectProblems(scenes: SceneResult[], repeats: number): Problem[] {
   return problems;
 }
 
-/** Scores a run under one judge. Reads only. */
+function withoutCaptures(obstacles: string[]): Pick<Decision, "verdict" | "reasons"> {
+  if (obstacles.length > 0) return { verdict: "inconclusive", reasons: obstacles };
+  return {
+    verdict: "unchanged",
+    reasons: ["RT-VLM and its requests get the same settings with and without the change."],
+  };
+}
+
+/** Scores one group of a run under one judge. Reads only. */
 export async function assessRun(run: RunFolder, options: AssessOptions): Promise<Assessment> {
   const manifest = readManifest(run);
   const allNames = allSceneNames(run, manifest);
-  const names = chooseScenes(run, allNames, options.scenes);
+  const hasNothingToCapture = Boolean(manifest?.change) && allNames.length === 0;
+  const names = hasNothingToCapture ? [] : chooseScenes(run, allNames, options.scenes);
   const judges = judgesOf(run, names);
-  const judge = chooseJudge(run, judges, options.judge, manifest);
+  const isUnjudgeable = judges.length === 0 && (hasNothingToCapture || manifest?.failure);
+  const judge = chooseJudge(run, judges, isUnjudgeable ? undefined : options.judge, manifest);
   const planned = Array.from({ length: manifest?.repeats ?? 1 }, (_, index) => index + 1);
   const repeats = [...new Set([...planned, ...run.repeats()])];
   const scoring = {
@@ -117,28 +126,18 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     notes.some((note) => note.kind === "accept" && note.scene === scene && note.chunk === chunk),
   );
   const identical = results.length > 0 && results.every((result) => result.identical);
-  const earlier = manifest && manifest.kind !== "compare" ? runsOnScenes(dirname(run.path), manifest.scenes) : [];
-  const noiseRuns = earlier.filter((other) => other.manifest.kind === "noise-floor" && other.name !== run.name);
-  const charts = chartCheck.read(run);
+  const checks = readCheckResults(run, manifest?.change ?? null);
   const earlierVerdict = scenes.some(({ fromTables }) => fromTables) ? storedVerdict.read(run)?.verdict : undefined;
   const thresholds = { ...DEFAULT_THRESHOLDS, ...(manifest && { margin: manifest.margin }) };
-  const decision = decide({
-    scenes,
-    unscored: sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size)),
-    identical,
-    obstacles: [
-      ...findObstacles({ manifest, scenes, identical, noiseRuns, charts, earlierVerdict }),
-      ...blocking.obstacles,
-    ],
-    thresholds,
-  });
+  const obstacles = [...findObstacles({ manifest, scenes, checks, earlierVerdict }), ...blocking.obstacles];
+  const unscored = sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size));
+  const decided = decide({ scenes, unscored, identical, obstacles, thresholds });
+  const decision = hasNothingToCapture ? { ...decided, ...withoutCaptures(obstacles) } : decided;
 
   const problems = collectProblems(scenes, repeats.length);
   if (names.length < allNames.length)
     problems.unshift({ message: `This report covers ${names.length} of the run's ${allNames.length} scenes.` });
-  const [noise] = noiseRuns.flatMap(({ name, result: { delta, interval } }) =>
-    delta === null ? [] : { name, delta, interval },
-  );
+  const [search, charts] = ["search", "charts"].map((name) => checks.find(({ check }) => check === name));
   const outcome = {
     verdict: decision.verdict,
     total: summarise(scenes, decision.estimates),
@@ -149,7 +148,9 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const report: Report = {
     name: run.name,
     folder: run.path,
-    headline: headline(outcome),
+    groups: [],
+    group: 1,
+    headline: hasNothingToCapture ? headlineWithoutCaptures(decision.verdict) : headline(outcome),
     ...outcome,
     reasons: decision.reasons,
     problems,
@@ -170,9 +171,10 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     blockingChunks: blocking.chunks,
     reviewerNotes: notes,
     baseline: null,
-    noise: noise ?? null,
-    search: searchCheck.read(run),
-    charts,
+    noise: manifest?.noise ?? null,
+    checks,
+    search: search?.details ?? null,
+    charts: charts ? { ...charts.details, folder: charts.folder } : null,
   };
   return { report, scenes, decision, judges };
 }

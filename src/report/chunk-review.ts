@@ -5,9 +5,10 @@ import { parseCaption } from "../captions/parse.ts";
 import type { ArmName, Caption, Collapse } from "../captions/types.ts";
 import type { CapturedChunk } from "../capture/types.ts";
 import { contentKey } from "../platform/hash.ts";
+import type { Lookup } from "../results/importer.ts";
 import { captionsHash, type SceneJudgements } from "../results/judgements.ts";
+import type { ReviewerDecision, ReviewerNote } from "../results/records.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
-import type { Lookup, ReviewerDecision, ReviewerNote } from "../results/types.ts";
 import { matchCriticalEvents, matchInteractions } from "../score/caption-axes.ts";
 import type { MatchedCaption } from "../score/chunk.ts";
 

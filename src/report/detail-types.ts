@@ -1,7 +1,7 @@
 import type { ArmName, Caption, Collapse, Span } from "../captions/types.ts";
 import type { ChunkFrames } from "../frames/types.ts";
 import type { Matching } from "../judge/judgement.ts";
-import type { ReviewerNote } from "../results/types.ts";
+import type { ReviewerNote } from "../results/records.ts";
 
 export interface ArmDetail {
   /** As captured. */

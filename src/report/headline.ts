@@ -18,3 +18,9 @@ export function headline({
   const source = simulated ? ", on captions from the simulator" : "";
   return `${capitalised(verdict)}: ${delta}, ${describeTime(total.timeSaved)}, judged by ${judged}${source}.`;
 }
+
+export function headlineWithoutCaptures(verdict: Report["verdict"]): string {
+  return verdict === "unchanged"
+    ? "Nothing to review: no changed line was found to reach RT-VLM."
+    : "Inconclusive: the change may affect RT-VLM, and none of it could be tested.";
+}

@@ -2,17 +2,24 @@ import type { PairedChunk } from "../captions/pairing.ts";
 import { UserError } from "../platform/errors.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
+import { groupsOf } from "../results/run-folder.ts";
 import { type Assessment, type AssessOptions, assessRun } from "./assess-run.ts";
 import { addBaseline } from "./baseline.ts";
 import { chunkDetail } from "./chunk-detail.ts";
 import { type ChunkReview, reviewChunk, type SceneMaterial } from "./chunk-review.ts";
 import type { ChunkDetail } from "./detail-types.ts";
+import { reportOnGroups } from "./groups.ts";
 import type { RepeatResult } from "./repeat-result.ts";
 import type { Report } from "./types.ts";
 
 export interface OpenOptions extends Omit<AssessOptions, "keep"> {
   baseline?: string | undefined;
+  /** Whose figures to show, in a review of several groups. By default the least favourable one's. */
+  group?: number | undefined;
 }
+
+/** A group's assessment by the chosen judge, and after it those of the run's other judges. */
+export type Assessments = [Assessment, ...Assessment[]];
 
 export interface OpenedRun {
   report: Report;
@@ -22,11 +29,7 @@ export interface OpenedRun {
   chunkDetail(scene: string, id: number, repeat?: number): ChunkDetail;
 }
 
-/** The chosen judge's assessment, with its baseline, and after it those of the run's other judges. */
-export async function assessWithAllJudges(
-  run: RunFolder,
-  options: OpenOptions & AssessOptions,
-): Promise<[Assessment, ...Assessment[]]> {
+async function assessWithAllJudges(run: RunFolder, options: AssessOptions): Promise<Assessments> {
   const shown = await assessRun(run, options);
   const { report } = shown;
   const others: Assessment[] = [];
@@ -37,7 +40,19 @@ export async function assessWithAllJudges(
   for (const { name, verdict } of report.otherJudges) {
     if (verdict !== report.verdict) report.reasons.push(`The judges differ: by ${name}, this run is ${verdict}.`);
   }
+  return [shown, ...others];
+}
 
+/** Scores every group of a run. `keep` is told which group each scene belongs to. Reads only. */
+export async function assessGroups(
+  run: RunFolder,
+  options: OpenOptions,
+  keep?: (group: number) => AssessOptions["keep"],
+): Promise<{ report: Report; groups: Assessments[] }> {
+  const groups: Assessments[] = [];
+  for (const folder of groupsOf(run))
+    groups.push(await assessWithAllJudges(folder, { ...options, keep: keep?.(groups.length + 1) }));
+  const report = reportOnGroups(run, groups.map(([{ report }]) => report) as [Report, ...Report[]], options.group);
   const baseline = options.baseline ?? readManifest(run)?.baseline;
   try {
     if (baseline) await addBaseline(report, run, baseline);
@@ -46,7 +61,13 @@ export async function assessWithAllJudges(
     if (options.baseline || !(error instanceof UserError)) throw error;
     report.problems.push({ message: error.reason });
   }
-  return [shown, ...others];
+  return { report, groups };
+}
+
+/** The number of the group that the run's report shows. With only one, nothing is scored to find it. */
+export async function shownGroup(run: RunFolder, options: OpenOptions): Promise<number> {
+  if (groupsOf(run).length === 1 && (options.group ?? 1) === 1) return 1;
+  return (await assessGroups(run, { ...options, scenes: [] })).report.group;
 }
 
 /** Scores a run and keeps its captions at hand for the scene view. Changes none of its files. */
@@ -55,12 +76,9 @@ export async function openRun(run: RunFolder, options: OpenOptions = {}): Promis
     string,
     { material: SceneMaterial; evidence: RepeatResult["evidence"]; byId: Map<number, PairedChunk> }
   >();
-  const [{ report }] = await assessWithAllJudges(run, {
-    ...options,
-    keep(material, evidence) {
-      const byId = new Map(material.captions.pairing.chunks.map((chunk) => [chunk.id, chunk]));
-      kept.set(`${material.repeat}/${material.name}`, { material, evidence, byId });
-    },
+  const { report } = await assessGroups(run, options, (group) => (material, evidence) => {
+    const byId = new Map(material.captions.pairing.chunks.map((chunk) => [chunk.id, chunk]));
+    kept.set(`${group}/${material.repeat}/${material.name}`, { material, evidence, byId });
   });
 
   function find(
@@ -68,7 +86,7 @@ export async function openRun(run: RunFolder, options: OpenOptions = {}): Promis
     id: number,
     repeat: number,
   ): { review: ChunkReview; evidence: RepeatResult["evidence"] } {
-    const stored = kept.get(`${repeat}/${scene}`);
+    const stored = kept.get(`${report.group}/${repeat}/${scene}`);
     if (!stored)
       throw new UserError(
         `Run ${run.name} holds no captions for ${scene}.`,
@@ -81,7 +99,7 @@ export async function openRun(run: RunFolder, options: OpenOptions = {}): Promis
   }
   return {
     report,
-    hasCaptions: (scene) => kept.has(`1/${scene}`),
+    hasCaptions: (scene) => kept.has(`${report.group}/1/${scene}`),
     chunkReview: (scene, id, repeat = 1) => find(scene, id, repeat).review,
     chunkDetail(scene, id, repeat = 1) {
       const { review, evidence } = find(scene, id, repeat);

@@ -2,7 +2,7 @@ import { listIds } from "../captions/pairing.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { framesInside } from "../frames/traceback.ts";
 import type { ChunkFrames } from "../frames/types.ts";
-import type { ReviewerNote } from "../results/types.ts";
+import type { ReviewerNote } from "../results/records.ts";
 import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
 import { sceneAxes } from "../score/totals.ts";
 import { fixed, MEASURE_NAMES } from "../score/wording.ts";

@@ -1,8 +1,9 @@
 import { criticalEventLabel } from "../captions/labels.ts";
 import { listIds } from "../captions/pairing.ts";
 import { formatSpan } from "../captions/times.ts";
+import { describeSource } from "../change/variables.ts";
 import type { FrameComparison } from "../frames/types.ts";
-import type { ReviewerNote } from "../results/types.ts";
+import type { ReviewerNote } from "../results/records.ts";
 import { counted, formatInterval, signed } from "../score/wording.ts";
 import type { CriticalFinding, Problem, Report, Scene } from "./types.ts";
 
@@ -58,27 +59,13 @@ function frames({ name, chunks, frameComparison, lostEvents, perChunk, hyp }: Sc
   return [`${name}: ${parts.join(" ")}`];
 }
 
-function otherChecks({ search, charts, noise, judge }: Report): string[] {
+function otherChecks({ checks, noise, judge }: Report): string[] {
   const items: string[] = [];
   if (noise)
     items.push(
       `Noise floor (${noise.name}, REF against REF): ${signed(noise.delta, 3)}, interval ${formatInterval(noise.interval)}.`,
     );
-  if (search) {
-    const recall = (at: "at1" | "at3"): string =>
-      `${(100 * search.recall.ref[at]).toFixed(1)}% → ${(100 * search.recall.hyp[at]).toFixed(1)}%`;
-    const source = search.queriesFrom === "user" ? "your queries" : "queries made from GT's events";
-    items.push(
-      `Search on ${source} (${search.queries}): R@1 ${recall("at1")}, R@3 ${recall("at3")}; HYP lost ${search.lost.length}.`,
-    );
-  }
-  for (const { name, ref, hyp, delta, interval, fixed, broken, verdict } of charts?.subsets ?? []) {
-    const change = `${signed(delta, 2)} points (interval ${formatInterval(interval, 2)})`;
-    items.push(
-      `CharXiv ${name}: ${verdict}, ${ref.toFixed(2)} → ${hyp.toFixed(2)}, ${change}, ${fixed} fixed and ${broken} broken.`,
-    );
-  }
-  if (charts) items.push("The CharXiv prompts are our own wording, so its scores may differ from the leaderboard's.");
+  items.push(...checks.flatMap(({ lines }) => lines));
   if (judge.usage) {
     const { calls, cachedCalls, inputTokens, outputTokens, costUsd } = judge.usage;
     const cost = costUsd === null ? "" : `, $${costUsd.toFixed(2)}`;
@@ -101,12 +88,20 @@ export function findingLists(report: Report): FindingList[] {
   const lostFirst = <T extends CriticalFinding>(items: T[], arm: string): T[] =>
     items.toSorted((a, b) => Number(b.arm === arm) - Number(a.arm === arm));
   const lists: Record<string, string[]> = {
+    Groups:
+      report.groups.length > 1
+        ? report.groups.map(({ number, name, headline }) => `Group ${number} (${name}). ${headline}`)
+        : [],
     "Changed settings": [
       ...(change?.settings.map(
         ({ name, ref, hyp, status }) => `${name}: ${ref ?? "unset"} → ${hyp ?? "unset"} (${status})`,
       ) ?? []),
       ...(change?.notes ?? []),
     ],
+    "Edits that could not be read":
+      change?.unread.map(
+        ({ source, cause, attested }) => `${describeSource(source)}${attested ? " (attested)" : ""}: ${cause}`,
+      ) ?? [],
     "Changed, but not reviewed": change?.notReviewed ?? [],
     "Critical events that only one arm caught": lostFirst(report.oneArmCriticalEvents, "ref").map((item) =>
       finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed"),
@@ -121,7 +116,7 @@ export function findingLists(report: Report): FindingList[] {
     "Reviewer's decisions": report.reviewerNotes.map(reviewerNote),
     Frames: report.scenes.flatMap(frames),
     "Other checks": otherChecks(report),
-    "Searches that HYP lost": report.search?.lost.map(({ scene, text }) => `${scene}: ${text}`) ?? [],
+    ...Object.fromEntries(report.checks.map(({ check, losses }) => [`What HYP lost in the ${check} check`, losses])),
     Problems: report.problems.map(describeProblem),
   };
   return Object.entries(lists).flatMap(([title, items]) => (items.length > 0 ? { title, items } : []));

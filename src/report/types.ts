@@ -2,7 +2,8 @@ import type { ArmName, Collapse, Span } from "../captions/types.ts";
 import type { ChangeSummary } from "../change/types.ts";
 import type { FrameComparison, FrameTotals } from "../frames/types.ts";
 import type { ModelUsage } from "../models/types.ts";
-import type { ChartCheck, ReviewerNote, SearchCheck } from "../results/types.ts";
+import type { PlacedResult } from "../results/check-results.ts";
+import type { ReviewerNote } from "../results/records.ts";
 import type { Axes, BlockingChunk, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
 
 export interface Problem {
@@ -80,9 +81,26 @@ export interface BaselineRow {
   seconds: { base: number | null; current: number | null };
 }
 
+/** One distinct change of a review: what some profiles and clients get. */
+export interface GroupResult {
+  /** From 1. */
+  number: number;
+  name: string;
+  verdict: Verdict;
+  headline: string;
+  /** Of combined. Null where nothing could be scored. */
+  delta: number | null;
+  change: ChangeSummary | null;
+}
+
+/** A review of several groups has their least favourable verdict, and the figures and findings of one of them. */
 export interface Report {
   name: string;
   folder: string;
+  /** Empty for a change with nothing to capture. */
+  groups: GroupResult[];
+  /** Whose figures these are: by default the least favourable group's. */
+  group: number;
   verdict: Verdict;
   /** One sentence: verdict, delta with its interval, time saved, judge. */
   headline: string;
@@ -98,6 +116,7 @@ export interface Report {
   judge: { name: string; fallback: boolean; usage: ModelUsage | null };
   otherJudges: { name: string; verdict: Verdict }[];
   simulated: boolean;
+  /** Of all groups together. */
   change: ChangeSummary | null;
   oneArmCriticalEvents: CriticalFinding[];
   falseAlarms: CriticalFinding[];
@@ -107,6 +126,9 @@ export interface Report {
   baseline: { name: string; rows: BaselineRow[] } | null;
   /** The latest REF-against-REF run on the same scenes. */
   noise: { name: string; delta: number; interval: Interval | null } | null;
-  search: SearchCheck | null;
-  charts: ChartCheck | null;
+  /** What the checks other than the captions' found. */
+  checks: PlacedResult[];
+  /** The `details` of those two checks. */
+  search: Record<string, unknown> | null;
+  charts: (Record<string, unknown> & { folder: string }) | null;
 }

@@ -20,7 +20,12 @@ export interface StoredCaptions {
 }
 
 /** The caption file goes last, so that its presence means that the capture is stored whole. */
-function writeCapture(scene: SceneFolder, arm: ArmName | "gt", path: string, capture: Capture): void {
+function writeCapture(
+  scene: SceneFolder,
+  arm: Parameters<SceneFolder["log"]>[0],
+  path: string,
+  capture: Capture,
+): void {
   const { log, chunks, ...record } = capture;
   if (log !== null) writeText(scene.log(arm), log);
   writeJson(scene.captureRecord(path), {
@@ -70,7 +75,7 @@ export function savePair(scene: SceneFolder, pair: Record<ArmName, Capture>): vo
 
 /** For `index`, whose run has one arm. */
 export function saveLoneCapture(scene: SceneFolder, capture: Capture): void {
-  writeCapture(scene, "hyp", scene.firstHyp, capture);
+  writeCapture(scene, "index", scene.lone, capture);
 }
 
 /** Sets aside what a failed or orphaned capture gave; it is never scored. Returns the path of its log, if it has one. */
@@ -94,14 +99,15 @@ function versionNumber(hypVer: string): number {
   return Number(digits);
 }
 
-/** The caption file of GT or an arm, or null when it has not been captured. HYP is the highest version by default. */
+/** The caption file of GT or an arm, or null when it has not been captured. HYP is the highest version by default, or a lone arm. */
 export function captionFile(scene: SceneFolder, source: ArmName | "gt", hypVer?: string): string | null {
   if (source !== "hyp") {
     const places = source === "ref" ? [scene.ref] : [scene.gt, scene.run.scene(scene.name).gt];
     return places.find((path) => existsSync(path)) ?? null;
   }
   const versions = scene.hypVersions();
-  if (!hypVer || versions.length === 0) return versions.at(-1)?.path ?? null;
+  if (versions.length === 0) return existsSync(scene.lone) ? scene.lone : null;
+  if (!hypVer) return versions.at(-1)?.path ?? null;
   const wanted = versionNumber(hypVer);
   const found = versions.find(({ version }) => version === wanted);
   if (found) return found.path;

@@ -15,7 +15,11 @@ import { perMeasure } from "../score/totals.ts";
 import { AXES, type Axes, type Measure } from "../score/types.ts";
 import type { RunFolder, SceneFolder } from "./layout.ts";
 import { CHUNK_COLUMNS, SCENE_COLUMNS } from "./reference-format.ts";
-import type { Lookup } from "./types.ts";
+
+/** What a run holds on one chunk by one judge. */
+export type Lookup =
+  /** `method` is null where only the judge's labels are known, and not which items of the captions they stand for. */
+  { judgement: Judgement; method: string | null; remarks: string[] } | { judgement: null; why: string | null };
 
 /** Whether any scene came from the scripts, which keep no record of a capture. */
 export function isImported(run: RunFolder): boolean {

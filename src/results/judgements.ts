@@ -9,11 +9,10 @@ import { readJson, writeText } from "../platform/files.ts";
 import { contentKey } from "../platform/hash.ts";
 import { redact } from "../platform/secrets.ts";
 import { exportJudgement } from "./exporter.ts";
-import { importJudgement } from "./importer.ts";
+import { importJudgement, type Lookup } from "./importer.ts";
 import { listFolder, type RunFolder, type SceneFolder } from "./layout.ts";
 import { chunkFileName } from "./reference-format.ts";
 import { settleContext } from "./scene-captions.ts";
-import type { Lookup } from "./types.ts";
 
 const item = z.object({
   label: z.string(),

@@ -63,6 +63,11 @@ export class SceneFolder {
     return this.at("captions", this.name, `hyp_${this.run.name}_v1.txt`);
   }
 
+  /** The captions of a run that has one arm. */
+  get lone(): string {
+    return this.at("captions", this.name, "captions.txt");
+  }
+
   /** Lowest first. The files' names hold the run's name, which is an older one if the run was renamed or copied. */
   hypVersions(): { version: number; path: string }[] {
     const found = listFolder(this.at("captions", this.name)).flatMap((file) => {
@@ -82,7 +87,7 @@ export class SceneFolder {
     return this.at("failed", this.name, `${arm}_${stamp}.${extension}`);
   }
 
-  log(arm: ArmName | "gt"): string {
+  log(arm: ArmName | "gt" | "index"): string {
     return this.at("server_logs", `${arm}_${this.name}.log`);
   }
 
@@ -130,9 +135,7 @@ export class RunFolder {
     this.name = basename(this.path);
   }
 
-  file(
-    name: "run.json" | "verdict.json" | "reviewer-notes.json" | "search.json" | "charts.json" | "summary.md",
-  ): string {
+  file(name: "run.json" | "verdict.json" | "reviewer-notes.json" | "result.json" | "summary.md"): string {
     return join(this.path, name);
   }
 
@@ -143,6 +146,11 @@ export class RunFolder {
 
   get lock(): string {
     return join(this.path, ".lock");
+  }
+
+  /** Each group of a review is laid out as a run of its own. The first lies in the run's folder itself. */
+  group(number: number): RunFolder {
+    return number === 1 ? this : new RunFolder(join(this.path, "groups", `group-${number}`));
   }
 
   repeatPath(repeat: number): string {

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { readJson, writeJson } from "../platform/files.ts";
 import type { RunFolder } from "./layout.ts";
-import type { ChartCheck, ReviewerNote, SearchCheck, StoredVerdict } from "./types.ts";
+import { StoredInterval } from "./manifest-schema.ts";
 
 interface RunRecord<T> {
   read(run: RunFolder): T | null;
@@ -18,77 +17,58 @@ function runRecord<T>(file: Parameters<RunFolder["file"]>[0], schema: z.ZodType<
 }
 
 const [text, number] = [z.string(), z.number()];
-const verdict = z.enum(["worse", "unchanged", "improved", "inconclusive"]);
-const interval = z.tuple([number, number]).nullable();
+export const StoredVerdictName = z.enum(["worse", "unchanged", "improved", "inconclusive"]);
 
-export const storedVerdict: RunRecord<StoredVerdict> = runRecord(
-  "verdict.json",
-  z.object({
-    verdict,
-    headline: text,
-    chunks: number,
-    delta: number.nullable(),
-    interval,
-    chunkDeviation: number.nullable(),
-  }),
-);
-
-const place = { scene: text, chunk: z.int(), note: text, at: text, appliesTo: text };
-
-export const reviewerNotes: RunRecord<ReviewerNote[]> = runRecord(
-  "reviewer-notes.json",
-  z.array(
-    z.discriminatedUnion("kind", [
-      z.object({ ...place, kind: z.literal("accept") }),
-      z.object({
-        ...place,
-        kind: z.literal("overrule"),
-        repeat: z.int(),
-        arm: z.enum(["ref", "hyp"]),
-        section: z.enum(["entities", "events", "criticalEvents"]),
-        truth: z.int(),
-        candidate: z.int(),
-        matches: z.boolean(),
-      }),
-    ]),
-  ),
-);
-
-const recall = z.object({ at1: number, at3: number });
-
-export const searchCheck: RunRecord<SearchCheck> = runRecord(
-  "search.json",
-  z.object({
-    queriesFrom: z.enum(["user", "ground truth"]),
-    queries: number,
-    recall: z.object({ ref: recall, hyp: recall }),
-    lost: z.array(z.object({ scene: text, text, startMs: number })),
-  }),
-);
-
-const subset = z.object({
-  name: z.enum(["descriptive", "reasoning"]),
-  questions: number,
-  ref: number,
-  hyp: number,
-  delta: number,
-  interval,
-  fixed: number,
-  broken: number,
-  verdict,
+/** The last result of a whole run, for lists and for later plans. Reports never rely on it. */
+const StoredVerdict = z.object({
+  verdict: StoredVerdictName,
+  headline: text,
+  chunks: number,
+  delta: number.nullable(),
+  interval: StoredInterval,
+  /** The deviation of a chunk's combined delta, with the correlation between neighbours worked in. */
+  chunkDeviation: number.nullable(),
 });
+export type StoredVerdict = z.infer<typeof StoredVerdict>;
+export const storedVerdict = runRecord("verdict.json", StoredVerdict);
 
-const storedChartCheck: RunRecord<ChartCheck> = runRecord(
-  "charts.json",
-  z.object({ folder: text, verdict, subsets: z.array(subset) }),
-);
+const place = { scene: text, chunk: z.int(), note: text };
 
-/** Its folder is stored relative to the run, so that the link survives a move. */
-export const chartCheck: RunRecord<ChartCheck> = {
-  read(run) {
-    const check = storedChartCheck.read(run);
-    return check && { ...check, folder: resolve(run.path, check.folder) };
-  },
-  write: (run, check) =>
-    storedChartCheck.write(run, { ...check, folder: relative(run.path, check.folder).replaceAll(sep, "/") }),
-};
+/** What a reviewer asks for. `truth` and `candidate` index the `Matching` that the chunk's detail shows. */
+const ReviewerDecision = z.discriminatedUnion("kind", [
+  z.object({ ...place, kind: z.literal("accept") }),
+  z.object({
+    ...place,
+    kind: z.literal("overrule"),
+    repeat: z.int(),
+    arm: z.enum(["ref", "hyp"]),
+    section: z.enum(["entities", "events", "criticalEvents"]),
+    truth: z.int(),
+    candidate: z.int(),
+    matches: z.boolean(),
+  }),
+]);
+export type ReviewerDecision = z.infer<typeof ReviewerDecision>;
+
+/** A stored decision. It holds only while the captions and, for an overrule, the judge are the same. */
+const ReviewerNote = ReviewerDecision.and(z.object({ at: text, appliesTo: text }));
+export type ReviewerNote = z.infer<typeof ReviewerNote>;
+export const reviewerNotes = runRecord("reviewer-notes.json", z.array(ReviewerNote));
+
+/** What a check found when it compared the arms. It lies in the check's own folder, inside the run's. */
+const CheckResult = z.object({
+  check: text,
+  /** The key of the change that it is about, for a check that can be made apart from the review. */
+  change: text.nullable(),
+  /** Null for a check that only informs. `worse` rules out a pass. */
+  verdict: StoredVerdictName.nullable(),
+  /** Of several results of one check, the one with the most is shown. */
+  samples: number,
+  lines: z.array(text),
+  /** What REF gets right and HYP does not. */
+  losses: z.array(text),
+  /** The check's own figures, for `--json`. */
+  details: z.record(text, z.unknown()),
+});
+export type CheckResult = z.infer<typeof CheckResult>;
+export const checkResult = runRecord("result.json", CheckResult);

@@ -4,7 +4,9 @@ import { errorCode, UserError } from "../platform/errors.ts";
 import { storePath } from "../platform/locations.ts";
 import { isLocked, withLock } from "../platform/lock.ts";
 import { checkName, listSubfolders, RunFolder } from "./layout.ts";
-import { readManifest } from "./manifest.ts";
+import { type Manifest, readManifest } from "./manifest.ts";
+import type { ScoredRun } from "./noise-floor.ts";
+import { storedVerdict } from "./records.ts";
 
 export interface RunChoice {
   desc?: string | undefined;
@@ -35,14 +37,20 @@ export function createRun(choice: RunChoice, prefix = "eval"): RunFolder {
   }
 }
 
-/** The runs in a results folder, the last changed first. */
-export function listRuns(root: string): RunFolder[] {
-  return listSubfolders(root)
-    .map((name) => new RunFolder(join(root, name)))
-    .filter((run) => run.exists())
-    .map((run) => ({ run, changed: statSync(run.path).mtimeMs }))
+function lastChangedFirst(runs: RunFolder[]): RunFolder[] {
+  return runs
+    .map((run) => ({ run, changed: statSync(run.path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.changed - a.changed)
     .map(({ run }) => run);
+}
+
+/** The runs in a results folder, ours and the reference's, the last changed first. */
+export function listRuns(root: string): RunFolder[] {
+  return lastChangedFirst(
+    listSubfolders(root)
+      .map((name) => new RunFolder(join(root, name)))
+      .filter((run) => run.exists()),
+  );
 }
 
 /** The run that `desc` names or, without one, the last changed. */
@@ -77,4 +85,43 @@ export function withRunLock<T>(run: RunFolder, work: () => Promise<T>): Promise<
 
 export function isRunning(run: RunFolder): boolean {
   return isLocked(run.lock);
+}
+
+/** A run whose process was killed is stopped, whatever it last wrote. */
+export function statusOf(run: RunFolder, { status }: Manifest): Manifest["status"] {
+  if (isRunning(run)) return "running";
+  return status === "running" ? "stopped" : status;
+}
+
+export function groupsOf(run: RunFolder): RunFolder[] {
+  return Array.from({ length: readManifest(run)?.groups ?? 1 }, (_, index) => run.group(index + 1));
+}
+
+/** The last changed first. A chart check's run lies one level down, beside the review that it may belong to. */
+export function runsOfKind(choice: RunChoice, ...kinds: Manifest["kind"][]): { run: RunFolder; manifest: Manifest }[] {
+  const below = (folder: string): string[] => listSubfolders(folder).map((name) => join(folder, name));
+  const folders = below(resultsRoot(choice)).flatMap((folder) => (kinds.includes("charts") ? below(folder) : folder));
+  return lastChangedFirst(folders.map((folder) => new RunFolder(folder))).flatMap((run) => {
+    try {
+      const manifest = readManifest(run);
+      return manifest && kinds.includes(manifest.kind) ? { run, manifest } : [];
+    } catch (error) {
+      // A damaged or newer run says so when it is opened; it must not stop its neighbours.
+      if (error instanceof UserError) return [];
+      throw error;
+    }
+  });
+}
+
+/** The finished runs of these kinds, each with its last verdict. */
+export function scoredRuns(choice: RunChoice, ...kinds: Manifest["kind"][]): ScoredRun[] {
+  return runsOfKind(choice, ...kinds).flatMap(({ run, manifest }) => {
+    try {
+      const result = manifest.status === "finished" && storedVerdict.read(run);
+      return result ? { name: run.name, manifest, result } : [];
+    } catch (error) {
+      if (error instanceof UserError) return [];
+      throw error;
+    }
+  });
 }

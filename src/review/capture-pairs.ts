@@ -1,134 +1,154 @@
-import { ARMS, type ArmName } from "../captions/types.ts";
+import type { ArmName } from "../captions/types.ts";
 import { captionVideo, UnreadableVideo } from "../capture/caption-video.ts";
 import { Refusal } from "../capture/client.ts";
-import { launch, type ReadyServer, ServerFailure } from "../capture/launch.ts";
-import { turnsFor } from "../capture/schedule.ts";
+import { ServerFailure } from "../capture/launch.ts";
 import { type Evidence, settleStatus } from "../capture/setting-status.ts";
-import { armRequest, armServer } from "../capture/settings.ts";
-import type { Site } from "../capture/target.ts";
+import { forRepeat } from "../capture/settings.ts";
+import type { Arm } from "../core/arms.ts";
+import type { JobContext } from "../core/job.ts";
+import { runItems, type StartedServer, type WorkItem } from "../core/scheduler.ts";
+import { chunkCounter, watchFor } from "../core/watch.ts";
 import { UserError } from "../platform/errors.ts";
-import { keepFailedCapture, savePair } from "../results/captures.ts";
+import { redact } from "../platform/secrets.ts";
+import { hasPair, keepFailedCapture, savePair } from "../results/captures.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
+import { recordPace } from "../workers/pace.ts";
 import { refuseSimulatedTruth } from "./ground-truth.ts";
-import { recordPace } from "./pace.ts";
-import { type PairToCapture, type Plan, settingsOf } from "./plan.ts";
-import type { JobContext } from "./progress.ts";
-import { chunkCounter, watchFor } from "./watch.ts";
+import type { GroupPlan, PairToCapture, ReviewPlan } from "./plan.ts";
+import { type Turn, turnsOf } from "./turns.ts";
 
-/** Captures pairs on a borrowed site, in the order of the plan's schedule. */
+/** Captures the pairs that a plan lacks. */
 export class PairCapture {
-  private server: ReadyServer | null = null;
-  private readonly connected = new Map<ArmName, ReadyServer>();
-  private startSeconds = 0;
-  private readonly warm = new Set<ArmName>();
+  private readonly warm = new WeakMap<StartedServer, Set<Arm>>();
   /** First halves that wait for their other arm. After an interruption, such a pair is redone whole. */
-  private readonly halves = new Map<PairToCapture, { arm: ArmName; evidence: Evidence }>();
+  private readonly halves = new Map<PairToCapture, { turn: Turn; evidence: Evidence }>();
+  private readonly failed = new Set<GroupPlan>();
+  private readonly unreadable = new Set<string>();
 
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: ReviewPlan,
     private readonly run: RunFolder,
-    private readonly site: Site,
     private readonly job: JobContext,
   ) {}
 
-  /** Calls `onPair` as each pair is stored. A video that the server cannot read is skipped, unless none can be. */
-  async captureAll(pairs: PairToCapture[], onPair: (scene: SceneFolder) => void): Promise<void> {
-    const unreadable = new Set<string>();
-    // A wrong address for one arm should not come out only after the other has captioned a scene.
-    if (this.site.kind === "urls") for (const arm of ARMS) this.connected.set(arm, await this.startServer(arm));
+  /** Calls `onPair` as each pair is stored. */
+  async captureAll(skipped: string[], onPair: () => void): Promise<void> {
+    // Another process may have added pairs between the plan and the lock.
+    const turns = turnsOf(this.plan.groups).filter(
+      (turn) => !skipped.includes(turn.pair.scene.name) && !hasPair(this.folderOf(turn)),
+    );
+    const items = turns.map(
+      (turn): WorkItem => ({
+        ...turn,
+        isWanted: () => !this.unreadable.has(turn.pair.scene.name) && !this.failed.has(turn.group),
+        run: async (server) => {
+          if (this.complete(turn, server, await this.captureArm(turn, server))) onPair();
+        },
+        onFailure: (error) => this.passOver(turn, error),
+      }),
+    );
     try {
-      for (const { pair, arm, newServer } of turnsFor(pairs, this.plan.schedule)) {
-        if (newServer) this.server = this.connected.get(arm) ?? null;
-        if (unreadable.has(pair.scene.name)) continue;
-        const folder = this.run.scene(pair.scene.name, pair.repeat);
-        try {
-          if (this.complete(pair, arm, await this.captureArm(pair, arm))) onPair(folder);
-        } catch (error) {
-          const isLast =
-            error instanceof UnreadableVideo && unreadable.add(folder.name).size === this.plan.scenes.length;
-          if (!(error instanceof UnreadableVideo) || isLast) throw withLogKept(error, folder, arm);
-          this.job.emit({ type: "warning", message: `Scene ${folder.name} is skipped. ${error.message}` });
-        }
-      }
+      await runItems(items, this.plan.spec, this.job, { stage: "capture" });
     } finally {
-      for (const [{ scene, repeat }, { arm, evidence }] of this.halves) {
-        keepFailedCapture(this.run.scene(scene.name, repeat), arm, evidence.capture);
-      }
+      for (const { turn, evidence } of this.halves.values())
+        keepFailedCapture(this.folderOf(turn), turn.side, evidence.capture);
     }
   }
 
-  private async startServer(arm: ArmName): Promise<ReadyServer> {
-    const { plan, site } = this;
-    const watch = watchFor(this.job, "capture", plan.options);
-    const began = performance.now();
-    if (site.kind !== "urls") {
-      watch.say(plan.schedule === "one-start" ? "Starting the server" : `Starting the ${arm.toUpperCase()} server`);
-      await site.target.stop();
-      this.warm.clear();
-    }
-    const server = await launch(site.target, armServer(plan.change.arms, settingsOf(arm, plan.options)), watch);
-    this.startSeconds = (performance.now() - began) / 1000;
-    if (!server.simulated) refuseSimulatedTruth(plan, this.run);
-    if (server.simulated && !readManifest(this.run)?.simulated) updateManifest(this.run, { simulated: true });
-    return server;
+  private folderOf({ group, pair }: Turn): SceneFolder {
+    return this.run.group(group.number).scene(pair.scene.name, pair.repeat);
   }
 
-  private async captureArm({ scene, repeat }: PairToCapture, arm: ArmName): Promise<Evidence> {
+  private warn(message: string): void {
+    this.job.emit({ type: "warning", message });
+  }
+
+  /** A video that cannot be read skips its scene, and a server's failure its group, while something else is left. */
+  private passOver(turn: Turn, error: unknown): void {
+    const { group, pair, side } = turn;
+    const isSkipped =
+      error instanceof UnreadableVideo && this.unreadable.add(pair.scene.name).size < this.plan.scenes.length;
+    if (isSkipped) {
+      this.warn(`Scene ${pair.scene.name} is skipped. ${error.message}`);
+      return;
+    }
+    const failure = withLogKept(error, this.folderOf(turn), side);
+    const isOfServer = error instanceof ServerFailure || error instanceof Refusal;
+    const isLast = this.failed.add(group).size === this.plan.groups.filter(({ refusal }) => !refusal).length;
+    if (!isOfServer || isLast || !(failure instanceof UserError)) throw failure;
+    updateManifest(this.run.group(group.number), { failure: redact(failure.message) });
+    this.warn(`Group ${group.number} is given up; the others go on. ${failure.message}`);
+  }
+
+  private async captureArm(
+    { group, pair: { scene, repeat }, arm, worker }: Turn,
+    server: StartedServer,
+  ): Promise<Evidence> {
     const { plan, job } = this;
-    this.server ??= await this.startServer(arm);
-    const { server } = this;
-    const watch = watchFor(job, "capture", plan.options, scene.name);
-    const label = arm.toUpperCase() + (plan.repeats > 1 ? `, repeat ${repeat}` : "");
-    const request = armRequest(plan.change.arms, settingsOf(arm, plan.options), repeat);
+    const folder = this.run.group(group.number);
+    if (!server.simulated) refuseSimulatedTruth(plan, this.run);
+    else if (!readManifest(folder)?.simulated) updateManifest(folder, { simulated: true });
+    const watch = watchFor(job, "capture", plan.spec, scene.name);
+    const label = [arm.name, plan.groups.length > 1 && `group ${group.number}`, plan.repeats > 1 && `repeat ${repeat}`]
+      .filter(Boolean)
+      .join(", ");
+    const request = forRepeat(arm.request, repeat);
     const onChunk = chunkCounter(job, "capture", scene, `Captioning ${label}`);
-    const capture = await captionVideo(
+    const warm = this.warm.get(server) ?? new Set();
+    const captured = await captionVideo(
       server,
-      { video: scene.video, fields: request, warmUp: !this.warm.has(arm), onChunk },
+      { video: scene.video, fields: request, warmUp: !warm.has(arm), onChunk },
       watch,
     );
-    this.warm.add(arm);
-    for (const warning of capture.warnings) watch.warn(`${label}: ${warning}`);
-    return { capture, server, request, intended: plan.change.arms[settingsOf(arm, plan.options)].env };
+    this.warm.set(server, warm.add(arm));
+    for (const warning of captured.warnings) watch.warn(`${label}: ${warning}`);
+    const origin = {
+      worker: worker.description,
+      serverStart: server.startedAt,
+      seed: typeof request.seed === "number" ? request.seed : null,
+    };
+    return { capture: { ...captured, origin }, server, request, intended: arm.intended };
   }
 
   /** False while the pair's other arm is still to come. */
-  private complete(pair: PairToCapture, arm: ArmName, evidence: Evidence): boolean {
-    const other = this.halves.get(pair)?.evidence;
+  private complete(turn: Turn, server: StartedServer, evidence: Evidence): boolean {
+    const other = this.halves.get(turn.pair)?.evidence;
     if (!other) {
-      this.halves.set(pair, { arm, evidence });
+      this.halves.set(turn.pair, { turn, evidence });
       return false;
     }
-    const [ref, hyp] = arm === "ref" ? [evidence, other] : [other, evidence];
+    const [ref, hyp] = turn.side === "ref" ? [evidence, other] : [other, evidence];
+    const folder = this.folderOf(turn);
     // Before the pair is saved, so that no stored pair lacks what it showed about the settings.
-    this.settleSettings({ ref, hyp });
-    savePair(this.run.scene(pair.scene.name, pair.repeat), { ref: ref.capture, hyp: hyp.capture });
-    this.halves.delete(pair);
-    recordPace(this.site, { start: this.startSeconds, chunk: (ref.capture.seconds ?? 0) / ref.capture.chunks.length });
-    this.job.emit({ type: "scene-done", stage: "capture", scene: pair.scene.name });
+    this.settleSettings(folder.run, { ref, hyp });
+    savePair(folder, { ref: ref.capture, hyp: hyp.capture });
+    this.halves.delete(turn.pair);
+    recordPace(turn.worker, {
+      start: server.startSeconds,
+      chunk: (ref.capture.seconds ?? 0) / ref.capture.chunks.length,
+    });
+    this.job.emit({ type: "scene-done", stage: "capture", scene: folder.name });
     return true;
   }
 
-  private settleSettings(pair: Record<ArmName, Evidence>): void {
-    const change = readManifest(this.run)?.change;
+  private settleSettings(folder: RunFolder, pair: Record<ArmName, Evidence>): void {
+    const change = readManifest(folder)?.change;
     if (!change) return;
     const settings = change.settings.map((before) => {
       const after = settleStatus(before, pair);
       if (after.status === "not applied" && before.status !== after.status) {
-        this.job.emit({
-          type: "warning",
-          message: `${after.name} was not applied, so this review cannot pass. ${after.evidence}`,
-        });
+        this.warn(`${after.name} was not applied, so this review cannot pass. ${after.evidence}`);
       }
       return after;
     });
     if (JSON.stringify(settings) !== JSON.stringify(change.settings))
-      updateManifest(this.run, { change: { ...change, settings } });
+      updateManifest(folder, { change: { ...change, settings } });
   }
 }
 
 /** Saves a failed server's log in the run, and gives the error to show. */
-export function withLogKept(error: unknown, scene: SceneFolder, arm: ArmName | "gt"): unknown {
+function withLogKept(error: unknown, scene: SceneFolder, arm: ArmName): unknown {
   if (!(error instanceof ServerFailure || error instanceof Refusal)) return error;
   const logFile = error instanceof ServerFailure && keepFailedCapture(scene, arm, { chunks: [], log: error.log });
   const nextStep = error.nextStep + (logFile ? ` The log is in ${logFile}.` : "");

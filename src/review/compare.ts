@@ -1,17 +1,16 @@
 import { basename, dirname, resolve } from "node:path";
 import { readCaptionFile } from "../captions/file.ts";
 import { pairChunks, type Source } from "../captions/pairing.ts";
+import { withChecks } from "../checks/checks.ts";
+import type { JobContext } from "../core/job.ts";
+import { inRun } from "../core/lifecycle.ts";
 import type { Judge } from "../judge/judgement.ts";
 import { UserError } from "../platform/errors.ts";
 import type { Report } from "../report/types.ts";
 import { importedCapture, saveGroundTruth, savePair } from "../results/captures.ts";
-import { checkName } from "../results/layout.ts";
-import { updateManifest } from "../results/manifest.ts";
-import { createRun, type RunChoice, withRunLock } from "../results/run-folder.ts";
+import { checkName, type RunFolder } from "../results/layout.ts";
+import { createRun, type RunChoice } from "../results/run-folder.ts";
 import { refuseEmptyFiles } from "../results/scene-captions.ts";
-import { finishAll, judgeScene, recordJudge } from "./judge-run.ts";
-import type { JobContext } from "./progress.ts";
-import { storeSearchCheck } from "./search-check.ts";
 import { writeTables } from "./table.ts";
 
 export interface CompareOptions extends Record<Source, string>, RunChoice {
@@ -40,18 +39,17 @@ export async function compareFiles(
   }
   const name = checkName(options.scene ?? (basename(dirname(resolve(options.gt))) || "captions"), "scene");
 
-  const run = createRun(options, "compare");
-  return withRunLock(run, async () => {
-    const video = options.video ? resolve(options.video) : null;
-    const scenes = [{ name, video, videoHash: null, context: options.context ?? "" }];
-    updateManifest(run, { kind: "compare", scenes, ...(options.margin && { margin: options.margin }) });
-    recordJudge(run, chosen);
+  const video = options.video ? resolve(options.video) : null;
+  const scenes = [{ name, video, videoHash: null, context: options.context ?? "" }];
+  const manifest = { kind: "compare" as const, scenes, ...(options.margin && { margin: options.margin }) };
+  async function work(run: RunFolder): Promise<Report> {
     job.emit({ type: "run", folder: run.path });
-    const scene = run.scene(name);
-    saveGroundTruth(scene, importedCapture(files.gt));
-    savePair(scene, { ref: importedCapture(files.ref), hyp: importedCapture(files.hyp) });
-    await finishAll([storeSearchCheck(run, options.queries ?? [], job), judgeScene(scene, chosen.judge, job)]);
-    recordJudge(run, chosen);
+    const context = { run, config: { queries: [] }, spec: { queries: options.queries }, judge: chosen, job };
+    await withChecks([context], async () => {
+      saveGroundTruth(run.scene(name), importedCapture(files.gt));
+      savePair(run.scene(name), { ref: importedCapture(files.ref), hyp: importedCapture(files.hyp) });
+    });
     return writeTables(run);
-  });
+  }
+  return inRun({ claimRun: () => createRun(options, "compare"), manifest, work }, job);
 }

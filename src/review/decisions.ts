@@ -1,19 +1,21 @@
 import { UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
 import { decisionSubject } from "../report/chunk-review.ts";
-import { type OpenOptions, openRun } from "../report/open-run.ts";
+import { type OpenOptions, openRun, shownGroup } from "../report/open-run.ts";
 import type { Report } from "../report/types.ts";
 import type { RunFolder } from "../results/layout.ts";
+import type { ReviewerDecision } from "../results/records.ts";
 import { reviewerNotes } from "../results/records.ts";
 import { withRunLock } from "../results/run-folder.ts";
-import type { ReviewerDecision } from "../results/types.ts";
 import { writeTables } from "./table.ts";
 
 /** Stores a reviewer's decision beside the judge's answers, which stay as they are, and scores the run again. */
 export function recordDecision(run: RunFolder, decision: ReviewerDecision, options: OpenOptions = {}): Promise<Report> {
   return withRunLock(run, async () => {
     if (decision.note.trim() === "") throw new UserError("The note is empty.", "Say why, for the next reader.");
-    const opened = await openRun(run, { ...options, scenes: [decision.scene] });
+    // The group that the whole run shows may not be the worst in this scene alone.
+    const group = await shownGroup(run, options);
+    const opened = await openRun(run, { ...options, group, scenes: [decision.scene] });
     const repeat = decision.kind === "overrule" ? decision.repeat : 1;
     if (decision.kind === "overrule") {
       const { truth, candidate } = opened.chunkDetail(decision.scene, decision.chunk, repeat)[decision.arm][
@@ -27,7 +29,7 @@ export function recordDecision(run: RunFolder, decision: ReviewerDecision, optio
     const { chunk, lookup } = opened.chunkReview(decision.scene, decision.chunk, repeat);
     const appliesTo = decisionSubject(decision, chunk, opened.report.judge.name, lookup);
     const note = { ...decision, note: redact(decision.note), at: new Date().toISOString(), appliesTo };
-    reviewerNotes.write(run, [...(reviewerNotes.read(run) ?? []), note]);
+    reviewerNotes.write(run.group(group), [...(reviewerNotes.read(run.group(group)) ?? []), note]);
     return writeTables(run, options);
   });
 }

@@ -1,80 +1,95 @@
+import type { JobContext } from "../core/job.ts";
+import { watchFor } from "../core/watch.ts";
 import { describeError, UserError } from "../platform/errors.ts";
 import { saveGroundTruth } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
+import { groupsOf } from "../results/run-folder.ts";
 import { type StoredTruth, TruthStore } from "../truth/store.ts";
 import type { TruthJob } from "../truth/types.ts";
-import { withSite } from "./borrow.ts";
-import type { Plan, SceneToReview } from "./plan.ts";
-import type { JobContext } from "./progress.ts";
-import { watchFor } from "./watch.ts";
+import { withWorker } from "../workers/lease.ts";
+import { type ReviewPlan, STAGES } from "./plan.ts";
+import { type SceneToReview, skipUnreadable, type TruthNeed } from "./truth-needs.ts";
 
-export function addTruth(run: RunFolder, name: string, { simulated, capture }: StoredTruth): void {
-  if (simulated && !readManifest(run)?.simulated) updateManifest(run, { simulated });
-  saveGroundTruth(run.scene(name), capture);
+/** Gives a scene's ground truth to every group that shares it. */
+export function addTruth(
+  plan: ReviewPlan,
+  run: RunFolder,
+  need: TruthNeed,
+  name: string,
+  { simulated, capture }: StoredTruth,
+): void {
+  for (const { number } of plan.groups.filter(({ truth }) => truth === need)) {
+    const folder = run.group(number);
+    if (simulated && !readManifest(folder)?.simulated) updateManifest(folder, { simulated });
+    saveGroundTruth(folder.scene(name), capture);
+  }
 }
 
 /** For a real server. The simulator makes its GT up, so a video once tried on it must not keep that GT. */
-export function refuseSimulatedTruth(plan: Pick<Plan, "scenes" | "gtRequest">, run: RunFolder): void {
-  if (!readManifest(run)?.simulated) return;
-  for (const { videoHash } of plan.scenes) new TruthStore(videoHash, plan.gtRequest).discardSimulated();
+export function refuseSimulatedTruth({ scenes, truths }: ReviewPlan, run: RunFolder): void {
+  if (!groupsOf(run).some((group) => readManifest(group)?.simulated)) return;
+  for (const { request } of truths)
+    for (const { videoHash } of scenes) new TruthStore(videoHash, request).discardSimulated();
   throw new UserError(
     `This server is real, but run ${run.name} holds captions or ground truth from the simulator.`,
     "The store has dropped that ground truth; start a new run, with real servers only.",
   );
 }
 
-/** An unreadable video only skips its scene, unless nothing else was asked for. Gives the warnings. */
-export function skipUnreadable(failures: Map<unknown, UserError>, scenes: number, stage = "review"): string[] {
-  const [first] = failures.values();
-  if (first && (failures.size === scenes || stage === "gt")) throw first;
-  return [...failures.values()].map(({ message }) => `A scene is skipped. ${message}`);
-}
+type OnTruth = (need: TruthNeed, scene: string, truth: StoredTruth) => void;
+type Hooks = Pick<TruthJob<SceneToReview>, "onUnderWay" | "windDown"> & { onTruth?: OnTruth };
 
-type Hooks = Pick<TruthJob<SceneToReview>, "onScene" | "onUnderWay" | "windDown">;
-
-/** Makes the GT that the plan lacks. Gives the scenes that only now turn out to be unreadable. */
-export async function makeTruth(plan: Plan, job: JobContext, hooks: Hooks): Promise<SceneToReview[]> {
-  const { truth, options } = plan;
-  if (!truth) return [];
-  const make = (): ReturnType<typeof truth.make> =>
-    truth.make({
-      ...hooks,
-      watch: (scene) => watchFor(job, "gt", options, scene?.name),
-      onProgress({ name: scene, chunks }, done) {
-        job.emit({
-          type: "step",
-          stage: "gt",
-          scene,
-          message: "Captioning GT",
-          done,
-          total: Math.max(done, chunks ?? 0),
-        });
-      },
-      onScene(scene, made) {
-        job.emit({ type: "scene-done", stage: "gt", scene: scene.name });
-        hooks.onScene(scene, made);
-      },
-    });
-  const unreadable = await (truth.site ? withSite(truth.site, job, make) : make());
-  for (const message of skipUnreadable(unreadable, plan.scenes.length, options.stage))
-    job.emit({ type: "warning", message });
-  return [...unreadable.keys()];
+/** Makes the GT that the plan lacks. Gives the names of the scenes that only now turn out to be unreadable. */
+export async function makeTruth(
+  plan: ReviewPlan,
+  job: JobContext,
+  { onTruth, ...hooks }: Hooks = {},
+): Promise<string[]> {
+  const skipped: string[] = [];
+  for (const need of plan.truths) {
+    if (!need.plan) continue;
+    const { make, worker } = need.plan;
+    const work = (): ReturnType<typeof make> =>
+      make({
+        ...hooks,
+        watch: (scene) => watchFor(job, "gt", plan.spec, scene?.name),
+        onProgress({ name: scene, chunks }, done) {
+          job.emit({
+            type: "step",
+            stage: "gt",
+            scene,
+            message: "Captioning GT",
+            done,
+            total: Math.max(done, chunks ?? 0),
+          });
+        },
+        onScene({ name }, made) {
+          job.emit({ type: "scene-done", stage: "gt", scene: name });
+          onTruth?.(need, name, made);
+        },
+      });
+    const unreadable = await (worker ? withWorker(worker, job, work) : work());
+    for (const message of skipUnreadable(unreadable, plan.scenes.length, !STAGES[plan.stage].captures))
+      job.emit({ type: "warning", message });
+    skipped.push(...[...unreadable.keys()].map(({ name }) => name));
+  }
+  return skipped;
 }
 
 /** Runs `capture` beside the making of GT. If GT fails midway the capture goes on, since its results stay good. */
 export async function besideTruth(
-  plan: Plan,
+  plan: ReviewPlan,
   job: JobContext,
-  onScene: Hooks["onScene"],
-  capture: (skipped: SceneToReview[]) => Promise<void>,
+  onTruth: OnTruth,
+  capture: (skipped: string[]) => Promise<void>,
 ): Promise<void> {
   const windDown = new AbortController();
   let onUnderWay = (): void => {};
-  const underWay = new Promise<SceneToReview[]>((resolve) => {
+  const underWay = new Promise<string[]>((resolve) => {
     onUnderWay = () => resolve([]);
   });
-  const making = makeTruth(plan, job, { onScene, onUnderWay, windDown: windDown.signal });
+  const making = makeTruth(plan, job, { onTruth, onUnderWay, windDown: windDown.signal });
   const skipped = await Promise.race([making, underWay]);
   let capturing = true;
   const ended = making.catch((error) => {

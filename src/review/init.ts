@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { stringify } from "yaml";
-import { connectEngine } from "../capture/docker/engine.ts";
-import { RT_VLM_NAME } from "../change/compose-search.ts";
 import { CONFIG_FILE } from "../change/config.ts";
 import { findRepository } from "../change/git.ts";
+import { RT_VLM_NAME } from "../change/names.ts";
 import { relativePath } from "../change/revision.ts";
 import { UserError } from "../platform/errors.ts";
 import { writeText } from "../platform/files.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
+import { connectEngine } from "../workers/docker/engine.ts";
 import { videosIn } from "./scenes.ts";
 
 export interface FirstConfig {

@@ -1,28 +1,53 @@
-import { countStarts, type Schedule } from "../capture/schedule.ts";
-import type { ChangeSummary } from "../change/types.ts";
+import type { Schedule } from "../capture/schedule.ts";
+import { groupName, wholeSummary } from "../change/summary.ts";
+import type { ChangedSetting, ChangeSummary } from "../change/types.ts";
+import type { Plan } from "../core/job.ts";
+import { countStarts } from "../core/scheduler.ts";
 import { sum } from "../platform/arithmetic.ts";
+import { contentKey } from "../platform/hash.ts";
 import { redact } from "../platform/secrets.ts";
-import { runsOnScenes } from "../results/earlier-runs.ts";
-import { resultsRoot } from "../results/run-folder.ts";
-import { chunksToRuleOut, smallestLossRuledOut } from "../score/interval.ts";
+import { unreadObstacles } from "../report/obstacles.ts";
+import { nameOption } from "../spec/naming.ts";
 import type { FoundTruth } from "../truth/find.ts";
 import type { TruthCost } from "../truth/types.ts";
-import { ASSUMED_PACE, readPace } from "./pace.ts";
-import type { Plan } from "./plan.ts";
+import { type GroupPlan, type ReviewPlan, type ReviewStage, STAGES } from "./plan.ts";
+import {
+  captureTime,
+  chunksToCapture,
+  type Duration,
+  expectedDuration,
+  reach,
+  type Sent,
+  type SmallestLoss,
+  sentOutside,
+} from "./plan-cost.ts";
+import { planLines } from "./plan-text.ts";
+import { turnsOf } from "./turns.ts";
 
-const ASSUMED_DEVIATION = 0.25;
-const ASSUMED_JUDGE_SECONDS = 25;
-const SIMULATOR_PACE = { start: 0.1, chunk: 0.03 };
-const CHUNKS_FOR_A_PASS = 60;
-const OPENAI = "https://api.openai.com";
+/** One distinct change, and what capturing it alone would take. */
+export interface GroupOutline {
+  name: string;
+  profile: string | null;
+  client: string | null;
+  reaches: string[];
+  settings: ChangedSetting[];
+  target: string | null;
+  schedule: Schedule;
+  pairs: number;
+  starts: number;
+  chunks: number | null;
+  duration: Duration | null;
+}
 
-/** What the reviewer confirms. Holds no secrets. */
-export interface PlanSummary {
-  stage: "gt" | "capture" | "review";
+export interface PlanFacts {
+  stage: ReviewStage;
   noiseFloor: boolean;
   /** The run that is resumed or extended. */
   continues: string | null;
+  /** Of all groups together. */
   change: ChangeSummary;
+  /** Empty when there is nothing to capture. */
+  groups: GroupOutline[];
   scenes: { name: string; video: string; chunks: number | null; gt: FoundTruth["from"] | "missing" }[];
   /** The models whose GT is reused, and what making the rest will take. */
   truth: { reusedFrom: string[] } & Partial<Pick<TruthCost, "maker" | "tokens">>;
@@ -30,127 +55,133 @@ export interface PlanSummary {
   /** Pairs still to capture. */
   pairs: number;
   target: string | null;
-  schedule: Schedule;
+  /** The first group's. */
+  schedule: Schedule | null;
   starts: number;
   judge: { name: string; fallback: boolean } | null;
-  sent: { host: string; what: string }[];
-  /** Null while a video's length is unknown. `measured`: from the last review on this target, not assumed. */
-  duration: { seconds: number; measured: boolean } | null;
+  sent: Sent[];
+  /** Null while a video's length is unknown. */
+  duration: Duration | null;
   margin: number;
-  /** The smallest loss in combined that this many chunks can rule out. `from` names the run that gave the spread. */
-  smallestLoss: { loss: number; from: string | null } | null;
-  unsafe: string[];
-  warnings: string[];
+  smallestLoss: SmallestLoss | null;
 }
 
-function total(counts: (number | null)[]): number | null {
-  return counts.includes(null) ? null : sum(counts.map(Number));
-}
+/** What the reviewer confirms. Holds no secrets. */
+export type PlanSummary = PlanFacts & Plan;
 
-const hostOf = (url: string): string => (URL.canParse(url) ? new URL(url).host : url);
+const distinct = (texts: string[]): string[] => [...new Set(texts.map(redact))];
 
-function sentOutside({ options, change, site, truth, judge }: Plan): PlanSummary["sent"] {
-  const sent = truth?.cost.sent ? [truth.cost.sent] : [];
-  const add = (url: string | undefined | null, what: string): void => {
-    if (url && !sent.some((item) => item.host === hostOf(url) && item.what === what))
-      sent.push({ host: hostOf(url), what });
-  };
-  if (site?.kind === "urls") for (const url of [options.refUrl, options.hypUrl]) add(url, "the videos");
-  else if (site && site.kind !== "given") {
-    for (const arm of Object.values(change.arms)) {
-      const { VIA_VLM_ENDPOINT: endpoint, VLM_MODEL_TO_USE: backend } = { ...site.env, ...arm.env };
-      add(endpoint || (backend === "openai-compat" ? OPENAI : null), "video frames, for captions");
-    }
-  }
-  if (judge?.host) sent.push({ host: judge.host, what: "the captions, for judging" });
-  return sent;
-}
-
-function expectedDuration(plan: Plan, starts: number): PlanSummary["duration"] {
-  const { site, truth, scenes, pairs, judge, options } = plan;
-  const forTruth = total(scenes.flatMap((scene) => (truth && !scene.truth ? [scene.chunks] : [])));
-  const chunks = total(pairs.flatMap(({ scene }) => [scene.chunks, scene.chunks]));
-  if (chunks === null || forTruth === null) return null;
-  const measured = site && readPace(site);
-  const pace = measured ?? (site?.kind === "given" ? SIMULATOR_PACE : ASSUMED_PACE);
-  // GT whose frames are cut here is made while the arms are captured.
-  const [capturing, making] = [
-    starts * pace.start + chunks * pace.chunk,
-    forTruth * (truth?.cost.secondsPerChunk ?? 0),
-  ];
-  // Only the last scene's judging comes on top; the rest overlaps with capture.
-  const judgeRounds = judge?.model ? Math.ceil((pairs.at(-1)?.scene.chunks ?? 0) / (options.maxWorkers ?? 32)) : 0;
+function outline(plan: GroupPlan): GroupOutline {
+  const { profile, client, reaches, settings } = plan.group.summary;
   return {
-    seconds:
-      (truth?.cost.tokens ? Math.max(capturing, making) : capturing + making) + judgeRounds * ASSUMED_JUDGE_SECONDS,
-    measured: !!measured,
+    ...{ name: groupName(plan.group.summary), profile, client, reaches, settings },
+    target: plan.placed?.worker.description ?? null,
+    schedule: plan.schedule,
+    pairs: plan.pairs.length,
+    starts: countStarts(turnsOf([plan])),
+    chunks: chunksToCapture(plan),
+    duration: captureTime([plan]),
   };
 }
 
-function reach({ options, scenes, change }: Plan): {
-  smallestLoss: PlanSummary["smallestLoss"];
-  warning: string | null;
-} {
-  const chunks = total(scenes.map((scene) => scene.chunks));
-  if (chunks === null) return { smallestLoss: null, warning: null };
-  const earlier = runsOnScenes(resultsRoot(options), scenes).find(({ result }) => result.chunkDeviation);
-  const deviation = earlier?.result.chunkDeviation ?? ASSUMED_DEVIATION;
-  const smallestLoss = { loss: smallestLossRuledOut(chunks, deviation), from: earlier?.name ?? null };
-  const needed = Math.max(CHUNKS_FOR_A_PASS, chunksToRuleOut(change.config.margin, deviation));
-  const tooFew = chunks < CHUNKS_FOR_A_PASS || smallestLoss.loss > change.config.margin;
-  const warning = `A pass is unlikely with ${chunks} chunks unless the captions come out nearly alike: it takes about ${needed}. Add scenes.`;
-  return { smallestLoss, warning: tooFew && !options.noiseFloor ? warning : null };
+function groupWarnings({ number, group, refusal, schedule }: GroupPlan, { spec }: ReviewPlan): string[] {
+  const obstacles = [
+    ...group.obstacles.map((obstacle) => `${obstacle} This review cannot pass.`),
+    ...(schedule === "two-starts"
+      ? ["With two starts the pairs are not back to back, so a pass needs a noise-floor run on the same schedule."]
+      : []),
+  ];
+  return [
+    ...(refusal ? [`Group ${number} cannot be captured, so this review cannot pass. ${refusal.message}`] : []),
+    ...(spec.noiseFloor ? [] : obstacles),
+  ];
 }
 
-function foreseenObstacles({ change, site, schedule, options, scenes }: Plan): string[] {
-  const unapplied = change.summary.settings.filter(({ status }) => status === "not applied");
-  const lacking = scenes.filter(({ truth }) => !truth).map(({ name }) => name);
+/** A server that a review starts has its bus turned off. One that someone else runs keeps it. */
+function busWarnings({ groups }: ReviewPlan): string[] {
+  const publishes = groups.flatMap(({ group, placed }) => (placed?.worker.standing ? [group.publishes] : []));
+  if (publishes.every((known) => known === false)) return [];
+  const state = publishes.includes(true)
+    ? "The deployment turns these servers' message bus on, so"
+    : "If these servers' message bus is on,";
+  return [`${state} the review's captions will reach its consumers, and may raise real alerts.`];
+}
+
+function foreseenObstacles(plan: ReviewPlan, { change, scenes }: PlanFacts): string[] {
+  const unapplied = change.settings.filter(({ status }) => status === "not applied");
+  const lacking = STAGES[plan.stage].makesTruth
+    ? []
+    : scenes.filter(({ gt }) => gt === "missing").map(({ name }) => name);
+  const noTruth = `There is no ground truth yet for ${lacking.join(", ")}. Run "caption-review gt" with this run's ${nameOption("desc")} before judging.`;
   return [
     ...unapplied.map(({ name, evidence }) => `${name} will not be applied, so this review cannot pass. ${evidence}`),
-    ...(options.noiseFloor ? [] : (site?.obstacles ?? []).map((obstacle) => `${obstacle} This review cannot pass.`)),
-    schedule === "two-starts" && !options.noiseFloor
-      ? "With two starts the pairs are not back to back, so a pass needs a noise-floor run on the same schedule."
-      : [],
-    options.stage === "capture" && lacking.length > 0
-      ? `There is no ground truth yet for ${lacking.join(", ")}. Run "caption-review gt" with this run's --desc before judging.`
-      : [],
-  ].flat();
+    ...unreadObstacles(change),
+    ...plan.groups.flatMap((group) => groupWarnings(group, plan)),
+    ...busWarnings(plan),
+    ...(lacking.length > 0 ? [noTruth] : []),
+  ];
 }
 
-export function summarisePlan(plan: Plan): PlanSummary {
-  const { options, site, truth, judge } = plan;
-  const stage = options.stage ?? "review";
-  const starts = countStarts(plan.pairs.length, plan.schedule);
-  const { smallestLoss, warning } = stage === "gt" ? { smallestLoss: null, warning: null } : reach(plan);
+function reasonsForConsent({ groups, spec }: ReviewPlan): string[] {
+  return groups.flatMap(({ group, placed }) => {
+    if (!placed) return [];
+    const runsChange = !spec.noiseFloor || (placed.worker.mayRunWorkingTree && group.serverFiles.length > 0);
+    return [...(runsChange ? group.unsafe : []), ...placed.worker.unsafe];
+  });
+}
+
+function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts {
+  const { spec, stage, truths, judge, change } = plan;
+  const groups = plan.groups.map(outline);
+  const [first = change.summary, ...others] = plan.groups.map(({ group }) => group.summary);
+  const whole = wholeSummary([first, ...others]);
+  const costs = truths.flatMap((need) => need.plan?.cost ?? []);
+  const tokens = (side: "input" | "output"): number => sum(costs.map((cost) => cost.tokens?.[side] ?? 0));
+  const targets = [...new Set(groups.flatMap(({ target }) => target ?? []))];
   return {
     stage,
-    noiseFloor: options.noiseFloor ?? false,
+    noiseFloor: spec.noiseFloor ?? false,
     continues: plan.run?.name ?? null,
-    change: plan.change.summary,
-    scenes: plan.scenes.map(({ name, video, chunks, truth }) => ({
-      name,
-      video,
-      chunks,
-      gt: truth?.from ?? "missing",
-    })),
+    change: spec.noiseFloor ? { ...whole, settings: [], unread: [] } : whole,
+    groups,
+    scenes: plan.scenes.map(({ name, video }, index) => {
+      const needs = truths.flatMap(({ scenes }) => scenes[index] ?? []);
+      const gt = needs.every(({ truth }) => truth) ? needs[0]?.truth?.from : undefined;
+      return { name, video, chunks: needs[0]?.chunks ?? null, gt: gt ?? "missing" };
+    }),
     truth: {
-      reusedFrom: [...new Set(plan.scenes.flatMap((scene) => scene.truth?.capture.model || []))],
-      maker: truth?.cost.maker,
-      tokens: truth?.cost.tokens,
+      reusedFrom: [
+        ...new Set(truths.flatMap(({ scenes }) => scenes.flatMap(({ truth }) => truth?.capture.model || []))),
+      ],
+      maker: costs[0]?.maker,
+      tokens: costs[0]?.tokens && { input: tokens("input"), output: tokens("output") },
     },
     repeats: plan.repeats,
-    pairs: plan.pairs.length,
-    target: site?.description ?? truth?.cost.maker ?? null,
-    schedule: plan.schedule,
-    starts,
+    pairs: sum(groups.map(({ pairs }) => pairs)),
+    target: targets.join("; ") || (costs[0]?.maker ?? null),
+    schedule: groups[0]?.schedule ?? null,
+    starts: countStarts(turnsOf(plan.groups)),
     judge: judge && { name: judge.judge.name, fallback: judge.fallback },
     sent: sentOutside(plan),
-    duration: expectedDuration(plan, starts),
-    margin: plan.change.config.margin,
+    duration: expectedDuration(plan),
+    margin: change.lead.config.margin,
     smallestLoss,
-    unsafe: plan.unsafe.map(redact),
-    warnings: [...plan.warnings, ...(stage === "gt" ? [] : foreseenObstacles(plan)), ...(warning ? [warning] : [])].map(
-      redact,
-    ),
+  };
+}
+
+export function summarisePlan(plan: ReviewPlan): PlanSummary {
+  const { captures } = STAGES[plan.stage];
+  const { smallestLoss, warnings } = captures ? reach(plan) : { smallestLoss: null, warnings: [] };
+  const facts = factsOf(plan, smallestLoss);
+  const unsafe = distinct(reasonsForConsent(plan));
+  const { change, pairs, target, judge, sent } = facts;
+  const needs = plan.truths.map(({ request }) => request);
+  return {
+    ...facts,
+    hash: contentKey(plan.identity, change, needs, plan.scenes, pairs, target, judge, sent, unsafe),
+    question: target === null ? null : "Start?",
+    lines: planLines(facts).map(redact),
+    unsafe,
+    warnings: distinct([...plan.warnings, ...(captures ? foreseenObstacles(plan, facts) : []), ...warnings]),
   };
 }

@@ -1,6 +1,8 @@
 import type { Schedule } from "../capture/schedule.ts";
 import type { ChangedSetting } from "../change/types.ts";
-import type { PlanSummary } from "./plan-summary.ts";
+import { STAGES } from "./plan.ts";
+import type { Duration } from "./plan-cost.ts";
+import type { GroupOutline, PlanFacts } from "./plan-summary.ts";
 
 const MOST_NAMES = 8;
 const LONGEST_VALUE = 60;
@@ -27,14 +29,27 @@ function settingLine({ name, ref, hyp, source }: ChangedSetting): string {
   return `${name}: ${show(ref)} → ${show(hyp)}${source ? ` (${source.file}:${source.line})` : ""}`;
 }
 
-function changeLines({ stage, noiseFloor, change }: PlanSummary): string[] {
-  if (stage === "gt") return [];
+function changeLines({ noiseFloor, change, groups }: PlanFacts): string[] {
   if (noiseFloor) return ["none: REF against REF, to measure the noise"];
   if (change.settings.length > 0) return change.settings.map(settingLine);
-  return ["no setting; whatever differs in the servers or their code"];
+  if (groups.length > 0) return ["no setting; whatever differs in the servers or their code"];
+  return [
+    change.unread.length > 0 ? "none that can be tested" : "nothing that reaches RT-VLM, so there is nothing to review",
+  ];
 }
 
-function truthLines({ scenes, truth: { reusedFrom, maker, tokens } }: PlanSummary): string[] {
+function roughly({ seconds }: Duration): string {
+  if (seconds < 90) return `about ${Math.ceil(seconds)} s`;
+  return seconds < 5400 ? `about ${Math.round(seconds / 60)} min` : `about ${(seconds / 3600).toFixed(1)} h`;
+}
+
+function groupLine({ name, settings, target, pairs, starts, duration }: GroupOutline): string {
+  const cost = [count(pairs, "pair"), starts > 0 && count(starts, "server start"), duration && roughly(duration)];
+  const edits = names([...new Set(settings.map((setting) => setting.name))]) || "the server's code";
+  return `${name}: ${edits}; ${target ? cost.filter(Boolean).join(", ") : "nothing is captured"}`;
+}
+
+function truthLines({ scenes, truth: { reusedFrom, maker, tokens } }: PlanFacts): string[] {
   const missing = scenes.filter(({ gt }) => gt === "missing").map(({ name }) => name);
   const by = reusedFrom.length > 0 ? `, by ${names(reusedFrom)}` : "";
   if (missing.length === 0) return [`already made for every scene${by}`];
@@ -44,49 +59,54 @@ function truthLines({ scenes, truth: { reusedFrom, maker, tokens } }: PlanSummar
   return [toMake, ...(by ? [`already made for the other scenes${by}`] : [])];
 }
 
-function durationLine({ duration }: PlanSummary): string {
+function durationLine({ duration }: PlanFacts): string {
   if (!duration) return "unknown, as a video's length cannot be read here";
-  const { seconds, measured } = duration;
-  const time =
-    seconds < 90
-      ? `${Math.ceil(seconds)} s`
-      : seconds < 5400
-        ? `${Math.round(seconds / 60)} min`
-        : `${(seconds / 3600).toFixed(1)} h`;
-  return `about ${time} (${measured ? "at the pace of the last review here" : "an assumption until one review has run here"})`;
+  return `${roughly(duration)} (${duration.measured ? "at the pace of the last review here" : "an assumption until one review has run here"})`;
 }
 
-function reachLines({ smallestLoss, margin }: PlanSummary): string[] {
+function reachLines({ smallestLoss, margin }: PlanFacts): string[] {
   if (!smallestLoss) return [];
   const spread = smallestLoss.from ? `spread from run ${smallestLoss.from}` : "assumed spread";
   return [`a loss of ${smallestLoss.loss.toFixed(3)} or more (${spread}); the margin is ${margin}`];
 }
 
 /** The plan as a reviewer reads it, without its warnings and what needs consent. */
-export function planLines(plan: PlanSummary): string[] {
-  const { judge, change } = plan;
+export function planLines(plan: PlanFacts): string[] {
+  const { judge, change, groups } = plan;
   const scenes = plan.scenes.map(({ name, chunks }) =>
     chunks === null ? name : `${name} (${count(chunks, "chunk")})`,
   );
   const starts = plan.starts > 0 ? `, ${count(plan.starts, "server start")}` : "";
-  const sections: Record<string, string[]> = {
-    Continues: plan.continues ? [`run ${plan.continues}, keeping what it has`] : [],
+  const schedules = [...new Set(groups.flatMap(({ target, schedule }) => (target ? SCHEDULES[schedule] : [])))];
+  const [only] = groups.length === 1 ? groups : [];
+  const ofChange: Record<string, string[]> = {
     Change: changeLines(plan),
-    Profile: change.profile ? [change.profile] : [],
-    "Not reviewed": plan.stage !== "gt" && change.notReviewed.length > 0 ? [names(change.notReviewed)] : [],
-    Note: plan.stage === "gt" ? [] : change.notes,
+    Profile: only?.profile ? [names([only.profile, ...only.reaches.filter((name) => name !== only.profile)])] : [],
+    Client: only?.client ? [only.client] : [],
+    ...Object.fromEntries(only ? [] : groups.map((group, index) => [`Group ${index + 1}`, [groupLine(group)]])),
+    "Left out": change.leftOut.length > 0 ? [names(change.leftOut)] : [],
+    "Not reviewed": change.notReviewed.length > 0 ? [names(change.notReviewed)] : [],
+    Note: change.notes,
+  };
+  const ofCapture: Record<string, string[]> = {
+    Server: plan.target && plan.pairs > 0 ? [plan.target] : [],
+    Capture: [plan.pairs > 0 ? `${count(plan.pairs, "pair")}${starts}; ${schedules.join(", or ")}` : "finished"],
+  };
+  const { captures } = STAGES[plan.stage];
+  const ofWork: Record<string, string[]> = {
     Scenes: [names(scenes) + (plan.repeats > 1 ? `; ${plan.repeats} repeats` : "")],
     "Ground truth": truthLines(plan),
-    Server: plan.target && plan.pairs > 0 ? [plan.target] : [],
-    Capture:
-      plan.stage === "gt"
-        ? []
-        : [plan.pairs > 0 ? `${count(plan.pairs, "pair")}${starts}; ${SCHEDULES[plan.schedule]}` : "finished"],
+    ...(captures && ofCapture),
     Judge: judge ? [judge.fallback ? `${judge.name}, because the claude CLI is not installed` : judge.name] : [],
     Sent:
       plan.sent.length > 0 ? plan.sent.map(({ host, what }) => `to ${host}: ${what}`) : ["nothing to any outside host"],
     Duration: plan.target ? [durationLine(plan)] : [],
     "Can rule out": reachLines(plan),
+  };
+  const sections = {
+    Continues: plan.continues ? [`run ${plan.continues}, keeping what it has`] : [],
+    ...(captures && ofChange),
+    ...(groups.length > 0 && ofWork),
   };
   return Object.entries(sections).flatMap(([label, lines]) => lines.map((line) => `${label}: ${line}`));
 }

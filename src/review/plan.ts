@@ -1,210 +1,164 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { ArmName } from "../captions/types.ts";
 import type { Schedule } from "../capture/schedule.ts";
 import { armRequest, chunking } from "../capture/settings.ts";
-import type { Site } from "../capture/target.ts";
-import { serverIdentity } from "../capture/targets/running-servers.ts";
 import { readChange } from "../change/read-change.ts";
-import type { Change } from "../change/types.ts";
+import type { Change, Group } from "../change/types.ts";
+import { type PlacedGroup, placeGroup, placeTwice, serversDiffer } from "../core/arms.ts";
+import { groupsToCompare } from "../core/compared-groups.ts";
+import { withResumed } from "../core/resume.ts";
 import { type ChosenJudge, chooseJudge } from "../judge/choose.ts";
+import { refuseFallback } from "../judge/fallback.ts";
 import { UserError } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
-import { contentKey } from "../platform/hash.ts";
-import { redact } from "../platform/secrets.ts";
 import { hasPair } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
-import { namedRun, relatedRun } from "../results/run-folder.ts";
-import { type FoundTruth, findTruth } from "../truth/find.ts";
-import { planTruth } from "../truth/plan.ts";
-import { requestKey, type TruthRequest, truthRequest } from "../truth/request.ts";
-import type { TruthPlan } from "../truth/types.ts";
-import { changeOnSite, checkArmsDiffer, onlyRequestsDiffer } from "./arms.ts";
-import { checkFree } from "./borrow.ts";
-import { skipUnreadable } from "./ground-truth.ts";
-import type { ReviewOptions } from "./options.ts";
-import { conflictWith, findUnfinished, type Recipe, withResumed } from "./resume.ts";
-import { estimateChunks, findScenes, type VideoScene } from "./scenes.ts";
-import { chooseSite, containerName, usesUrls, withTruthSimulator } from "./site.ts";
+import { nameOption } from "../spec/naming.ts";
+import { requestKey } from "../truth/request.ts";
+import { assignWorkers, type WorkerSpec } from "../workers/kinds.ts";
+import { checkFree } from "../workers/lease.ts";
+import type { Worker } from "../workers/worker.ts";
+import { identityOf, runToContinue } from "./continued-run.ts";
+import { findScenes, type VideoScene } from "./scenes.ts";
+import { otherRun, planTruths, type SceneToReview, type TruthNeed, truthRequestOf } from "./truth-needs.ts";
 
 const MOST_REPEATS = 100;
 
-export interface SceneToReview extends VideoScene {
-  /** Null while the video's length is unknown. */
-  chunks: number | null;
-  truth: FoundTruth | null;
-}
+/** What each job on a review does. */
+export const STAGES = {
+  gt: { makesTruth: true, captures: false, judges: false },
+  capture: { makesTruth: false, captures: true, judges: false },
+  review: { makesTruth: true, captures: true, judges: true },
+};
+export type ReviewStage = keyof typeof STAGES;
 
 export interface PairToCapture {
   scene: SceneToReview;
   repeat: number;
 }
 
-/** All that a review will do. Holds secrets: show it through `summarisePlan`. */
-export interface Plan {
-  options: ReviewOptions;
-  change: Change;
-  scenes: SceneToReview[];
-  repeats: number;
+export interface GroupPlan {
+  /** From 1. */
+  number: number;
+  group: Group;
   schedule: Schedule;
+  truth: TruthNeed;
   /** The pairs that are still missing, in order. */
   pairs: PairToCapture[];
-  gtRequest: TruthRequest;
-  /** Null when no pair is missing. */
-  site: Site | null;
-  /** Null when no GT is to be made. */
-  truth: TruthPlan<SceneToReview> | null;
-  /** Null for the `gt` and `capture` stages. */
+  /** Null when there is nothing to capture. */
+  placed: (PlacedGroup & { worker: Worker }) | null;
+  /** Why it cannot be captured, though other groups can. */
+  refusal: UserError | null;
+}
+
+/** All that a review will do. Holds secrets: show it through `summarisePlan`. */
+export interface ReviewPlan {
+  spec: WorkerSpec;
+  stage: ReviewStage;
+  change: Change;
+  /** Like `scenes` and `truths`, empty when the change has nothing to capture. */
+  groups: GroupPlan[];
+  scenes: VideoScene[];
+  truths: TruthNeed[];
+  repeats: number;
   judge: ChosenJudge | null;
   /** The run to go on with; null for a new one. */
   run: RunFolder | null;
-  recipe: Recipe;
-  /** Each reason why this needs explicit consent. */
-  unsafe: string[];
+  identity: string | null;
   warnings: string[];
 }
 
-/** Whose settings an arm runs with: a noise-floor run has REF's in both. */
-export function settingsOf(arm: ArmName, options: ReviewOptions): ArmName {
-  return options.noiseFloor ? "ref" : arm;
-}
-
-function checkComparable(change: Change, options: ReviewOptions): void {
-  checkArmsDiffer(change, options);
-  const [ref, hyp] = [chunking(armRequest(change.arms, "ref", 1)), chunking(armRequest(change.arms, "hyp", 1))];
-  if (isDeepStrictEqual(ref, hyp)) return;
-  throw new UserError(
+function otherChunks({ arms }: Group): UserError | null {
+  if (isDeepStrictEqual(chunking(armRequest(arms, "ref")), chunking(armRequest(arms, "hyp")))) return null;
+  return new UserError(
     "The change cuts the video into other chunks, so the arms' captions would describe different footage.",
     "Give both arms the same chunk_duration and chunk_overlap_duration.",
   );
 }
 
-function chooseSchedule(change: Change, options: ReviewOptions): Schedule {
-  if (usesUrls(options)) return "running-servers";
-  return !options.noiseFloor && onlyRequestsDiffer(change) ? "one-start" : (options.schedule ?? "alternating");
+function chooseSchedule(group: Group, spec: WorkerSpec): Schedule {
+  if (spec.refUrl || spec.hypUrl) return "running-servers";
+  return spec.noiseFloor || serversDiffer(group) ? (spec.schedule ?? "alternating") : "one-start";
 }
 
-/** A rotated key changes no caption, so secrets stay out of it. */
-function armsKey(change: Change, schedule: Schedule, options: ReviewOptions): string {
-  const urls = [options.refUrl, options.hypUrl].map((url) => url && serverIdentity(url));
-  const site = usesUrls(options) ? urls : typeof options.target === "string" ? options.target : containerName(options);
-  const arms = (["ref", "hyp"] as const).map((arm) => change.arms[settingsOf(arm, options)]);
-  const services = change.summary.settings.filter(({ kind }) => kind === "service").map(({ name, hyp }) => [name, hyp]);
-  const paths = change.serverFiles.map((file) => join(change.summary.repository ?? "", file));
-  const code = paths.map((path) => existsSync(path) && readText(path));
-  return contentKey(redact(JSON.stringify(arms)), site, schedule, options.noiseFloor ? null : [services, code]);
-}
-
-/** An earlier run of this name is continued where that adds to it. Otherwise `run` starts a new one beside it. */
-function runToContinue(
-  options: ReviewOptions,
-  recipe: Recipe,
-  scenes: VideoScene[],
-  warnings: string[],
-): RunFolder | null {
-  const run = options.desc ? namedRun({ ...options, desc: options.desc }) : null;
-  if (!run || !existsSync(run.path)) {
-    const unfinished = recipe.arms && findUnfinished(recipe, options);
-    if (unfinished)
-      warnings.push(`Run ${unfinished.name} has part of this already; --resume ${unfinished.name} keeps it.`);
-    return null;
-  }
-  const conflict = conflictWith(run, recipe, scenes);
-  const wholeReview = (options.stage ?? "review") === "review" && !options.resume;
-  if (conflict && !wholeReview) {
-    const same = options.resume ? "Check out the same change and give the same options, or start" : "Start";
-    throw new UserError(conflict, `${same} a new run under another --desc.`);
-  }
-  const captured = scenes.every(({ name }) => hasPair(run.scene(name, options.repeats ?? 1)));
-  const finished = wholeReview && captured && existsSync(run.file("verdict.json"));
-  if (!conflict && !finished) return run;
-  warnings.push(
-    `${conflict ?? `Run ${run.name} is finished; --resume would keep its captions.`} This is a new run beside it.`,
-  );
-  return null;
-}
-
-function otherRun(options: ReviewOptions, nameOrPath: string, role: string): RunFolder {
-  return relatedRun(namedRun({ ...options, desc: options.desc ?? "eval" }), nameOrPath, role);
-}
-
-function missingPairs(scenes: SceneToReview[], repeats: number, run: RunFolder | null): PairToCapture[] {
+function missingPairs<Scene extends VideoScene>(
+  scenes: Scene[],
+  repeats: number,
+  folder: RunFolder | undefined,
+): { scene: Scene; repeat: number }[] {
   const all = Array.from({ length: repeats }, (_, index) => scenes.map((scene) => ({ scene, repeat: index + 1 })));
-  return all.flat().filter(({ scene, repeat }) => !run || !hasPair(run.scene(scene.name, repeat)));
-}
-
-async function withTruth(
-  scenes: VideoScene[],
-  request: TruthRequest,
-  run: RunFolder | null,
-  options: ReviewOptions,
-): Promise<SceneToReview[]> {
-  const source = options.gtSrc ? otherRun(options, options.gtSrc, "GT_SRC") : null;
-  const reviewed: SceneToReview[] = [];
-  for (const scene of scenes) {
-    const truth = findTruth(scene, { request, run, source }, options);
-    const chunks = truth?.capture.chunks.length ?? (await estimateChunks(scene.video, chunking(request).step));
-    reviewed.push({ ...scene, truth, chunks });
-  }
-  return reviewed;
+  return all.flat().filter(({ scene, repeat }) => !folder || !hasPair(folder.scene(scene.name, repeat)));
 }
 
 /** A slip in these would otherwise come out only after the capture. */
-async function checkScoringOptions(options: ReviewOptions, scenes: VideoScene[], run: RunFolder | null): Promise<void> {
-  if (options.baseline) otherRun(options, options.baseline, "BASELINE");
-  if (options.hypVer && !run && !/^v?1$/i.test(options.hypVer)) {
-    throw new UserError(`HYP_VER is ${options.hypVer}, but a new run has only v1.`, "Unset it.");
+async function checkScoringOptions(spec: WorkerSpec, scenes: VideoScene[], run: RunFolder | null): Promise<void> {
+  if (spec.baseline) otherRun(spec, spec.baseline, "BASELINE");
+  if (spec.hypVer && !run && !/^v?1$/i.test(spec.hypVer)) {
+    throw new UserError(`HYP_VER is ${spec.hypVer}, but a new run has only v1.`, "Unset it.");
   }
-  if (!options.queries) return;
+  if (!spec.queries) return;
   const names = [...scenes.map(({ name }) => name), ...(run?.sceneNames() ?? [])];
-  (await import("../search/queries.ts")).readQueries(options.queries, names);
+  (await import("../search/queries.ts")).readQueries(spec.queries, names);
+}
+
+/** Gives each group a worker, or the reason why it has none. Refuses a review in which no group could be captured. */
+async function placeGroups(
+  groups: Group[],
+  waiting: Group[],
+  spec: WorkerSpec,
+): Promise<Map<Group, Worker | UserError>> {
+  const unlike = new Map(
+    waiting.flatMap((group) => {
+      const refusal = !spec.noiseFloor && otherChunks(group);
+      return refusal ? [[group, refusal] as const] : [];
+    }),
+  );
+  const places = new Map([
+    ...unlike,
+    ...(await assignWorkers(
+      spec,
+      waiting.filter((group) => !unlike.has(group)),
+    )),
+  ]);
+  const refusals = [...places.values()].filter((place) => place instanceof UserError);
+  if (refusals[0] && refusals.length === groups.length) throw refusals[0];
+  for (const place of places.values()) if (!(place instanceof UserError)) checkFree(place);
+  return places;
 }
 
 /** Works out a review and checks all that can be checked beforehand. Starts nothing and leaves no run behind. */
-export async function planReview(given: ReviewOptions): Promise<Plan> {
-  const options = withResumed(given);
-  const { stage = "review", noiseFloor } = options;
-  const read = await readChange(options);
-  if (stage !== "gt" && !noiseFloor) checkComparable(read, options);
-  const { scenes: videos, warnings } = await findScenes(read.config, options);
-  const schedule = chooseSchedule(read, options);
-  const request = truthRequest(read.config.prompt, read.arms.ref.request);
-  const recipe = { arms: stage === "gt" ? null : armsKey(read, schedule, options), gt: requestKey(request) };
-  const run = runToContinue(options, recipe, videos, warnings);
-  await checkScoringOptions(options, videos, run);
-  const repeats = Math.max(options.repeats ?? 1, (run && readManifest(run)?.repeats) ?? 1);
-  if (repeats > MOST_REPEATS) throw new UserError(`A run can have at most ${MOST_REPEATS} repeats.`, "Ask for fewer.");
+export async function planReview(given: WorkerSpec, stage: ReviewStage = "review"): Promise<ReviewPlan> {
+  const spec = withResumed(given);
+  const { captures, makesTruth, judges } = STAGES[stage];
+  const change = await readChange(spec);
+  const forTruth = change.groups.length > 0 ? change.groups : [change.lead];
+  const read = spec.noiseFloor ? [change.lead] : captures ? groupsToCompare(change, spec) : forTruth;
+  const { scenes, warnings } =
+    read.length > 0 ? await findScenes(change.lead.config, spec) : { scenes: [], warnings: [] };
+  const scheduled = read.map((group) => ({ group, schedule: chooseSchedule(group, spec) }));
+  const identity = captures ? identityOf(scheduled, spec) : null;
+  const truthKeys = read.map((group) => requestKey(truthRequestOf(group)));
+  const run = runToContinue(spec, { identity, truthKeys, scenes }, judges && !spec.resume, warnings);
+  if (read.length > 0) await checkScoringOptions(spec, scenes, run);
+  const repeats = Math.max(spec.repeats ?? 1, (run && readManifest(run)?.repeats) ?? 1);
+  if (repeats > MOST_REPEATS) {
+    throw new UserError(`A run can have at most ${MOST_REPEATS} repeats.`, `Lower ${nameOption("repeats")}.`);
+  }
 
-  const truthOptions = withTruthSimulator(options, read);
-  const scenes = await withTruth(videos, request, run, truthOptions);
-  const pairs = stage === "gt" ? [] : missingPairs(scenes, repeats, run);
-  const site = pairs.length > 0 ? await chooseSite(options, read) : null;
-  const lacking = stage === "capture" ? [] : scenes.filter(({ truth }) => !truth);
-  const truth = lacking.length > 0 ? await planTruth(lacking, request, truthOptions) : null;
-  if (truth) warnings.push(...skipUnreadable(truth.unreadable, scenes.length, stage));
-  if (truth?.obstacle && !options.plan) throw truth.obstacle;
-  if (truth?.obstacle) warnings.push(truth.obstacle.message);
-  for (const used of [site, truth?.site]) if (used) checkFree(used);
-
-  // Even the base revision's Compose service may mount or build the working tree's code.
-  const runsChange = (site && !noiseFloor) || (site?.kind === "compose" && read.serverFiles.length > 0);
-  const change = site ? changeOnSite(read, site, options) : read;
-  return {
-    options,
-    change: noiseFloor ? { ...change, summary: { ...change.summary, settings: [] } } : change,
-    scenes,
-    repeats,
-    schedule,
-    pairs: pairs.filter(({ scene }) => !truth?.unreadable.has(scene)),
-    gtRequest: request,
-    site,
-    truth,
-    judge: stage === "review" ? await chooseJudge({ ...options, maxWorkers: options.maxWorkers ?? 32 }) : null,
-    run,
-    recipe,
-    unsafe: [...(runsChange ? read.unsafe : []), ...(site?.unsafe ?? [])],
-    warnings,
-  };
+  const lacksPairs = (_: Group, index: number): boolean =>
+    missingPairs(scenes, repeats, run?.group(index + 1)).length > 0;
+  const places = await placeGroups(read, captures ? read.filter(lacksPairs) : [], spec);
+  const isWanted = (group: Group): boolean => makesTruth && !(places.get(group) instanceof UserError);
+  const needs = await planTruths(read, { spec, scenes, run, isWanted, isAllThatIsAsked: !captures, warnings });
+  const groups = scheduled.map(({ group, schedule }, index): GroupPlan => {
+    const [truth, place] = [needs[index] as TruthNeed, places.get(group)];
+    const worker = place instanceof UserError ? null : place;
+    const placed = worker ? { ...(spec.noiseFloor ? placeTwice : placeGroup)(group, worker), worker } : null;
+    const readable = truth.scenes.filter((scene) => !truth.plan?.unreadable.has(scene));
+    const pairs = placed ? missingPairs(readable, repeats, run?.group(index + 1)) : [];
+    const refusal = place instanceof UserError ? place : null;
+    return { number: index + 1, group: placed?.group ?? group, schedule, truth, pairs, placed, refusal };
+  });
+  const judge = judges && groups.length > 0 ? await chooseJudge(spec) : null;
+  refuseFallback(spec, judge?.fallback ?? false);
+  return { spec, stage, change, groups, scenes, truths: [...new Set(needs)], repeats, judge, run, identity, warnings };
 }

@@ -1,13 +1,14 @@
 import { statSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { hashVideo } from "../capture/video-hash.ts";
-import type { Change } from "../change/types.ts";
+import type { ReviewConfig } from "../change/config.ts";
 import { UserError } from "../platform/errors.ts";
 import { checkName, listFolder } from "../results/layout.ts";
-import type { PlannedScene } from "../results/types.ts";
+import type { PlannedScene } from "../results/manifest-schema.ts";
+import { nameOption } from "../spec/naming.ts";
+import type { Spec } from "../spec/options.ts";
 import { VIDEO_EXTENSIONS } from "../video/extensions.ts";
 import { probeVideo } from "../video/probe.ts";
-import type { ReviewOptions } from "./options.ts";
 
 export type VideoScene = PlannedScene & { video: string; videoHash: string };
 
@@ -26,15 +27,15 @@ export function videosIn(folder: string): Map<string, string> {
   return new Map(files.map((file) => [sceneName(file), join(folder, file)]));
 }
 
-function videoFolder(config: Change["config"], options: ReviewOptions): string {
+function videoFolder(config: ReviewConfig, options: Spec): string {
   const cwd = options.cwd ?? process.cwd();
   return options.dedupDir ? resolve(cwd, options.dedupDir) : (config.videos ?? resolve(cwd, "videos"));
 }
 
 /** The named scenes, or all. One whose video is missing is left out with a warning. */
 export async function findScenes(
-  config: Change["config"],
-  options: ReviewOptions,
+  config: ReviewConfig,
+  options: Spec,
 ): Promise<{ scenes: VideoScene[]; warnings: string[] }> {
   const folder = videoFolder(config, options);
   const videos = videosIn(folder);
@@ -61,7 +62,7 @@ export async function findScenes(
       : `There are no videos in ${folder}.`;
   throw new UserError(
     cause,
-    `Put some in ${names.length > 0 ? folder : "that folder"}, or name their folder with --dedup-dir.`,
+    `Put some in ${names.length > 0 ? folder : "that folder"}, or name their folder with ${nameOption("dedupDir")}.`,
   );
 }
 

@@ -1,14 +1,16 @@
-import type { Assessment } from "../report/assess-run.ts";
+import { dirname } from "node:path";
 import { summaryMarkdown } from "../report/markdown/documents.ts";
-import { assessWithAllJudges, type OpenOptions } from "../report/open-run.ts";
+import { type Assessments, assessGroups, type OpenOptions } from "../report/open-run.ts";
 import type { Report } from "../report/types.ts";
 import { exportTables, scoreTables, type Table } from "../results/exporter.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
+import { noiseFloorAmong } from "../results/noise-floor.ts";
 import { storedVerdict } from "../results/records.ts";
+import { groupsOf, scoredRuns } from "../results/run-folder.ts";
 import { judgedOnly } from "../score/totals.ts";
 
-function csvFiles(run: RunFolder, assessments: [Assessment, ...Assessment[]]): Table[] {
+function csvFiles(run: RunFolder, assessments: Assessments): Table[] {
   // A scene without captions is scored from its CSV files, so they stay.
   const captioned = assessments[0].scenes.filter(({ fromTables }) => !fromTables);
   return captioned.flatMap(({ name, results }) =>
@@ -23,32 +25,56 @@ function csvFiles(run: RunFolder, assessments: [Assessment, ...Assessment[]]): T
   );
 }
 
+/** Copies in what the latest noise floor found, so that the report reads no other run. */
+function linkNoiseFloor(run: RunFolder): void {
+  if (!["review", "noise-floor"].includes(readManifest(run)?.kind ?? "")) return;
+  const noiseRuns = scoredRuns({ resultsRoot: dirname(run.path) }, "noise-floor").filter(
+    ({ name }) => name !== run.name,
+  );
+  for (const group of groupsOf(run)) {
+    const manifest = readManifest(group);
+    const noise = manifest && noiseFloorAmong(noiseRuns, manifest);
+    if (noise) updateManifest(group, { noise });
+  }
+}
+
+function storeVerdict(run: RunFolder, { verdict, headline, total, group }: Report, groups: Assessments[]): void {
+  const estimate = groups[group - 1]?.[0].decision.estimates.combined;
+  const chunkDeviation = estimate ? estimate.standardError * Math.sqrt(total.chunks) : null;
+  storedVerdict.write(run, {
+    verdict,
+    headline,
+    chunks: total.chunks,
+    delta: total.delta.combined,
+    interval: total.interval.combined,
+    chunkDeviation,
+  });
+  const isComplete = groups.every(([{ scenes }]) =>
+    scenes.every(({ failures }) => !failures.some(({ pending }) => pending)),
+  );
+  if (isComplete && readManifest(run)) updateManifest(run, { status: "finished", failure: null });
+}
+
 /**
  * Scores the run afresh and writes its CSV files and `summary.md`. The tables that an imported folder came with are
  * replaced only with `rewrite`. The caller holds the lock.
  */
 export async function writeTables(run: RunFolder, options: OpenOptions & { rewrite?: boolean } = {}): Promise<Report> {
-  const assessments = await assessWithAllJudges(run, options);
-  const [{ report, decision }] = assessments;
-  const tables = [...csvFiles(run, assessments), { path: run.file("summary.md"), content: summaryMarkdown(report) }];
-  if (!exportTables(run, tables, options.rewrite ?? false)) {
+  linkNoiseFloor(run);
+  const { report, groups } = await assessGroups(run, options);
+  const tables = groups.flatMap((assessments, index) => csvFiles(run.group(index + 1), assessments));
+  if (
+    !exportTables(
+      run,
+      [...tables, { path: run.file("summary.md"), content: summaryMarkdown(report) }],
+      options.rewrite ?? false,
+    )
+  ) {
     const message =
       'The summary.md and CSV files that came with this folder do not show this result. To rewrite them, run "caption-review table".';
     report.problems.unshift({ message });
   }
   if (options.baseline && readManifest(run)) updateManifest(run, { baseline: options.baseline });
-  if (!options.scenes?.length) {
-    const { verdict, headline, total } = report;
-    const chunkDeviation =
-      decision.estimates.combined && decision.estimates.combined.standardError * Math.sqrt(total.chunks);
-    storedVerdict.write(run, {
-      verdict,
-      headline,
-      chunks: total.chunks,
-      delta: total.delta.combined,
-      interval: total.interval.combined,
-      chunkDeviation,
-    });
-  }
+  if (!options.scenes?.length) storeVerdict(run, report, groups);
   return report;
 }

@@ -2,8 +2,8 @@ import type { ConfiguredQuery } from "../change/config.ts";
 import { UserError } from "../platform/errors.ts";
 import { RunFolder } from "../results/layout.ts";
 import { missingSources, readSceneCaptions } from "../results/scene-captions.ts";
-import type { SearchCheck } from "../results/types.ts";
 import { checkSearch } from "./check.ts";
+import type { SearchCheck } from "./types.ts";
 
 /** The search check on a run's finished scenes, or else the fault in the queries or captions that prevents it. */
 export function checkRunSearch(input: {

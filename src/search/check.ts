@@ -1,7 +1,6 @@
 import type { Source } from "../captions/pairing.ts";
 import { ARMS, type ArmName, type CaptionChunk } from "../captions/types.ts";
 import type { ConfiguredQuery } from "../change/config.ts";
-import type { SearchCheck } from "../results/types.ts";
 import { indexesOf } from "./batch.ts";
 import { segmentsOf } from "./footage.ts";
 import { planQuery } from "./plan.ts";
@@ -10,7 +9,7 @@ import { checkQuery, conclude } from "./search.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { eventsIn, shortlist } from "./shortlist.ts";
 import { evenSample, queriesFromTruth } from "./truth-queries.ts";
-import type { Hit, Plan } from "./types.ts";
+import type { Hit, Plan, SearchCheck } from "./types.ts";
 
 export type SceneCaptions = { name: string } & Record<Source, CaptionChunk[]>;
 

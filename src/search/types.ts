@@ -102,3 +102,12 @@ export type SearchSource =
   | { kind: "captions"; file: string; video?: string; subtitles?: string }
   | { kind: "scenes"; file: string }
   | { kind: "video"; video: string; hash?: string; resultsRoot?: string; subtitles?: string };
+
+/** Whether search works as well on HYP as on REF. */
+export interface SearchCheck {
+  queriesFrom: "user" | "ground truth";
+  queries: number;
+  recall: Record<"ref" | "hyp", { at1: number; at3: number }>;
+  /** Queries that REF answers in its top 3 and HYP does not. */
+  lost: { scene: string; text: string; startMs: number }[];
+}

@@ -1,7 +1,18 @@
+import { loadAction } from "../commands/actions.ts";
+import { cancelOnSignals } from "../commands/cancel.ts";
+import { consentLines } from "../commands/outcome.ts";
+import { describeStep, type JobContext, type Plan, type ProgressEvent } from "../core/job.ts";
 import { describeError, errorCode } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
-import type { JobContext, ProgressEvent } from "../review/progress.ts";
-import type { OutputOptions } from "./options.ts";
+import type { CommandName } from "../spec/commands.ts";
+import { flagOf } from "../spec/naming.ts";
+import { parseSpec, withVariables } from "../spec/options.ts";
+import { canAsk, confirm } from "./confirm.ts";
+
+interface Output {
+  json?: boolean;
+  progress: "text" | "json" | "none";
+}
 
 const COUNTER_INTERVAL_MS = 1000;
 
@@ -10,60 +21,62 @@ function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
-function describeEvent(event: ProgressEvent): string | null {
+function say(lines: string[]): void {
+  for (const line of lines) process.stderr.write(`${printable(line)}\n`);
+}
+
+function eventLines(event: ProgressEvent): string[] {
   switch (event.type) {
+    case "plan":
+      return event.plan.lines.map(redact);
     case "run":
-      return `Run folder: ${event.folder}`;
-    case "step": {
-      const counter = event.total === undefined ? "" : ` (${event.done ?? 0}/${event.total})`;
-      return `${event.scene ? `${event.scene}: ` : ""}${event.message}${counter}`;
-    }
+      return [`Run folder: ${event.folder}`];
+    case "step":
+      return [describeStep(event)];
     case "scene-done":
-      return null;
+      return [];
     case "warning":
-      return `Warning: ${event.message}`;
+      return [`Warning: ${event.message}`];
     case "error":
-      return `Error: ${event.message}`;
+      return [`Error: ${event.message}`];
   }
 }
 
-function progressWriter(style: OutputOptions["progress"]): JobContext["emit"] {
+function progressWriter(style: Output["progress"]): JobContext["emit"] {
   let lastCounterAt = 0;
-  return (event) => {
+  return function emit(event) {
     if (event.type === "step" && event.total !== undefined && event.done !== event.total) {
       if (Date.now() - lastCounterAt < COUNTER_INTERVAL_MS) return;
       lastCounterAt = Date.now();
     }
-    if (style === "none" && event.type !== "error" && event.type !== "warning") return;
     const clean = "message" in event ? { ...event, message: redact(event.message) } : event;
-    const line = style === "json" ? JSON.stringify(clean) : describeEvent(clean);
-    if (line !== null) process.stderr.write(`${printable(line)}\n`);
+    if (style === "json") say([JSON.stringify(clean)]);
+    else if (style === "text" || event.type === "error" || event.type === "warning") say(eventLines(clean));
+    if (event.type === "plan") for (const message of event.plan.warnings) emit({ type: "warning", message });
   };
 }
 
-/** Prints a command's result: `value` under `--json`, else `text()`. */
-export function printResult(options: OutputOptions, value: unknown, text: () => string): void {
-  process.stdout.write(`${options.json ? JSON.stringify(value) : printable(text())}\n`);
-}
-
-/** Runs a command with progress and cancel, and turns a failure into one line and exit code 2. */
-export async function runJob(options: OutputOptions, work: (job: JobContext) => Promise<void>): Promise<void> {
-  const cancel = new AbortController();
-  const emit = progressWriter(options.progress);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    // The listener stays, or the libraries' exit hooks would end the process before clean-up. A second Ctrl-C does.
-    process.on(signal, () => (cancel.signal.aborted && signal === "SIGINT" ? process.exit(2) : cancel.abort()));
-  }
-  // The editor cancels by closing the IPC channel, which also works on Windows and when its window reloads.
-  process.once("disconnect", () => cancel.abort());
-  process.channel?.unref();
+/** Runs a command with progress and cancel, prints its result, and turns a failure into one line and exit code 2. */
+export async function runCommand(name: CommandName, given: object, { json, progress }: Output): Promise<void> {
+  const cancel = cancelOnSignals();
+  const emit = progressWriter(progress);
+  const agree = (plan: Plan, needsConsent: boolean): Promise<boolean> => {
+    say([...(progress === "text" ? [] : plan.lines), ...consentLines(plan)].map(redact));
+    return confirm(plan, needsConsent, cancel.signal);
+  };
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error) => {
       if (errorCode(error) !== "EPIPE") process.exitCode = 2;
     });
   }
   try {
-    await work({ signal: cancel.signal, emit });
+    const spec = withVariables(name, parseSpec(given, flagOf));
+    const outcome = await (await loadAction(name))(spec, { signal: cancel.signal, emit, ...(canAsk() && { agree }) });
+    const isExact = outcome.exact !== undefined && (!json || spec.format === "json");
+    process.stdout.write(
+      isExact ? String(outcome.exact) : `${json ? JSON.stringify(outcome.value) : printable(outcome.text())}\n`,
+    );
+    await outcome.afterPrinting?.();
   } catch (error) {
     emit({
       type: "error",

@@ -5,6 +5,7 @@ import { lacksKey } from "../models/endpoint.ts";
 import type { ApiModel } from "../models/types.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
+import { DEFAULT_FRAMES } from "../spec/defaults.ts";
 import { hasFfmpeg } from "../video/ffmpeg.ts";
 import { checkDecodable } from "../video/frames.ts";
 import { probeVideo, type VideoInfo } from "../video/probe.ts";
@@ -13,7 +14,7 @@ import { chunksOf, estimateTokens } from "./chunks.ts";
 import { addToJournal, readJournal } from "./journal.ts";
 import type { TruthRequest } from "./request.ts";
 import { TruthStore } from "./store.ts";
-import { DEFAULT_FRAMES, type TruthJob, type TruthOptions, type TruthPlan, type TruthScene } from "./types.ts";
+import type { TruthJob, TruthOptions, TruthPlan, TruthScene } from "./types.ts";
 import { chooseVisionModel } from "./vision-model.ts";
 
 const LONGEST_SIDE = 960;
@@ -135,5 +136,5 @@ export async function planOnHost<Scene extends TruthScene>(
     tokens: { input: sum(estimates.map(({ input }) => input)), output: sum(estimates.map(({ output }) => output)) },
     secondsPerChunk: SECONDS_PER_CALL / WORKERS,
   };
-  return { cost, obstacle: missingKey(model), unreadable, site: null, make };
+  return { cost, obstacle: missingKey(model), unreadable, worker: null, make };
 }

@@ -1,13 +1,15 @@
 import { UnreadableVideo } from "../capture/caption-video.ts";
+import { serverIdentity } from "../capture/client.ts";
 import { launch, type ReadyServer, ServerFailure } from "../capture/launch.ts";
 import { captionResumably } from "../capture/resumable.ts";
-import { runningServers, serverIdentity } from "../capture/targets/running-servers.ts";
 import type { Watch } from "../capture/watch.ts";
 import { FRAMES_FIELD } from "../change/names.ts";
 import { UserError } from "../platform/errors.ts";
+import { DEFAULT_FRAMES } from "../spec/defaults.ts";
+import { runningServers } from "../workers/urls/worker.ts";
 import type { TruthRequest } from "./request.ts";
 import { TruthStore } from "./store.ts";
-import { DEFAULT_FRAMES, type TruthJob, type TruthOptions, type TruthPlan, type TruthScene } from "./types.ts";
+import type { TruthJob, TruthOptions, TruthPlan, TruthScene } from "./types.ts";
 
 const SAMPLING = { temperature: 0, top_p: 1, seed: 1, max_tokens: 4096 };
 const SECONDS_PER_CHUNK = 2.5;
@@ -59,14 +61,14 @@ export function planOnServer<Scene extends TruthScene>(
       const { url, stop } = await gtSimulator(gtModel);
       return makeAt(url, job).finally(stop);
     };
-    return { ...common, cost, site: null, make };
+    return { ...common, cost, worker: null, make };
   }
   const maker = `the server at ${serverIdentity(gtUrl)}`;
   const sent = { host: new URL(gtUrl).host, what: "the videos, for ground truth" };
   return {
     ...common,
     cost: { maker, sent, tokens: null, secondsPerChunk: SECONDS_PER_CHUNK },
-    site: { ...runningServers({ ref: gtUrl }), description: maker },
+    worker: { ...runningServers({ ref: gtUrl }), description: maker },
     make: (job) => makeAt(gtUrl, job),
   };
 }

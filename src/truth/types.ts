@@ -1,9 +1,7 @@
-import type { Site } from "../capture/target.ts";
 import type { Watch } from "../capture/watch.ts";
 import type { UserError } from "../platform/errors.ts";
+import type { Worker } from "../workers/worker.ts";
 import type { StoredTruth } from "./store.ts";
-
-export const DEFAULT_FRAMES = 60;
 
 export type StartSimulator = (model?: string) => Promise<{ url: string; stop(): Promise<void> }>;
 
@@ -54,7 +52,7 @@ export interface TruthPlan<Scene extends TruthScene> {
   /** The scenes that are left out because their videos cannot be read. */
   unreadable: Map<Scene, UserError>;
   /** A server that no other review may use meanwhile. */
-  site: Site | null;
+  worker: Worker | null;
   /** Gives the scenes whose videos only now turn out to be unreadable. */
   make(job: TruthJob<Scene>): Promise<Map<Scene, UserError>>;
 }

@@ -1,7 +1,7 @@
-import { DEFAULT_MODELS } from "../models/defaults.ts";
 import { findEndpoint, type Provider, parseHttpUrl } from "../models/endpoint.ts";
 import { listModels } from "../models/model-list.ts";
 import type { ApiModel } from "../models/types.ts";
+import { DEFAULT_MODELS } from "../spec/defaults.ts";
 import type { TruthOptions } from "./types.ts";
 
 const KEY_VARIABLE = "CAPTION_REVIEW_GT_KEY";

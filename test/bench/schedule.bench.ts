@@ -1,15 +1,23 @@
 import { captionVideo } from "../../src/capture/caption-video.ts";
 import { launch } from "../../src/capture/launch.ts";
 import { armRequest, armServer } from "../../src/capture/settings.ts";
+import { judgeScene, recordJudge } from "../../src/checks/captions/judge-run.ts";
+import { perform } from "../../src/core/lifecycle.ts";
+import { watchFor } from "../../src/core/watch.ts";
 import { saveGroundTruth, savePair } from "../../src/results/captures.ts";
 import { createRun } from "../../src/results/run-folder.ts";
-import { judgeScene, recordJudge } from "../../src/review/judge-run.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
+import { prepareReview, prepareTruth } from "../../src/review/jobs.ts";
 import { planReview } from "../../src/review/plan.ts";
-import { runReview, runStage } from "../../src/review/run-review.ts";
 import { writeTables } from "../../src/review/table.ts";
-import { watchFor } from "../../src/review/watch.ts";
-import { folderWithVideos, review, SimulatorTarget, usual } from "../review/support.ts";
+import type { WorkerSpec } from "../../src/workers/kinds.ts";
+import {
+  folderWithVideos,
+  onSimulator,
+  type ReviewOptions,
+  review,
+  SimulatorTarget,
+  usual,
+} from "../review/support.ts";
 import { quietJob, scratchFolder } from "../support/harness.ts";
 import { startModelMock } from "../support/model-mock.ts";
 import type { Row } from "./measure.ts";
@@ -24,16 +32,18 @@ const sceneSet = (scenes: number, chunks: number) =>
   folderWithVideos(Object.fromEntries(Array.from({ length: scenes }, (_, index) => [`scene-${index}`, chunks])));
 
 /** Two starts for each scene, and then judging scene by scene. It has no warm-up. */
-async function referenceSchedule(options: ReviewOptions, target: SimulatorTarget) {
-  const { scenes, change, judge } = await planReview(options);
+async function referenceSchedule(options: WorkerSpec, target: SimulatorTarget) {
+  const { groups, judge } = await planReview(options);
+  const {
+    truth: { scenes },
+    group: change,
+  } = groups[0]!;
   const [run, job] = [createRun(options), quietJob()];
   const watch = watchFor(job, "capture", options);
   for (const { name, video, truth } of scenes) {
     const capture = async (arm: "ref" | "hyp") => {
       const server = await launch(target, armServer(change.arms, arm), watch);
-      return captionVideo(server, { video, fields: armRequest(change.arms, arm, 1) }, watch).finally(() =>
-        target.stop(),
-      );
+      return captionVideo(server, { video, fields: armRequest(change.arms, arm) }, watch).finally(() => target.stop());
     };
     saveGroundTruth(run.scene(name), truth!.capture);
     savePair(run.scene(name), { hyp: await capture("hyp"), ref: await capture("ref") });
@@ -43,15 +53,15 @@ async function referenceSchedule(options: ReviewOptions, target: SimulatorTarget
   await writeTables(run);
 }
 
-async function ourSchedule(options: ReviewOptions) {
-  await runReview(await planReview(options), quietJob());
+async function ourSchedule(options: WorkerSpec) {
+  await perform(prepareReview, options, quietJob());
 }
 
 /** With a store of its own, so that no judge reply is cached, and with GT already in it. */
 async function timed(schedule: typeof referenceSchedule, chosen: ReviewOptions) {
   process.env.CAPTION_REVIEW_HOME = scratchFolder();
   const cwd = sceneSet(SCENES, CHUNKS);
-  await runStage(await planReview({ cwd, stage: "gt", target: new SimulatorTarget() }), quietJob());
+  await perform(prepareTruth, onSimulator({ cwd, target: new SimulatorTarget() }), quietJob());
   const mock = await startModelMock({ latencyMs: JUDGE_CALL * MS_PER_SECOND });
   const target = new SimulatorTarget(() => ({
     SIM_START_MS: `${START * MS_PER_SECOND}`,

@@ -6,7 +6,7 @@ import { createServer, type Server } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
-import { connectEngine } from "../../src/capture/docker/engine.ts";
+import { connectEngine } from "../../src/workers/docker/engine.ts";
 import { useEnvironment, writeFiles } from "../change/repository.ts";
 import { describeTier, scratchFolder } from "../support/harness.ts";
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { countStarts, turnsFor } from "../../src/capture/schedule.ts";
+import { turnsFor } from "../../src/capture/schedule.ts";
+import { countStarts, type WorkItem } from "../../src/core/scheduler.ts";
 
 describe("the capture order", () => {
   it("keeps each of any number of pairs back to back, with one start more than pairs", () => {
@@ -10,10 +11,13 @@ describe("the capture order", () => {
         const own = turns.slice(2 * pair, 2 * pair + 2).map((turn) => `${turn.pair} ${turn.arm}`);
         assert.deepEqual(own, pair % 2 ? [`${pair} ref`, `${pair} hyp`] : [`${pair} hyp`, `${pair} ref`]);
       }
-      const starts = (["alternating", "two-starts", "one-start", "running-servers"] as const).map((kind) =>
-        countStarts(count, kind),
+      const worker = {};
+      const starts = (["alternating", "two-starts"] as const).map((kind) =>
+        countStarts(
+          turnsFor([...Array(count).keys()], kind).map(({ arm }) => ({ worker, arm: { serverKey: arm } }) as WorkItem),
+        ),
       );
-      assert.deepEqual(starts, [count + 1, 2, 1, 0]);
+      assert.deepEqual(starts, [count + 1, 2]);
     };
     fc.assert(fc.property(fc.integer({ min: 1, max: 60 }), holds), { seed: 1 });
   });

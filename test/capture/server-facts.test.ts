@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import type { Report } from "../../src/report/types.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
 import { repositoryWith } from "../change/repository.ts";
 import {
   FRAMES,
   faulty,
   folderWithVideos,
   GT_SERVER,
+  type ReviewOptions,
   readTree,
   recordingJob,
   review,

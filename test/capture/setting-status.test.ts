@@ -39,7 +39,7 @@ function settle(changed: ChangedSetting, seen: { ref?: Seen; hyp?: Seen } = {}) 
       return { id, window, text: "", frameCount, inputTokens: tokens };
     });
     return {
-      request: { ...armRequest(arms, arm, 1), prompt: "" },
+      request: { ...armRequest(arms, arm), prompt: "" },
       intended: arms[arm].env,
       server: { env: env && { ...arms[arm].env, ...env }, model, version, startLog: env && log },
       capture: { ...importedCapture(chunks), sampling: !env ? "unknown" : log ? "selector" : "uniform" },

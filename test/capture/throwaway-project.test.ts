@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execa } from "execa";
-import { readDeployment, SERVICE, throwawayProject } from "../../src/capture/targets/throwaway-project.ts";
+import { readService, SERVICE, throwawayProject } from "../../src/workers/compose/throwaway-project.ts";
 import { describeTier, findProgram, scratchFolder } from "../support/harness.ts";
 
 const DEPLOYMENT = `
@@ -27,7 +27,7 @@ describeTier("the throw-away Compose file", ["docker-compose"], () => {
   };
 
   it("keeps the GPU and the model cache, and shares no name, port or upload folder with the deployment", async () => {
-    const deployment = readDeployment({ service: "rtvi-vlm", project: await resolve(DEPLOYMENT) });
+    const deployment = readService({ service: "rtvi-vlm", project: await resolve(DEPLOYMENT) });
     const existing = { volumes: new Set(["vss_cache"]), networks: new Set(["vss_models"]) };
     const { file } = throwawayProject(deployment, { MESSAGE_BUS: "", GONE: null, PROMPT: "$HOME" }, existing, "me");
     const { services, networks, volumes } = await resolve(JSON.stringify(file), "-p", "copy");

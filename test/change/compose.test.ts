@@ -56,19 +56,19 @@ function behavesAlike(path: () => string) {
   it("maps host names, and leaves the container its model, keys and buses", async () => {
     const change = await review({ [`${BASE}/.env`]: "LLM_NAME=b\nRTVI_VLM_INPUT_WIDTH=448\n" });
     assert.deepEqual(described(change), [`RTVI_VLM_INPUT_WIDTH as VLM_INPUT_WIDTH 608 -> 448 @${BASE}/.env:2`]);
-    assert.deepEqual(change.arms.hyp.env, {
+    assert.deepEqual(change.lead.arms.hyp.env, {
       VLM_INPUT_WIDTH: "448",
       VLM_MAX_MODEL_LEN: "32768",
       VLM_SYSTEM_PROMPT: "Costs $5",
     });
     assert.equal(change.summary.profile, "dev-profile-base");
-    assert.deepEqual(change.summary.notReviewed, [`LLM_NAME (${BASE}/.env:1, for another service)`]);
-    assert.deepEqual(change.unsafe, []);
+    assert.deepEqual(change.summary.notReviewed, [`LLM_NAME (${BASE}/.env:1, does not reach RT-VLM)`]);
+    assert.deepEqual(change.lead.unsafe, []);
   });
 
   it("leaves ports and the restart policy out of the review", async () => {
     const change = await review(addToService('ports: ["8018:8000"]\n    restart: always'));
-    assert.deepEqual([described(change), change.unsafe], [[], []]);
+    assert.deepEqual([described(change), change.lead.unsafe], [[], []]);
     assert.match(change.summary.notReviewed.join(), /ports .*no bearing on captions.*restart/);
   });
 
@@ -78,22 +78,25 @@ function behavesAlike(path: () => string) {
     );
     assert.deepEqual(described(change), [
       `CHOOSE_FSELECT as null null -> true @${BASE}/.env:3 NOT APPLIED: ${COMPOSE} does not forward it to the rtvi-vlm service`,
-      `TYPO as null null -> 1 @${BASE}/.env:6 NOT APPLIED: ${COMPOSE} does not forward it to the rtvi-vlm service`,
       `RTVI_VLM_SYSTEM_PROMPT as null null -> Hi @${BASE}/.env:4 NOT APPLIED: ${BASE}/overrides.env:1 overrides it`,
     ]);
-    assert.deepEqual(change.arms.hyp, change.arms.ref);
+    assert.deepEqual(change.groups, []);
+    assert.match(change.summary.notReviewed.join(), /TYPO .*does not reach RT-VLM/);
   });
 
   it("reads each revision's own Compose file", async () => {
     const change = await review({ [COMPOSE]: SERVICE.replace("32768", "16000") });
     assert.deepEqual(described(change), [`VLM_MAX_MODEL_LEN 32768 -> 16000 @${COMPOSE}:9`]);
-    assert.deepEqual(change.summary.notReviewed, ["profile dev-profile-base"]);
+    assert.deepEqual(
+      change.groups.map(({ summary }) => summary.reaches.toSorted()),
+      [["dev-profile-alerts", "dev-profile-base"]],
+    );
   });
 
   it("takes --set by either name", async () => {
     const change = await review(
       {},
-      { profile: "base", set: ['RTVI_VLM_SYSTEM_PROMPT=Say "$1" \\n', "VLM_INPUT_WIDTH=300"] },
+      { profile: ["base"], set: ['RTVI_VLM_SYSTEM_PROMPT=Say "$1" \\n', "VLM_INPUT_WIDTH=300"] },
     );
     assert.deepEqual(described(change), [
       'RTVI_VLM_SYSTEM_PROMPT as VLM_SYSTEM_PROMPT Costs $5 -> Say "$1" \\n',
@@ -121,7 +124,7 @@ function behavesAlike(path: () => string) {
   });
 
   it("needs consent for an image, command, mount, privilege or model", async () => {
-    const reasons = async (edits: Files) => (await review(edits, { profile: "base" })).unsafe;
+    const reasons = async (edits: Files) => (await review(edits, { profile: ["base"] })).lead.unsafe;
     assert.deepEqual(await reasons(addToBase("TAG=2")), ["TAG changes the image."]);
     assert.deepEqual(await reasons(addToService("command: [sh]")), ["command changes a command."]);
     assert.deepEqual(await reasons(addToService("privileged: true")), [
@@ -131,9 +134,9 @@ function behavesAlike(path: () => string) {
       "volumes.cache changes a mount.",
     ]);
     const model = await review(addToBase("RTVI_VLM_MODEL_PATH=git:https://me:hunter2-planted@example.invalid/m"));
-    assert.deepEqual(model.unsafe, ["RTVI_VLM_MODEL_PATH changes the model's source."]);
+    assert.deepEqual(model.lead.unsafe, ["RTVI_VLM_MODEL_PATH changes the model's source."]);
     assert.deepEqual(
-      [model.arms.ref.env.MODEL_PATH, model.arms.hyp.env.NGC_API_KEY],
+      [model.lead.arms.ref.env.MODEL_PATH, model.lead.arms.hyp.env.NGC_API_KEY],
       ["ngc:usual", "from-the-shell-1"],
     );
     assert.doesNotMatch(JSON.stringify(model.summary), /hunter2/);
@@ -149,7 +152,7 @@ function behavesAlike(path: () => string) {
     const change = await review({
       [`${BASE}/overrides.env`]: `A=\${NGC_CLI_API_KEY}\nRTVI_VLM_SYSTEM_PROMPT=Say $A\n`,
     });
-    assert.match(change.unsafe.join(), /refers to the secret NGC_CLI_API_KEY/);
+    assert.match(change.lead.unsafe.join(), /refers to the secret NGC_CLI_API_KEY/);
     assert.doesNotMatch(JSON.stringify(change.summary), /from-the-shell/);
   });
 
@@ -161,7 +164,7 @@ function behavesAlike(path: () => string) {
     const linked = repositoryWith(BLUEPRINT);
     symlinkSync(outside, join(linked, ALERTS, "overrides.env"));
     await assert.rejects(readChange({ cwd: linked }), /links .*overrides.env to a file that is not in the repository/);
-    const included = await review({ [COMPOSE]: `include: [${outside}]\n${SERVICE}` }, { profile: "base" });
+    const included = await review({ [COMPOSE]: `include: [${outside}]\n${SERVICE}` }, { profile: ["base"] });
     assert.deepEqual(included.summary.notReviewed, [COMPOSE]);
   });
 }
@@ -178,7 +181,7 @@ describe("a change to a Compose deployment, read without Compose", () => {
 
   it("says that Compose was missing", async () => {
     const change = await review(addToBase("TAG=2"));
-    assert.deepEqual(change.compose, { problem: "Docker Compose is not installed." });
+    assert.deepEqual(change.lead.compose, { problem: "Docker Compose is not installed." });
     assert.match(change.summary.notes.join(), /reading the Compose file directly/);
   });
 });
@@ -188,7 +191,7 @@ describeTier("a change to a Compose deployment, resolved by Compose", ["docker-c
   behavesAlike(() => pathWith(...programs));
 
   it("gives each revision's service, with mounts in the real checkout", async () => {
-    const { compose, summary } = await review(addToBase("TAG=2"));
+    const { compose, summary } = (await review(addToBase("TAG=2"))).lead;
     assert.ok("ref" in compose, JSON.stringify(compose));
     const [ref, hyp] = [compose.ref, compose.hyp].map(({ project, service }) => project.services[service]!);
     assert.deepEqual([ref!.image, hyp!.image], ["example/vss-rt-vlm:1", "example/vss-rt-vlm:2"]);
@@ -205,10 +208,10 @@ describeTier("a change to a Compose deployment, resolved by Compose", ["docker-c
   });
 
   it("refuses a change that Compose cannot resolve, but goes on when the base has the same trouble", async () => {
-    const required = addToService(`ports: ["\${RTVI_VLM_PORT?}:8000"]`);
-    await assert.rejects(review(required), /Compose could not resolve .*RTVI_VLM_PORT.*correct the change/);
-    const change = await review(addToBase("RTVI_VLM_INPUT_WIDTH=448"), {}, { ...BLUEPRINT, ...required });
-    assert.equal(change.arms.hyp.env.VLM_INPUT_WIDTH, "448");
-    assert.match(JSON.stringify(change.compose), /problem.*RTVI_VLM_PORT/);
+    const invalid = addToService("mem_limit: plenty");
+    await assert.rejects(review(invalid), /Compose could not resolve .*plenty.*correct the change/);
+    const change = await review(addToBase("RTVI_VLM_INPUT_WIDTH=448"), {}, { ...BLUEPRINT, ...invalid });
+    assert.equal(change.lead.arms.hyp.env.VLM_INPUT_WIDTH, "448");
+    assert.match(JSON.stringify(change.lead.compose), /problem.*plenty/);
   });
 });

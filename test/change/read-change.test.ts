@@ -6,6 +6,7 @@ import { changedSettingLines } from "../../src/change/changed-lines.ts";
 import { configSchema } from "../../src/change/config.ts";
 import { type ChangeOptions, noChangeError, readChange } from "../../src/change/read-change.ts";
 import { staleFiles } from "../../src/change/stale.ts";
+import type { Change } from "../../src/change/types.ts";
 import { projectRoot, scratchFolder } from "../support/harness.ts";
 import { commit, described, type Files, gitIn, repositoryWith, useEnvironment, writeFiles } from "./repository.ts";
 
@@ -47,17 +48,20 @@ describe("the revisions of a change", () => {
     const base = { ".gitignore": "/.env\n", "overrides.env": "VLM_INPUT_HEIGHT=320\n" };
     const change = await review(base, { ...WIDTH, "overrides.env": null });
     assert.deepEqual(described(change), ["VLM_INPUT_HEIGHT 320 -> null @overrides.env:1"]);
-    assert.deepEqual(change.arms.hyp.env, { VLM_INPUT_WIDTH: "608" });
+    assert.deepEqual(change.lead.arms.hyp.env, { VLM_INPUT_WIDTH: "608" });
   });
 
-  it("may hold no config change, which one message explains", async () => {
+  it("may hold no config change", async () => {
     const change = await review(WIDTH, {
       ".env": "\uFEFF# tidied\r\nexport VLM_INPUT_WIDTH = '608'\r\n",
       ".env.example": "VLM_INPUT_WIDTH=1",
     });
     assert.deepEqual(change.summary.settings, []);
-    assert.match(noChangeError(change).message, /^There is no config change.*\.env\.example.*--set KEY=VALUE\.$/);
-    assert.match(noChangeError(await readChange({ cwd: scratchFolder() })).message, /not in a git repository/);
+    assert.deepEqual([change.groups, change.summary.notReviewed], [[], [".env", ".env.example"]]);
+    assert.match(
+      noChangeError((await readChange({ cwd: scratchFolder() })).summary).message,
+      /not in a git repository/,
+    );
   });
 
   it("differ in the start script or the server's source only with consent", async () => {
@@ -68,8 +72,8 @@ describe("the revisions of a change", () => {
       "ui/src/b.py": text,
     });
     const change = await review(files("old"), files("new"));
-    assert.deepEqual(change.serverFiles, ["vlm/src/a.py", "vlm/start_rtvi_vlm.sh"]);
-    assert.equal(change.unsafe.length, 2);
+    assert.deepEqual(change.lead.serverFiles, ["vlm/src/a.py", "vlm/start_rtvi_vlm.sh"]);
+    assert.equal(change.lead.unsafe.length, 2);
     assert.deepEqual(change.summary.notReviewed, ["ui/src/b.py", "vlm/src/README.md"]);
   });
 
@@ -88,23 +92,32 @@ describe("a variable that the files leave empty", () => {
   it("comes from the shell in both arms", async () => {
     const change = await review({ ".env": "VLM_SYSTEM_PROMPT=\n" }, { "overrides.env": "VLM_INPUT_WIDTH=1\n" });
     assert.deepEqual(described(change), ["VLM_INPUT_WIDTH null -> 1 @overrides.env:1"]);
-    assert.equal(change.arms.hyp.env.VLM_SYSTEM_PROMPT, "From the shell");
+    assert.equal(change.lead.arms.hyp.env.VLM_SYSTEM_PROMPT, "From the shell");
   });
 });
 
 describe("profiles", () => {
   const base = { "p/a/.env": WIDTH[".env"], "p/b/.env": WIDTH[".env"], "p/broken/.env": 'VLM_INPUT_WIDTH="' };
 
-  it("must be chosen when they change differently", async () => {
-    const cwd = repositoryWith(base, { "p/a/.env": NARROW[".env"], "p/b/.env": "\nVLM_INPUT_WIDTH=300\n" });
-    await assert.rejects(readChange({ cwd }), /Choose one with --profile: a, b\./);
-    await assert.rejects(readChange({ cwd, profile: "c" }), /no profile "c"/);
-    const change = await readChange({ cwd, profile: "b" });
-    assert.equal(change.arms.hyp.env.VLM_INPUT_WIDTH, "300");
-    assert.deepEqual(change.summary.notReviewed, ["profile a", "p/a/.env"]);
-    const found = await changedSettingLines(cwd);
-    assert.deepEqual(found?.profiles, ["a", "b"]);
-    assert.deepEqual(found?.lines[1], { file: "p/b/.env", line: 2, name: "VLM_INPUT_WIDTH", profile: "b" });
+  it("each get a review when they change differently, unless the reviewer narrows it", async () => {
+    const edits = { "p/a/.env": NARROW[".env"], "p/b/.env": "\nVLM_INPUT_WIDTH=300\n" };
+    const cwd = repositoryWith(base, edits);
+    const widths = ({ groups }: Change) =>
+      groups.map(({ summary, arms }) => [summary.profile, arms.hyp.env.VLM_INPUT_WIDTH]);
+    assert.deepEqual(widths(await readChange({ cwd })), [
+      ["a", "448"],
+      ["b", "300"],
+    ]);
+    await assert.rejects(readChange({ cwd, profile: ["c"] }), /no profile "c"/);
+    const byKey = await review({ ...base, "caption-review.yaml": "profiles: [b]" }, edits);
+    for (const change of [await readChange({ cwd, profile: ["b"] }), byKey]) {
+      assert.deepEqual([widths(change), change.summary.leftOut], [[["b", "300"]], ["a"]]);
+    }
+    assert.deepEqual((await changedSettingLines(cwd))?.lines[1], {
+      file: "p/b/.env",
+      line: 2,
+      name: "VLM_INPUT_WIDTH",
+    });
   });
 
   it("need no choice when they change alike", async () => {
@@ -117,7 +130,7 @@ describe("profiles", () => {
       { ...WIDTH, "edge.env": "VLM_INPUT_HEIGHT=1\n" },
       { "edge.env": "VLM_INPUT_HEIGHT=2\n" },
     );
-    assert.deepEqual(change.arms.hyp.env, { VLM_INPUT_WIDTH: "608", VLM_INPUT_HEIGHT: "2" });
+    assert.deepEqual(change.lead.arms.hyp.env, { VLM_INPUT_WIDTH: "608", VLM_INPUT_HEIGHT: "2" });
   });
 });
 
@@ -133,7 +146,7 @@ describe("Helm values", () => {
       `VLM_INPUT_WIDTH 608 -> 448 @${chart}:4`,
       `image.tag as null 1 -> 2 @${chart}:1`,
     ]);
-    assert.deepEqual(change.unsafe, ["image.tag changes the image."]);
+    assert.deepEqual(change.lead.unsafe, ["image.tag changes the image."]);
   });
 
   it("take envOverrides only for names in that list", async () => {
@@ -148,7 +161,7 @@ describe("Helm values", () => {
 
   it("go to a remote model under useSharedNim", async () => {
     const change = await review({ [chart]: values, ...parent("") }, parent("    useSharedNim: true\n"));
-    assert.equal(change.arms.hyp.env.VLM_MODEL_TO_USE, "openai-compat");
+    assert.equal(change.lead.arms.hyp.env.VLM_MODEL_TO_USE, "openai-compat");
   });
 });
 
@@ -160,16 +173,22 @@ describe("request fields", () => {
   it("come from extra_body, with the profile's variables filled in", async () => {
     const change = await review({ [path]: agent("20"), "p/.env": "FRAMES=8\n" }, { [path]: agent(`\${FRAMES:-1}`) });
     assert.deepEqual(described(change), [`num_frames_per_second_or_fixed_frames_chunk 20 -> 8 @${path}:7`]);
-    assert.deepEqual(change.arms.hyp.request, { vlm_input_width: 800, num_frames_per_second_or_fixed_frames_chunk: 8 });
+    assert.deepEqual(change.lead.arms.hyp.request, {
+      vlm_input_width: 800,
+      num_frames_per_second_or_fixed_frames_chunk: 8,
+    });
   });
 
-  it("do not include what only the agent acts on", async () => {
+  it("leave a key that is no known field unread", async () => {
     const change = await review(
       { [path]: agent("20") },
       { [path]: `${agent("20").replace("0.7", "0.2")}    max_frames: 8\n` },
     );
-    assert.deepEqual([change.arms.ref.request.temperature, change.arms.hyp.request.temperature], [0.7, 0.2]);
-    assert.match(described(change)[1]!, /^max_frames .* null -> 8 .*NOT APPLIED: the agent acts on it/);
+    assert.deepEqual([change.lead.arms.ref.request.temperature, change.lead.arms.hyp.request.temperature], [0.7, 0.2]);
+    assert.deepEqual(
+      change.summary.unread.map(({ source }) => source),
+      [{ file: path, line: 8 }],
+    );
   });
 
   it("are left out where caption-review.yaml sets them to null", async () => {
@@ -179,7 +198,7 @@ describe("request fields", () => {
       "caption-review.yaml": 'margin: "0.02"\rrequest: {vlm_input_width: null}',
     };
     const change = await review(base, { "p/.env": NARROW[".env"] });
-    assert.deepEqual(change.arms.hyp.request, { num_frames_per_second_or_fixed_frames_chunk: 20 });
+    assert.deepEqual(change.lead.arms.hyp.request, { num_frames_per_second_or_fixed_frames_chunk: 20 });
   });
 
   it("are not applied where caption-review.yaml fixes them", async () => {
@@ -207,9 +226,9 @@ describe("caption-review.yaml", () => {
       "prompt Old -> New @caption-review.yaml:3",
       "max_tokens null -> 900 @caption-review.yaml:6",
     ]);
-    assert.deepEqual(change.arms.ref.request, { top_k: 5, prompt: "Old" });
-    assert.deepEqual([change.config.margin, change.config.prompt], [0.02, "Old"]);
-    assert.deepEqual(change.config.scenes, [
+    assert.deepEqual(change.lead.arms.ref.request, { top_k: 5, prompt: "Old" });
+    assert.deepEqual([change.lead.config.margin, change.lead.config.prompt], [0.02, "Old"]);
+    assert.deepEqual(change.lead.config.scenes, [
       { name: "dock", video: "d.mp4", context: "A dock." },
       { name: "yard", video: null, context: "A yard." },
     ]);
@@ -220,10 +239,10 @@ describe("caption-review.yaml", () => {
   });
 
   it("is trusted before it is merged when --config names it", async () => {
-    assert.equal((await review(WIDTH, edit)).config.margin, 0.03);
+    assert.equal((await review(WIDTH, edit)).lead.config.margin, 0.03);
     const change = await review(WIDTH, edit, { config: "caption-review.yaml" });
-    assert.deepEqual([change.config.margin, change.summary.settings, change.summary.notes], [0.4, [], []]);
-    assert.equal(change.arms.ref.request.prompt, "New");
+    assert.deepEqual([change.lead.config.margin, change.summary.settings, change.summary.notes], [0.4, [], []]);
+    assert.equal(change.lead.arms.ref.request.prompt, "New");
   });
 
   it("has no place for a judge, and says where it is wrong", async () => {
@@ -248,7 +267,7 @@ describe("a change from the command line", () => {
       cwd: scratchFolder(),
       set: ["VLM_INPUT_WIDTH=448", "max_tokens=900", "prompt=1 word"],
     });
-    assert.deepEqual(change.arms.hyp, {
+    assert.deepEqual(change.lead.arms.hyp, {
       env: { VLM_INPUT_WIDTH: "448" },
       request: { max_tokens: 900, prompt: "1 word" },
     });
@@ -262,19 +281,19 @@ describe("a change from the command line", () => {
       "FSELECT_FULL_STREAM null -> false",
       "NVDS_FSELECT_STATIC_FRAME_COUNT null -> 2",
     ]);
-    assert.equal(change.arms.ref.env.VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK, "20");
+    assert.equal(change.lead.arms.ref.env.VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK, "20");
   });
 
   it("pins the model in both arms, which leaves a change of model not applied", async () => {
     const change = await review(WIDTH, { ".env": `${WIDTH[".env"]}MODEL_PATH=ngc:b\n` }, { modelPath: "/models/a" });
     assert.deepEqual(described(change), ["MODEL_PATH null -> ngc:b @.env:2 NOT APPLIED: MODEL_PATH replaces it"]);
-    assert.deepEqual(change.arms.hyp, change.arms.ref);
-    assert.equal(change.arms.hyp.env.RTVI_MODEL_PATH_ALLOWLIST, "/models/a");
+    assert.deepEqual(change.lead.arms.hyp, change.lead.arms.ref);
+    assert.equal(change.lead.arms.hyp.env.RTVI_MODEL_PATH_ALLOWLIST, "/models/a");
   });
 
   it("needs consent for whatever could run code or reach outside", async () => {
     const needsConsent = async (set: string) =>
-      (await readChange({ cwd: scratchFolder(), set: [set] })).unsafe.length > 0;
+      (await readChange({ cwd: scratchFolder(), set: [set] })).lead.unsafe.length > 0;
     const risky = [
       "RTVI_EXTRA_ARGS=x",
       "VIA_VLM_ENDPOINT=x",

@@ -87,7 +87,7 @@ describe("downloading CharXiv", () => {
     const run = (...more: string[]) =>
       cli([...args, ...more], { env: { HF_ENDPOINT: hub, HF_TOKEN: "hub-token", CAPTION_REVIEW_HOME: home } });
     try {
-      assert.match(String((await run()).stderr), /Add --download/);
+      assert.match(String((await run()).stderr), /needs your consent.*--download allows that/);
       assert.deepEqual(seen, []);
       assert.match(String((await run("--download")).stderr), /could not be downloaded/);
       assert.deepEqual(readdirSync(join(home, "charxiv")), []);

@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { chmodSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { listProcesses } from "../../src/capture/docker/processes.ts";
-import { devContainerSite } from "../../src/capture/targets/dev-container.ts";
 import type { Report } from "../../src/report/types.ts";
+import { devContainerWorker } from "../../src/workers/container/dev-container.ts";
+import { listProcesses } from "../../src/workers/docker/processes.ts";
 import { commit, repositoryWith, writeFiles } from "../change/repository.ts";
 import { killAndResume } from "../review/kill-points.ts";
 import { FRAMES, folderWithVideos, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
@@ -162,9 +162,9 @@ describeWithEngine("the development container", [], function (engine) {
 
   it("is not shared with another user's review", async () => {
     const { name } = await engine().devContainer();
-    const theirs = await devContainerSite(await openContainer(engine(), name), "/workspace", null);
-    await theirs.borrow!();
-    assertRefused(await run(name, FEWER_FRAMES).finally(theirs.handBack), /Another review is using container/);
+    const theirs = await devContainerWorker(await openContainer(engine(), name), "/workspace", null);
+    await theirs.acquire!();
+    assertRefused(await run(name, FEWER_FRAMES).finally(theirs.release), /Another review is using container/);
   });
 
   it("says what to do about a stopped, missing or released container", async () => {

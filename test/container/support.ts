@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { connectEngine } from "../../src/capture/docker/engine.ts";
-import { listenerEnvironment, listProcesses } from "../../src/capture/docker/processes.ts";
 import { poll } from "../../src/capture/poll.ts";
-import { findContainer } from "../../src/capture/targets/dev-container.ts";
+import { findContainer } from "../../src/workers/container/dev-container.ts";
+import { connectEngine } from "../../src/workers/docker/engine.ts";
+import { listenerEnvironment, listProcesses } from "../../src/workers/docker/processes.ts";
 import { repositoryWith } from "../change/repository.ts";
 import { FRAMES, folderWithVideos } from "../review/support.ts";
 import { IMAGE, SYSTEM_MOUNTS, type TestEngine } from "./engine.ts";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { isSecretName, redact, redactValue, rememberSecrets } from "../../src/platform/secrets.ts";
+import { isSecretName } from "../../src/platform/harmless.ts";
+import { redact, rememberSecrets, showValue } from "../../src/platform/secrets.ts";
 
 describe("redaction", () => {
   it("tells secrets from settings that count tokens", () => {
@@ -12,7 +13,7 @@ describe("redaction", () => {
       [],
     );
     assert.deepEqual(settings.split(" ").filter(isSecretName), []);
-    assert.equal(redactValue("HF_TOKEN", "abc"), "[redacted]");
+    assert.equal(showValue(["HF_TOKEN"], "abc"), "[redacted]");
   });
 
   it("hides credentials by their shape", () => {

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { judgeRun } from "../../src/checks/captions/judge-run.ts";
 import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
 import { openRun } from "../../src/report/open-run.ts";
 import type { Report } from "../../src/report/types.ts";
 import { RunFolder } from "../../src/results/layout.ts";
-import { judgeRun } from "../../src/review/judge-run.ts";
 import { writeTables } from "../../src/review/table.ts";
 import { cli, describeWithData, quietJob, sharedData } from "../support/harness.ts";
 import { copyOfConformance, filesUnder } from "../support/runs.ts";

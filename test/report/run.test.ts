@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "csv-parse/sync";
+import { emptySummary } from "../../src/change/summary.ts";
+import { judgeRun } from "../../src/checks/captions/judge-run.ts";
 import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
 import { pullRequestComment } from "../../src/report/markdown/documents.ts";
 import { openRun } from "../../src/report/open-run.ts";
@@ -10,7 +12,6 @@ import { RunFolder } from "../../src/results/layout.ts";
 import { updateManifest } from "../../src/results/manifest.ts";
 import { createRun, withRunLock } from "../../src/results/run-folder.ts";
 import { recordDecision } from "../../src/review/decisions.ts";
-import { judgeRun } from "../../src/review/judge-run.ts";
 import { writeTables } from "../../src/review/table.ts";
 import { MEASURES } from "../../src/score/types.ts";
 import { quietJob, scratchFolder } from "../support/harness.ts";
@@ -206,12 +207,15 @@ describe("what rules out a pass", () => {
         },
       ];
       return reasonsWith({
-        change: { repository: null, baseCommit: null, profile: null, settings, files: [], notReviewed: [], notes: [] },
+        change: { ...emptySummary(), settings },
       });
     };
     assert.match(await withStatus("applied"), /^unchanged/);
     assert.match(await withStatus("not applied"), /^inconclusive: FRAMES was not applied/);
-    assert.match(await withStatus("unverified"), /^inconclusive: .*FRAMES is unverified/);
+    assert.match(
+      await withStatus("unverified"),
+      /^inconclusive: .*FRAMES was not seen to reach the server.*--attest FRAMES/,
+    );
   });
 
   it("a planned scene or repeat that is missing", async () => {
@@ -238,7 +242,7 @@ describe("what rules out a pass", () => {
       await judged(captions, captions, captions, dirname(run.path), "noise"),
     );
     assert.match(await reasonsWith({}, run), /^unchanged/);
-    assert.deepEqual((await openRun(run)).report.noise, { name: "noise", delta: 0, interval: [0, 0] });
+    assert.deepEqual((await openRun(run)).report.noise, { name: "noise", delta: 0, interval: [0, 0], vouches: true });
   });
 });
 
@@ -338,8 +342,8 @@ describe("a run folder", () => {
 
   it("is refused by name when a newer release stored it", async () => {
     const run = referenceRun({ chunks: 3 });
-    write(run.file("run.json"), '{"formatVersion": 2}');
-    await assert.rejects(openRun(run), /format version 2/);
+    write(run.file("run.json"), '{"formatVersion": 3}');
+    await assert.rejects(openRun(run), /format version 3/);
   });
 
   it("averages its repeats", async () => {

@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readConfig } from "../../src/change/config.ts";
-import { type DoctorOptions, runDoctor } from "../../src/review/doctor/doctor.ts";
+import { runDoctor } from "../../src/review/doctor/doctor.ts";
 import { writeFirstConfig } from "../../src/review/init.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
+import type { Spec } from "../../src/spec/options.ts";
 import { hasFfmpeg } from "../../src/video/ffmpeg.ts";
 import { repositoryWith, useEnvironment, writeFiles } from "../change/repository.ts";
 import { describeWithEngine } from "../container/engine.ts";
@@ -14,7 +15,7 @@ import { startModelMock } from "../support/model-mock.ts";
 
 const VIDEOS = { "videos/dock.mp4": scriptedVideo({ seconds: 20, seed: "doctor" }) };
 
-async function doctor(options: Partial<DoctorOptions>) {
+async function doctor(options: Spec) {
   const checks = await runDoctor({ judge: "offline", maxWorkers: 1, ...options }, quietJob());
   return Object.fromEntries(checks.map(({ name, status, detail, fix }) => [name, `${status} ${detail} ${fix ?? ""}`]));
 }

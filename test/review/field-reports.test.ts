@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { openRun } from "../../src/report/open-run.ts";
 import type { Report } from "../../src/report/types.ts";
 import { findRun } from "../../src/results/run-folder.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
 import { repositoryWith } from "../change/repository.ts";
 import { useSimulators } from "../simulator/client.ts";
 import {
@@ -12,6 +11,7 @@ import {
   faulty,
   folderWithVideos,
   GT_SERVER,
+  type ReviewOptions,
   readTree,
   recordingJob,
   review,
@@ -78,7 +78,7 @@ describe("field reports from RT-VLM deployments", () => {
     const compose = "services:\n  rtvi-vlm:\n    image: vss-rt-vlm\n    environment:\n      LOG_LEVEL: INFO\n";
     const cwd = repositoryWith({ "compose.yaml": compose, ".env": `${FRAMES}=20\n` }, { ".env": `${FRAMES}=4\n` });
     const report = await review({ cwd: folderWithVideos({ dock: 3 }, cwd), set: [], target: new SimulatorTarget() });
-    assert.equal(report.total.delta.combined, 0);
+    assert.deepEqual(report.groups, []);
     assert.equal(report.change?.settings[0]?.status, "not applied");
     assert.equal(report.verdict, "inconclusive");
     assert.match(report.reasons.join(), /not applied/);

@@ -1,15 +1,17 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { perform } from "../../src/core/lifecycle.ts";
 import type { Report } from "../../src/report/types.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
+import { prepareReview } from "../../src/review/jobs.ts";
 import { planReview } from "../../src/review/plan.ts";
-import { runReview } from "../../src/review/run-review.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { writeFiles } from "../change/repository.ts";
 import {
   FRAMES,
   faulty,
   folderWithVideos,
+  onSimulator,
+  type ReviewOptions,
   readTree,
   recordingJob,
   review,
@@ -23,11 +25,8 @@ const scores = ({ verdict, total, scenes }: Report) => [verdict, total.delta, sc
 /** With none of the options that the run was started with. */
 async function resume(cwd: string, options: ReviewOptions = {}) {
   const target = new SimulatorTarget();
-  const report = await runReview(
-    await planReview({ resume: join(cwd, "results/pr"), target, ...options }),
-    recordingJob(),
-  );
-  return { report, target };
+  const spec = onSimulator({ resume: join(cwd, "results/pr"), target, ...options });
+  return { report: (await perform(prepareReview, spec, recordingJob())).result!, target };
 }
 
 describe("resuming and extending a run", () => {

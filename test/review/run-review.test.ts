@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { RtvlmClient } from "../../src/capture/client.ts";
 import { CAPTION_PROMPT } from "../../src/capture/prompt.ts";
 import { FRAMES_FIELD } from "../../src/change/names.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
-import { planReview } from "../../src/review/plan.ts";
-import { runReview, runStage } from "../../src/review/run-review.ts";
+import { perform } from "../../src/core/lifecycle.ts";
+import { prepareTruth } from "../../src/review/jobs.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
 import { repositoryWith, writeFiles } from "../change/repository.ts";
 import { useSimulators } from "../simulator/client.ts";
@@ -15,6 +14,7 @@ import {
   faulty,
   folderWithVideos,
   GT_SERVER,
+  type ReviewOptions,
   readTree,
   recordingJob,
   review,
@@ -46,7 +46,7 @@ describe("a review", () => {
       "captions/b/ref.txt",
       "captions/b/hyp_pr_v1.txt",
       "summary.md",
-      "search.json",
+      "search/result.json",
     ]) {
       assert.ok(path in files, path);
     }
@@ -122,10 +122,9 @@ describe("a review", () => {
   it("skips a missing video with a warning, and one that the server cannot read without a pass", async () => {
     const cwd = folderWithVideos({ dock: 2 });
     writeFiles(cwd, { "videos/broken.mp4": "not a video" });
-    const plan = await planReview(usual({ cwd, target: new SimulatorTarget(), scenes: ["broken", "dock", "gone"] }));
-    assert.match(plan.warnings.join(), /Scene gone is skipped/);
     const job = recordingJob();
-    const report = await runReview(plan, job);
+    const report = await review({ cwd, target: new SimulatorTarget(), scenes: ["broken", "dock", "gone"] }, job);
+    assert.match(job.warnings(), /Scene gone is skipped/);
     assert.match(job.warnings(), /cannot read .*broken\.mp4/);
     assert.deepEqual([report.total.chunks, report.pendingScenes, report.verdict], [2, ["broken"], "inconclusive"]);
     assert.equal((await review({ cwd, target: new SimulatorTarget() })).total.chunks, 2);
@@ -225,10 +224,7 @@ describe("a review", () => {
 
     it("comes from GT_SRC, unless that run saw other footage", async () => {
       const cwd = folderWithVideos();
-      await runStage(
-        await planReview(usual({ cwd, target: new SimulatorTarget(), stage: "gt", desc: "truth" })),
-        recordingJob(),
-      );
+      await perform(prepareTruth, usual({ cwd, target: new SimulatorTarget(), desc: "truth" }), recordingJob());
       assert.equal(await madeTruth({ cwd, gtSrc: "truth", gtModel: "gpt-5" }), 0);
       writeFiles(cwd, { "videos/gate.mp4": scriptedVideo({ seconds: 20, seed: "other" }) });
       await assert.rejects(madeTruth({ cwd, gtSrc: "truth" }), /other footage/);

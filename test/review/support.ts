@@ -3,13 +3,15 @@ import { join, relative } from "node:path";
 import type { ArmName } from "../../src/captions/types.ts";
 import type { Target } from "../../src/capture/target.ts";
 import { FRAMES_VARIABLE } from "../../src/change/names.ts";
-import { simulatorTarget } from "../../src/review/demo/target.ts";
-import type { ReviewOptions } from "../../src/review/options.ts";
-import { planReview } from "../../src/review/plan.ts";
-import type { JobContext, ProgressEvent } from "../../src/review/progress.ts";
-import { runReview } from "../../src/review/run-review.ts";
+import type { JobContext, ProgressEvent } from "../../src/core/job.ts";
+import { perform } from "../../src/core/lifecycle.ts";
+import { prepareReview } from "../../src/review/jobs.ts";
 import type { Simulator } from "../../src/simulator/simulator.ts";
 import { scriptedVideo } from "../../src/simulator/video.ts";
+import type { Spec } from "../../src/spec/options.ts";
+import type { WorkerSpec } from "../../src/workers/kinds.ts";
+import { simulatorTarget } from "../../src/workers/simulator/target.ts";
+import { simulatorWorker } from "../../src/workers/simulator/worker.ts";
 import { useEnvironment, writeFiles } from "../change/repository.ts";
 import { scratchFolder } from "../support/harness.ts";
 
@@ -69,18 +71,27 @@ export function recordingJob(onEvent: (event: ProgressEvent, cancel: () => void)
       onEvent(event, () => controller.abort());
     },
   };
-  const warnings = () => events.flatMap((event) => (event.type === "warning" ? event.message : [])).join("\n");
+  const warnings = () =>
+    events
+      .flatMap((event) => (event.type === "warning" ? event.message : event.type === "plan" ? event.plan.warnings : []))
+      .join("\n");
   return { ...job, events, warnings };
 }
 
+export type ReviewOptions = Omit<Spec, "target"> & { target?: SimulatorTarget };
+
+export function onSimulator({ target, ...spec }: ReviewOptions): WorkerSpec {
+  return { ...spec, worker: target && simulatorWorker(target) };
+}
+
 /** A review of fewer frames, with the offline judge, unless the options say otherwise. */
-export function usual(options: ReviewOptions): ReviewOptions {
+export function usual(options: ReviewOptions): WorkerSpec {
   const cwd = options.cwd ?? folderWithVideos();
-  return { set: [`${FRAMES}=10`], judge: "offline", resultsRoot: join(cwd, "results"), ...options, cwd };
+  return onSimulator({ set: [`${FRAMES}=10`], judge: "offline", resultsRoot: join(cwd, "results"), ...options, cwd });
 }
 
 export async function review(options: ReviewOptions, job: JobContext = recordingJob()) {
-  return runReview(await planReview(usual(options)), job);
+  return (await perform(prepareReview, usual(options), job)).result!;
 }
 
 /** The text of every file below a folder, by its relative path. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import type { PlanSummary } from "../../src/review/plan-summary.ts";
@@ -114,14 +115,32 @@ describe("run, gt, capture and index", () => {
   });
 
   describeTier("in a terminal", ["script"], () => {
-    const answer = async (reply: string, args: string[]) => {
-      const cwd = folderWithVideos();
-      writeFiles(cwd, { "ask.sh": 'exec "$NODE" "$CLI" capture $ARGS\n' });
-      const env = { NODE: process.execPath, CLI: cliPath, ARGS: args.join(" ") };
-      const child = execa("script", ["-qec", "sh ask.sh", "/dev/null"], { cwd, env, reject: false });
-      child.stdout.on("data", (text) => /\[y\/n\]/i.test(String(text)) && child.stdin.write(reply));
+    /** `reply` is typed at each question; a function is told how many came before. */
+    const answer = async (reply: string | ((earlier: number) => string), args: string[], cwd = folderWithVideos()) => {
+      const script = join(scratchFolder(), "ask.sh");
+      writeFileSync(script, 'exec "$NODE" "$CLI" capture $ARGS\n');
+      const env = { NODE: process.execPath, CLI: cliPath, ARGS: args.join(" "), ASK: script };
+      const child = execa("script", ["-qec", 'sh "$ASK"', "/dev/null"], { cwd, env, reject: false });
+      let asked = 0;
+      child.stdout.on("data", (text) => {
+        if (/\[y\/n\]/i.test(String(text))) child.stdin.write(typeof reply === "string" ? reply : reply(asked++));
+      });
       return child;
     };
+
+    it("asks again when the working tree changes between the plan and the answer", async () => {
+      const { urls, hyp } = await serveAll();
+      const changed = (value: string) => ({ ".env": `${FRAMES}=4\nRTVI_EXTRA_ARGS=${value}\n` });
+      const cwd = folderWithVideos({ dock: 2 }, repositoryWith({ ".env": `${FRAMES}=20\n` }, changed("--shown")));
+      const editThenAgree = (earlier: number) => {
+        if (earlier > 0) return "n\n";
+        writeFiles(cwd, changed("--swapped-in"));
+        return "y\n";
+      };
+      const { stdout, exitCode } = await answer(editThenAgree, urls, cwd);
+      assert.match(stdout, /gives your consent.*plan has changed since.*gives your consent.*Nothing was started/s);
+      assert.deepEqual([exitCode, hyp.requests], [2, []]);
+    });
 
     it("starts on Enter, but takes only a yes for consent", async () => {
       const { urls, hyp } = await serveAll();

@@ -209,7 +209,7 @@ describeTier("ground truth made on the host", ["ffmpeg"], function () {
     });
     const options = { cwd: await folderWithFootage({ dock: 200 }, 6), gtEndpoint: mock.url, desc: "pr" };
     await assert.rejects(review({ ...options, target: faulty("missing-library", "hyp") }), /exited with code 1/);
-    const { truth } = await planReview(usual({ ...options, target: new SimulatorTarget() }));
+    const truth = (await planReview(usual({ ...options, target: new SimulatorTarget() }))).truths[0]!.plan;
     assert.ok(mock.requests.length < 20);
     assert.equal(truth!.cost.tokens!.output, (20 - mock.requests.length) * 1000);
 

@@ -1,8 +1,9 @@
 import type { ArmName, Span } from "../../src/captions/types.ts";
+import type { Source } from "../../src/change/types.ts";
 import type { ChunkDetail } from "../../src/report/detail-types.ts";
 import type { FindingList } from "../../src/report/sentences.ts";
 import type { Report, Scene } from "../../src/report/types.ts";
-import type { Manifest } from "../../src/results/types.ts";
+import type { Manifest } from "../../src/results/manifest-schema.ts";
 
 /** A scene and, within it, a chunk; by default the worst. */
 export interface Place {
@@ -17,12 +18,14 @@ export interface ReviewTarget {
   /** Whose stored judgements to show; by default the last judge's. */
   judge?: string;
   baseline?: string;
+  /** Whose figures to show; by default the least favourable group's. */
+  group?: number;
   place?: Place;
 }
 
 export type SceneOutline = Omit<Scene, "perChunk">;
 
-/** A report without its chunks, which come on request. */
+/** A report without its chunks, which come on request. Its `change` is that of the group shown. */
 export interface Outline extends Omit<Report, "scenes"> {
   scenes: SceneOutline[];
   lists: FindingList[];
@@ -37,6 +40,8 @@ export interface Overview {
   kind: Manifest["kind"] | null;
   /** False for a run that was stopped, or that is only captured so far. */
   finished: boolean;
+  /** Why the run failed. */
+  failure: string | null;
 }
 
 export type ChunkFlag = "critical" | "falseAlarm" | "collapse" | "lostEvent" | "frames" | "blocking";
@@ -86,9 +91,12 @@ export interface ReviewCalls {
   /** Leaves out chunks whose captions are not at hand. */
   chunkDetails(input: { scene: string; ids: number[]; repeat: number }): ChunkDetail[];
   runCommand(input: { command: (typeof RUN_COMMANDS)[number] }): void;
-  reviewAgain(input: object): void;
+  /** With `set`, the `KEY=VALUE` that tests an unread edit. */
+  reviewAgain(input: { set?: string }): void;
+  attest(input: { name: string }): void;
+  showGroup(input: { group: number }): void;
   showJudge(input: { judge: string }): void;
-  openSetting(input: { index: number }): void;
+  openConfigLine(input: Source): void;
   openChartCheck(input: object): void;
   openTextDiff(input: ChunkAddress): void;
   openLogLine(input: ChunkAddress & { arm: ArmName; line: number }): void;

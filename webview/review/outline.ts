@@ -1,11 +1,14 @@
 // Used by the editor's reader process and by an exported page alike.
+import { describeSource } from "../../src/change/variables.ts";
 import { findingLists } from "../../src/report/sentences.ts";
 import type { Report } from "../../src/report/types.ts";
 import type { ChunkFlag, ChunkMark, Outline, PackedMark } from "./messages.ts";
 
 /** The view draws these from the report's own fields, with links. */
 const DRAWN_BY_THE_VIEW = new Set([
+  "Groups",
   "Changed settings",
+  "Edits that could not be read",
   "Changed, but not reviewed",
   "Critical events that only one arm caught",
   "False alarms",
@@ -16,6 +19,7 @@ const DRAWN_BY_THE_VIEW = new Set([
 export function outlineOf(report: Report): Outline {
   return {
     ...report,
+    change: report.groups[report.group - 1]?.change ?? report.change,
     scenes: report.scenes.map(({ perChunk: _, ...scene }) => scene),
     lists: findingLists(report).filter(({ title }) => !DRAWN_BY_THE_VIEW.has(title)),
   };
@@ -48,4 +52,18 @@ export function chunkMarksOf(report: Report, name: string): PackedMark[] {
 
 export function unpackMark([id, window, ref, hyp, ...flags]: PackedMark): ChunkMark {
   return { id, window: window && { start: window[0], end: window[1] }, ref, hyp, flags };
+}
+
+/** Only a change that reaches no server passes without a chunk. */
+export function isNothingToReview({ verdict, chunks }: { verdict: Report["verdict"]; chunks: number }): boolean {
+  return verdict === "unchanged" && chunks === 0;
+}
+
+/** What blocks a pass until a reviewer vouches for it, by the names that `attest` takes. */
+export function openToAttest({ groups, change }: Outline): string[] {
+  const names = [change, ...groups.map((group) => group.change)].flatMap((part) => [
+    ...(part?.settings.flatMap(({ name, status }) => (status === "unverified" ? name : [])) ?? []),
+    ...(part?.unread.flatMap(({ source, attested }) => (attested ? [] : describeSource(source))) ?? []),
+  ]);
+  return [...new Set(names)];
 }

@@ -1,7 +1,7 @@
 import { unwrap } from "../../captions/reply/unwrap.ts";
+import type { JobContext } from "../../core/job.ts";
 import { everyCallFailed } from "../../models/queue.ts";
 import type { Model } from "../../models/types.ts";
-import type { JobContext } from "../../review/progress.ts";
 import type { AnswerSheet, ChartQuestion, Grade } from "../types.ts";
 import { BATCH_SIZE, gradeBatch, type Submission } from "./model-grader.ts";
 import { gradeByRules } from "./rules.ts";

@@ -20,7 +20,7 @@ export function reportOnRun(check: ChartRun, questions: ChartQuestion[], sheets:
   const { obstacles, unverified, notes, grading, imported, simulated } = check.read();
   const unproven = `Every answer is identical, and nothing shows that ${unverified.join(", ")} took effect. Review the captions first.`;
   return chartReport(questions, sheets, {
-    folder: check.folder,
+    folder: check.path,
     obstacles: unverified.length > 0 && answersAreIdentical(sheets) ? [...obstacles, unproven] : obstacles,
     notes: [simulated && SIMULATED, ...notes, grading, !imported && OWN_WORDING].filter(
       (note) => typeof note === "string",
@@ -39,7 +39,7 @@ export async function openCheck(check: ChartRun, data?: string): Promise<{ repor
   const { split, paired } = record;
   if (record.grading === null && split === "val") {
     throw new UserError(
-      `The chart check of ${check.run.name} has not finished.`,
+      `The chart check of ${check.parent.name} has not finished.`,
       "Run it again; its answers are kept.",
     );
   }

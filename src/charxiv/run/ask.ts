@@ -1,3 +1,4 @@
+import type { JobContext } from "../../core/job.ts";
 import type { Endpoint } from "../../models/endpoint.ts";
 import { chatClient } from "../../models/openai.ts";
 import { CallQueue } from "../../models/queue.ts";
@@ -5,7 +6,6 @@ import { withoutThinking } from "../../models/reply.ts";
 import { CallError } from "../../models/transport.ts";
 import { UserError } from "../../platform/errors.ts";
 import { redact } from "../../platform/secrets.ts";
-import type { JobContext } from "../../review/progress.ts";
 import { imageUrl } from "../data/image-url.ts";
 import type { ChartQuestion } from "../types.ts";
 

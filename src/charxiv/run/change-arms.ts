@@ -1,9 +1,15 @@
 import { ARMS, type ArmName } from "../../captions/types.ts";
-import { armRequest, withinTokenLimit } from "../../capture/settings.ts";
-import type { Change } from "../../change/types.ts";
-import { checkArmsDiffer, planArms, withArmServers } from "../../review/arms.ts";
-import type { ArmOptions } from "../../review/options.ts";
-import type { ChartServer } from "./ask.ts";
+import { armRequest, type RequestFields, withinTokenLimit } from "../../capture/settings.ts";
+import { noChangeError, readChange } from "../../change/read-change.ts";
+import { groupName } from "../../change/summary.ts";
+import type { Group } from "../../change/types.ts";
+import { placeGroup } from "../../core/arms.ts";
+import { groupsToCompare } from "../../core/compared-groups.ts";
+import { runItems, type WorkItem } from "../../core/scheduler.ts";
+import { unreadObstacles } from "../../report/obstacles.ts";
+import { nameOption } from "../../spec/naming.ts";
+import { type WorkerSpec, workerFor } from "../../workers/kinds.ts";
+import { checkFree } from "../../workers/lease.ts";
 import type { Subjects } from "./subjects.ts";
 
 /** Small GPUs have been reported to stall under many requests at once. */
@@ -16,45 +22,68 @@ const IMAGE_FIELDS = new Set([
 const NO_SYSTEM_PROMPT =
   "RT-VLM's chat route does not use VLM_SYSTEM_PROMPT, so charts are asked without it and this check says nothing about it.";
 
-function imageFields({ arms }: Change, arm: ArmName): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(armRequest(arms, arm, 1)).filter(([name]) => IMAGE_FIELDS.has(name)));
+function imageFields(request: RequestFields): RequestFields {
+  return Object.fromEntries(Object.entries(request).filter(([name]) => IMAGE_FIELDS.has(name)));
+}
+
+/** A check asks one pair of servers, so it cannot pass for a group that would answer differently. */
+function uncheckedGroups(checked: Group, others: Group[]): string[] {
+  const asked = ({ arms }: Group): string =>
+    JSON.stringify(ARMS.map((arm) => [arms[arm].env, imageFields(armRequest(arms, arm))]));
+  const names = others.filter((group) => asked(group) !== asked(checked)).map(({ summary }) => groupName(summary));
+  const nextStep = `Check one profile at a time, with ${nameOption("profile")}.`;
+  return names.length > 0
+    ? [`Only ${groupName(checked.summary)} was asked, and not ${names.join("; ")}. ${nextStep}`]
+    : [];
 }
 
 /** The two arms of the change in the working tree, on the servers that a review would use. */
-export async function changeArms(options: ArmOptions & { evalBatchSize?: number }): Promise<Subjects> {
-  const arms = await planArms(options);
-  const { change, site } = arms;
-  checkArmsDiffer(change, options);
-  const { settings, baseCommit, files } = change.summary;
+export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
+  const change = await readChange(spec);
+  const [first, ...others] = groupsToCompare(change, spec);
+  if (!first) throw noChangeError(change.summary);
+  const worker = await workerFor(spec, first);
+  checkFree(worker);
+  const { group, arms } = placeGroup(first, worker);
+  const { settings, baseCommit, files } = group.summary;
   const unsent = settings.filter(
     ({ kind, name, serverName }) => kind === "request" && !IMAGE_FIELDS.has(serverName ?? name),
   );
   return {
     // HYP goes first, since it is the arm that may not start.
     arms: ["hyp", "ref"],
-    identity: [site.description, change.arms, baseCommit, files],
-    description: site.kind === "urls" ? site.description : `REF and HYP, one after the other, in ${site.description}`,
-    change: change.summary,
-    unsafe: arms.unsafe,
-    obstacles: site.obstacles,
+    identity: [worker.description, group.arms, baseCommit, files],
+    description: worker.standing ? worker.description : `REF and HYP, one after the other, in ${worker.description}`,
+    change: group.summary,
+    unsafe: [...group.unsafe, ...worker.unsafe],
+    obstacles: [
+      ...group.obstacles.filter((obstacle) => !first.obstacles.includes(obstacle)),
+      ...unreadObstacles(group.summary),
+      ...uncheckedGroups(first, others),
+    ],
     notes: [
       ...unsent.map(({ name }) => `A chart request has no ${name}, so this check says nothing about it.`),
-      ...(ARMS.some((arm) => change.arms[arm].env.VLM_SYSTEM_PROMPT) ? [NO_SYSTEM_PROMPT] : []),
+      ...(ARMS.some((arm) => arms[arm].intended.VLM_SYSTEM_PROMPT) ? [NO_SYSTEM_PROMPT] : []),
     ],
-    sideBySide: site.kind === "urls",
-    withServers: (work, job, allowUnsafe) =>
-      withArmServers({ ...arms, options: { ...options, allowUnsafe } }, job, "charxiv", (startArm) =>
-        work(async (arm): Promise<ChartServer> => {
-          const { url, model, simulated, env } = await startArm(arm);
-          return {
-            endpoint: { url: url.replace(/(\/v1)?\/*$/, "/v1"), apiKey: null, keySource: "the URL, as user:password@" },
-            model,
-            fields: withinTokenLimit(imageFields(change, arm), env),
-            preferred: {},
-            workers: options.evalBatchSize ?? RTVLM_WORKERS,
-            simulated,
+    withServers(sides, ask, job) {
+      const item = (side: ArmName): WorkItem => ({
+        worker,
+        arm: arms[side],
+        run({ url, model, simulated, env }, itemJob) {
+          const endpoint = {
+            url: url.replace(/(\/v1)?\/*$/, "/v1"),
+            apiKey: null,
+            keySource: "the URL, as user:password@",
           };
-        }),
-      ),
+          const fields = withinTokenLimit(imageFields(arms[side].request), env);
+          return ask(
+            side,
+            { endpoint, model, fields, preferred: {}, workers: spec.evalBatchSize ?? RTVLM_WORKERS, simulated },
+            itemJob,
+          );
+        },
+      });
+      return runItems(sides.map(item), spec, job, { stage: "charxiv", together: true });
+    },
   };
 }

@@ -1,14 +1,13 @@
-import { appendFileSync, existsSync, mkdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import type { ArmName } from "../../captions/types.ts";
 import { jsonOrNull } from "../../models/reply.ts";
 import { UserError } from "../../platform/errors.ts";
 import { readJson, readText, validate, writeJson } from "../../platform/files.ts";
 import { contentKey } from "../../platform/hash.ts";
-import { withLock } from "../../platform/lock.ts";
-import { listSubfolders, RunFolder } from "../../results/layout.ts";
-import { type RunChoice, resultsRoot } from "../../results/run-folder.ts";
+import { RunFolder } from "../../results/layout.ts";
+import { createRun, type RunChoice, runsOfKind } from "../../results/run-folder.ts";
 import type { ChartQuestion, ChartSet } from "../types.ts";
 
 const FORMAT_VERSION = 1;
@@ -16,8 +15,6 @@ const FOLDER_NAME = "charxiv";
 
 const record = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
-  /** Stands for the data and all that was asked of the servers. Answers are kept only while it is the same. */
-  identity: z.string(),
   data: z.string(),
   split: z.enum(["val", "test"]),
   limit: z.number().positive().nullable(),
@@ -30,12 +27,10 @@ const record = z.object({
   /** Changed settings that nothing has shown to take effect. */
   unverified: z.array(z.string()),
   notes: z.array(z.string()),
-  /** The folder of the review run that shows this check. */
-  review: z.string().nullable(),
+  /** The key of the change that it checks. A review of that change in the same run shows its result. */
+  change: z.string().nullable().default(null),
   /** Who graded, and at what cost, as a sentence. Null until then. */
   grading: z.string().nullable(),
-  /** False until the last run of it has ended in a report. */
-  finished: z.boolean(),
 });
 export type ChartRecord = z.infer<typeof record>;
 
@@ -45,47 +40,50 @@ function askedKey({ key, prompt }: ChartQuestion): string {
   return `${key} ${contentKey(prompt).slice(0, 8)}`;
 }
 
-/** The files of one chart check: `<run>/charxiv/`. The run folder may also hold a review. */
-export class ChartRun {
-  readonly folder: string;
-  private readonly recordFile: string;
+/** A chart check: a run of its own, in `<parent>/charxiv/`. The parent may be a review, or hold nothing else. */
+export class ChartRun extends RunFolder {
+  readonly parent = new RunFolder(dirname(this.path));
+  private readonly recordFile = join(this.path, "charxiv.json");
 
-  constructor(readonly run: RunFolder) {
-    this.folder = join(run.path, FOLDER_NAME);
-    this.recordFile = join(this.folder, "charxiv.json");
+  /** From the check's own folder, or the latest in a parent's. */
+  static at(folder: string): ChartRun {
+    if (new ChartRun(folder).exists()) return new ChartRun(folder);
+    const inside = ChartRun.list({ resultsRoot: dirname(folder) }).find(
+      ({ parent }) => parent.path === resolve(folder),
+    );
+    return inside ?? ChartRun.firstIn(new RunFolder(folder));
   }
 
-  /** From the check's own folder, or its run's. */
-  static at(folder: string): ChartRun {
-    const inRun = new ChartRun(new RunFolder(folder));
-    return inRun.exists() || basename(folder) !== FOLDER_NAME ? inRun : new ChartRun(new RunFolder(join(folder, "..")));
+  static firstIn(parent: RunFolder): ChartRun {
+    return new ChartRun(join(parent.path, FOLDER_NAME));
+  }
+
+  /** Claims a folder that no other check has. */
+  static addTo(parent: RunFolder): ChartRun {
+    return new ChartRun(createRun({ resultsRoot: parent.path, desc: FOLDER_NAME }).path);
   }
 
   /** The last changed first. */
   static list(choice: RunChoice): ChartRun[] {
-    const root = resultsRoot(choice);
-    return listSubfolders(root)
-      .map((name) => new ChartRun(new RunFolder(join(root, name))))
-      .filter((check) => check.exists())
-      .sort((a, b) => statSync(b.recordFile).mtimeMs - statSync(a.recordFile).mtimeMs);
+    return runsOfKind(choice, "charts").map(({ run }) => new ChartRun(run.path));
   }
 
-  exists(): boolean {
+  override exists(): boolean {
     return existsSync(this.recordFile);
   }
 
   read(): ChartRecord {
     if (!this.exists())
-      throw new UserError(`${this.run.path} holds no chart check.`, 'Start one with "caption-review charxiv run".');
+      throw new UserError(`${this.parent.path} holds no chart check.`, 'Start one with "caption-review charxiv run".');
     const stored = readJson(this.recordFile, z.looseObject({ formatVersion: z.int() }));
     if (stored.formatVersion > FORMAT_VERSION) {
-      const cause = `The chart check of ${this.run.name} is stored in format version ${stored.formatVersion}, which this release cannot read.`;
+      const cause = `The chart check of ${this.parent.name} is stored in format version ${stored.formatVersion}, which this release cannot read.`;
       throw new UserError(cause, "Update Caption Review.");
     }
     return validate(record, stored, this.recordFile);
   }
 
-  create({ path, split }: ChartSet, fields: Pick<ChartRecord, "identity" | "paired"> & Partial<ChartRecord>): void {
+  create({ path, split }: ChartSet, fields: Pick<ChartRecord, "paired"> & Partial<ChartRecord>): void {
     const blank = {
       limit: null,
       imported: false,
@@ -95,7 +93,7 @@ export class ChartRun {
       unverified: [],
       notes: [],
     };
-    const pending = { review: null, grading: null, finished: false };
+    const pending = { change: null, grading: null };
     const created: ChartRecord = { formatVersion: FORMAT_VERSION, data: path, split, ...blank, ...pending, ...fields };
     writeJson(this.recordFile, created);
   }
@@ -104,24 +102,18 @@ export class ChartRun {
     writeJson(this.recordFile, { ...this.read(), ...fields });
   }
 
-  withLock<T>(work: () => Promise<T>): Promise<T> {
-    const busy = (): UserError =>
-      new UserError(`Another process is writing the chart check of ${this.run.name}.`, "Wait for it, or cancel it.");
-    return withLock(join(this.folder, ".lock"), busy, work);
-  }
-
   /** Where an arm's official files lie. */
   armFolder(arm: ArmName, paired: boolean): string {
-    return paired ? join(this.folder, arm) : this.folder;
+    return paired ? join(this.path, arm) : this.path;
   }
 
   private journal(arm: ArmName): string {
-    return join(this.folder, `responses-${arm}.jsonl`);
+    return join(this.path, `responses-${arm}.jsonl`);
   }
 
   /** Each line opens with its own line break, so one that a kill cut short spoils no other. */
   keepResponse(arm: ArmName, question: ChartQuestion, response: string): void {
-    mkdirSync(this.folder, { recursive: true });
+    mkdirSync(this.path, { recursive: true });
     appendFileSync(this.journal(arm), `\n${JSON.stringify({ asked: askedKey(question), response })}`);
   }
 

@@ -1,7 +1,8 @@
 import { ARMS } from "../../captions/types.ts";
+import type { JobContext } from "../../core/job.ts";
+import { inRun } from "../../core/lifecycle.ts";
 import type { Model } from "../../models/types.ts";
 import { createRun, type RunChoice } from "../../results/run-folder.ts";
-import type { JobContext } from "../../review/progress.ts";
 import { counted } from "../../score/wording.ts";
 import { readChartSet } from "../data/chart-set.ts";
 import { gradeSheets } from "../grade/grade-sheets.ts";
@@ -11,7 +12,7 @@ import { reportOnRun, sheetsOf } from "../report/open-check.ts";
 import type { ChartReport } from "../report/types.ts";
 import type { ChartSet } from "../types.ts";
 import { ChartRun } from "./chart-run.ts";
-import { joinReview } from "./review-link.ts";
+import { storeResult } from "./result.ts";
 
 function describeGrading(judge: Model | null): string {
   if (!judge) return "Graded by rules alone, with no model judge.";
@@ -21,7 +22,7 @@ function describeGrading(judge: Model | null): string {
   return `Graded by rules and ${judge.name}: ${counted(calls, "call")}, ${cachedCalls} cached, ${tokens}.`;
 }
 
-/** Grades the kept responses, writes the official files and joins the review. The caller holds the check's lock. */
+/** Grades the kept responses, and writes the official files and the result. The caller holds the check's lock. */
 export async function gradeCheck(
   check: ChartRun,
   set: ChartSet,
@@ -48,12 +49,9 @@ export async function gradeCheck(
     );
   for (const { arm, sheet } of arms)
     writeOfficialFiles(check.armFolder(arm, record.paired), set.split, questions, sheet);
-  check.update({
-    grading: set.split === "val" ? describeGrading(judge) : null,
-    finished: true,
-  });
+  check.update({ grading: set.split === "val" ? describeGrading(judge) : null });
   const report = reportOnRun(check, buildQuestions(set.charts), sheets);
-  if (record.review) await joinReview(record.review, report, job);
+  storeResult(check, report, job);
   return report;
 }
 
@@ -66,8 +64,11 @@ export async function regradeCheck(
 ): Promise<ChartReport> {
   const record = check.read();
   const set = await readChartSet(data ?? record.data, record.split);
-  job.emit({ type: "run", folder: check.folder });
-  return check.withLock(() => gradeCheck(check, set, judge, job));
+  job.emit({ type: "run", folder: check.path });
+  return inRun(
+    { claimRun: () => check, manifest: { kind: "charts" }, work: () => gradeCheck(check, set, judge, job) },
+    job,
+  );
 }
 
 /** Makes a check of official `gen` files: one model's, or REF's and HYP's. */
@@ -79,7 +80,7 @@ export function importResponses(
 ): ChartRun {
   const questions = buildQuestions(set.charts);
   const sheets = { ref: readGenFile(refFile, questions), hyp: hypFile ? readGenFile(hypFile, questions) : null };
-  const check = new ChartRun(createRun(choice, "charxiv"));
+  const check = ChartRun.firstIn(createRun(choice, "charxiv"));
   for (const arm of ARMS) {
     for (const question of questions) {
       const response = sheets[arm]?.responses.get(question.key);
@@ -87,6 +88,6 @@ export function importResponses(
     }
   }
   const models = { ref: sheets.ref.model, hyp: sheets.hyp?.model };
-  check.create(set, { identity: "imported", imported: true, paired: sheets.hyp !== null, models });
+  check.create(set, { imported: true, paired: sheets.hyp !== null, models });
   return check;
 }

@@ -1,8 +1,11 @@
 import { ARMS, type ArmName } from "../../captions/types.ts";
 import type { ChangeSummary } from "../../change/types.ts";
+import type { JobContext } from "../../core/job.ts";
+import { allOrNone } from "../../core/scheduler.ts";
 import { findEndpoint } from "../../models/endpoint.ts";
 import { UserError } from "../../platform/errors.ts";
-import type { JobContext } from "../../review/progress.ts";
+import { nameOption } from "../../spec/naming.ts";
+import type { Spec } from "../../spec/options.ts";
 import type { ChartServer } from "./ask.ts";
 
 const KEY_VARIABLE = "CAPTION_REVIEW_MODEL_KEY";
@@ -23,27 +26,22 @@ export interface Subjects {
   unsafe: string[];
   obstacles: string[];
   notes: string[];
-  /** Both arms' servers can run at once. */
-  sideBySide: boolean;
-  withServers(
-    work: (start: (arm: ArmName) => Promise<ChartServer>) => Promise<void>,
-    job: JobContext,
-    allowUnsafe: boolean,
-  ): Promise<void>;
+  /** Gives each of these arms its server, for as long as `ask` goes on. */
+  withServers(arms: ArmName[], ask: Ask, job: JobContext): Promise<void>;
 }
 
-export interface ModelOptions {
-  model?: string;
-  apiUrl?: string;
-  apiKey?: string;
-  evalBatchSize?: number;
-}
+type Ask = (arm: ArmName, server: ChartServer, job: JobContext) => Promise<void>;
 
-const PLAIN = { change: null, unsafe: [], obstacles: [], notes: [], sideBySide: true };
+const PLAIN = { change: null, unsafe: [], obstacles: [], notes: [] };
 
-export function singleModel({ model, apiUrl, apiKey, evalBatchSize }: ModelOptions): Subjects {
-  if (!model) throw new UserError("No model is named.", "Add --model, with an id that the server lists at /v1/models.");
-  if (!apiUrl) throw new UserError("No server is named.", "Add --api-url, such as http://localhost:8000/v1.");
+export function singleModel({ model, apiUrl, apiKey, evalBatchSize }: Spec): Subjects {
+  if (!model)
+    throw new UserError(
+      "No model is named.",
+      `Add ${nameOption("model")}, with an id that the server lists at /v1/models.`,
+    );
+  if (!apiUrl)
+    throw new UserError("No server is named.", `Add ${nameOption("apiUrl")}, such as http://localhost:8000/v1.`);
   const ownKey = { value: apiKey ?? process.env[KEY_VARIABLE], source: `--api-key or ${KEY_VARIABLE}` };
   const endpoint = findEndpoint("openai", apiUrl, ownKey);
   const server = {
@@ -59,7 +57,7 @@ export function singleModel({ model, apiUrl, apiKey, evalBatchSize }: ModelOptio
     arms: ["ref"],
     description: `${model} at ${new URL(endpoint.url).host}`,
     identity: [endpoint.url, model],
-    withServers: (work) => work(async () => server),
+    withServers: (_arms, ask, job) => ask("ref", server, job),
   };
 }
 
@@ -71,7 +69,7 @@ export function demoPair(): Subjects {
     description: "two simulators on this machine",
     identity: DEMO_CHANGE,
     notes: [`HYP lowers the frame size to ${DEMO_CHANGE.VLM_INPUT_WIDTH} by ${DEMO_CHANGE.VLM_INPUT_HEIGHT}.`],
-    async withServers(work, job) {
+    async withServers(arms, ask, job) {
       const { startSimulator } = await import("../../simulator/simulator.ts");
       const { RtvlmClient } = await import("../../capture/client.ts");
       const simulators = { ref: await startSimulator(), hyp: await startSimulator(DEMO_CHANGE) };
@@ -88,7 +86,8 @@ export function demoPair(): Subjects {
           simulated: true,
         };
       };
-      await work(start).finally(() => Promise.all(ARMS.map((arm) => simulators[arm].stop())));
+      const turns = arms.map((arm) => async (linked: JobContext) => ask(arm, await start(arm), linked));
+      await allOrNone(job, turns).finally(() => Promise.all(ARMS.map((arm) => simulators[arm].stop())));
     },
   };
 }

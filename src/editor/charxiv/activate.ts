@@ -4,11 +4,11 @@ import * as z from "zod";
 import type { ChartCalls, ChartTarget } from "../../../webview/charxiv/messages.ts";
 import type { Editor } from "../editor.ts";
 import { Panels } from "../panel.ts";
-import { setting } from "../settings.ts";
+import { readSettings } from "../settings.ts";
 import { checkCharts } from "./check-charts.ts";
 
 async function pickCheck({ engine }: Editor): Promise<string | undefined> {
-  const checks = await engine.call("listChartChecks", { resultsRoot: setting("resultsRoot") });
+  const checks = await engine.call("listChartChecks", readSettings("resultsRoot"));
   const items = [...checks.map(({ name, folder }) => ({ label: name, folder })), { label: "Browse...", folder: null }];
   const picked = await vscode.window.showQuickPick(items, { title: "Open Chart Check", ignoreFocusOut: true });
   if (picked?.folder !== null) return picked?.folder;

@@ -1,13 +1,12 @@
 import * as vscode from "vscode";
-import type { CheckOutline } from "../../charxiv/run/outline.ts";
+import type { Spec } from "../../spec/options.ts";
+import { askToStart } from "../consent.ts";
 import type { Editor } from "../editor.ts";
-import { type JobRequest, requireTrust } from "../jobs.ts";
-import { flags, judgeArgs, resultsRootArgs, serverArgs, setting } from "../settings.ts";
+import { requireTrust } from "../jobs.ts";
 
 const PICK = { title: "Check Chart Reading", ignoreFocusOut: true };
+const OWN_COPY = "Use My Copy...";
 const LAST_MODEL = "charxiv.model";
-
-type Request = Pick<JobRequest, "args" | "env">;
 
 const SUBJECTS = [
   { label: "This change", description: "REF against HYP, on the servers that a review uses", subject: "change" },
@@ -16,12 +15,12 @@ const SUBJECTS = [
 ] as const;
 
 const SIZES = [
-  { label: "All questions", description: "5,000, enough to rule out a loss of 3 points", args: [] },
-  { label: "A fifth", description: "1,000, which shows a larger loss", args: ["--limit=0.2"] },
-  { label: "The demo charts", description: "200, with no download", args: ["--data=demo"] },
+  { label: "All questions", description: "5,000, enough to rule out a loss of 3 points", spec: {} },
+  { label: "A fifth", description: "1,000, which shows a larger loss", spec: { limit: 0.2 } },
+  { label: "The demo charts", description: "200, with no download", spec: { data: "demo" } },
 ];
 
-async function askForModel({ context }: Editor): Promise<Request | undefined> {
+async function askForModel({ context }: Editor): Promise<Spec | undefined> {
   const last = context.globalState.get<{ url: string; model: string }>(LAST_MODEL);
   const ask = (title: string, options: vscode.InputBoxOptions): Thenable<string | undefined> =>
     vscode.window.showInputBox({ title, ignoreFocusOut: true, ...options });
@@ -39,65 +38,44 @@ async function askForModel({ context }: Editor): Promise<Request | undefined> {
   });
   if (key === undefined) return;
   await context.globalState.update(LAST_MODEL, { url, model });
-  return { args: flags({ "api-url": url, model: model.trim() }), env: { CAPTION_REVIEW_MODEL_KEY: key } };
+  return { apiUrl: url.trim(), model: model.trim(), apiKey: key };
 }
 
-/** The request with the consent that was given, or nothing where the user backs out. */
-async function confirmed(editor: Editor, request: Request): Promise<Request | undefined> {
-  const outline = await editor.jobs.run<CheckOutline>({
-    ...request,
-    title: "Planning",
-    args: [...request.args, "--plan"],
-  });
-  if (!outline) return;
-  const start = outline.download ? "Download and Start" : "Start";
-  const choices = outline.download ? [start, "Use My Copy..."] : [start];
-  const ask = outline.unsafe.length > 0 ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  const choice = await ask("Start the chart check?", { modal: true, detail: outline.lines.join("\n") }, ...choices);
-  if (!choice) return;
-  if (choice === start) {
-    const consent = [
-      ...(outline.download ? ["--download"] : []),
-      ...(outline.unsafe.length > 0 ? ["--allow-unsafe"] : []),
-    ];
-    return { ...request, args: [...request.args, ...consent] };
-  }
-  const [folder] =
-    (await vscode.window.showOpenDialog({
-      title: "CharXiv's folder",
-      canSelectFiles: false,
-      canSelectFolders: true,
-    })) ?? [];
-  if (!folder) return;
-  const result = await confirmed(editor, { ...request, args: [...request.args, ...flags({ data: folder.fsPath })] });
-  if (result) await vscode.workspace.getConfiguration("captionReview").update("charxivData", folder.fsPath, true);
-  return result;
-}
-
-async function chooseRequest(editor: Editor): Promise<Request | undefined> {
-  const command = ["charxiv", "run", ...resultsRootArgs()];
+async function chooseCheck(editor: Editor): Promise<Spec | undefined> {
   const picked = await vscode.window.showQuickPick(SUBJECTS, PICK);
   if (!picked) return;
-  if (picked.subject === "demo") return { args: [...command, "--demo"] };
-  const subject = picked.subject === "model" ? await askForModel(editor) : { args: serverArgs() };
+  if (picked.subject === "demo") return { demo: true, judge: "offline", yes: true };
+  const subject = picked.subject === "model" ? await askForModel(editor) : {};
   const size = subject && (await vscode.window.showQuickPick(SIZES, { ...PICK, placeHolder: "Which questions?" }));
-  if (!size) return;
-  const args = [...command, ...subject.args, ...judgeArgs(), ...flags({ data: setting("charxivData") }), ...size.args];
-  return confirmed(editor, { ...subject, args });
+  return size && { ...subject, ...size.spec };
+}
+
+async function runCheck(editor: Editor, spec: Spec): Promise<string | undefined> {
+  let folder: string | undefined;
+  let choice: string | undefined;
+  const finished = await editor.jobs.finish({
+    title: "Checking charts",
+    command: "charxiv run",
+    spec,
+    onEvent(event) {
+      if (event.type === "run") folder = event.folder;
+    },
+    async agree(plan, needsConsent) {
+      choice = await askToStart(plan, needsConsent, ...("download" in plan && plan.download ? [OWN_COPY] : []));
+      return choice === "start";
+    },
+  });
+  if (choice !== OWN_COPY) return finished ? folder : undefined;
+  const dialog = { title: "CharXiv's folder", canSelectFiles: false, canSelectFolders: true };
+  const data = (await vscode.window.showOpenDialog(dialog))?.[0]?.fsPath;
+  const checked = data && (await runCheck(editor, { ...spec, data }));
+  if (checked) await vscode.workspace.getConfiguration("captionReview").update("charxivData", data, true);
+  return checked;
 }
 
 /** Asks what to check and runs it, taking up an unfinished check. Resolves to its folder. */
 export async function checkCharts(editor: Editor): Promise<string | undefined> {
   requireTrust();
-  const request = await chooseRequest(editor);
-  if (!request) return;
-  let folder: string | undefined;
-  const finished = await editor.jobs.finish({
-    ...request,
-    title: "Checking charts",
-    onEvent(event) {
-      if (event.type === "run") folder = event.folder;
-    },
-  });
-  return finished ? folder : undefined;
+  const spec = await chooseCheck(editor);
+  return spec && runCheck(editor, spec);
 }

@@ -22,9 +22,9 @@ async function open(folder: string): Promise<Opened> {
 export const chartCalls = {
   async listChartChecks({ resultsRoot }: { resultsRoot?: string }): Promise<{ name: string; folder: string }[]> {
     const { ChartRun } = await import("../../charxiv/run/chart-run.ts");
-    return ChartRun.list({ resultsRoot: resultsRoot ?? process.env.RESULTS_ROOT }).map(({ run, folder }) => ({
-      name: run.name,
-      folder,
+    return ChartRun.list({ resultsRoot: resultsRoot ?? process.env.RESULTS_ROOT }).map(({ parent, path }) => ({
+      name: parent.name,
+      folder: path,
     }));
   },
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { isNothingToReview } from "../../../webview/review/outline.ts";
 import { capitalised, signed } from "../../score/wording.ts";
 import type { Editor } from "../editor.ts";
 import type { Changes } from "./changes.ts";
@@ -28,7 +29,7 @@ function marksOf(changes: Changes): Mark[] {
 function reportCommand({ folder, result, stale }: LineReview): vscode.Command {
   const open = { command: "captionReview.openReport", arguments: [{ folder }] };
   if (!result) return { ...open, title: "$(loading~spin) Reviewing", tooltip: "Open the report" };
-  const verdict = capitalised(result.verdict);
+  const verdict = isNothingToReview(result) ? "Nothing to review" : capitalised(result.verdict);
   if (stale)
     return {
       ...open,
@@ -39,21 +40,31 @@ function reportCommand({ folder, result, stale }: LineReview): vscode.Command {
   return { ...open, title: `$(${VERDICT_ICONS[result.verdict][0]}) ${verdict}${delta}`, tooltip: result.headline };
 }
 
-function commandsOf({ review, repository, profile }: Mark): [vscode.Command, ...vscode.Command[]] {
+function commandsOf({ review, repository }: Mark): [vscode.Command, ...vscode.Command[]] {
   const start = {
     title: "$(play) Review this change",
     tooltip: "Find out whether this change makes captions worse",
     command: "captionReview.review",
-    arguments: [{ repository, profile }],
+    arguments: [{ repository }],
   };
   if (!review) return [start];
-  return review.stale && review.result ? [reportCommand(review), start] : [reportCommand(review)];
+  const report = reportCommand(review);
+  if (!review.result) return [report];
+  if (review.stale) return [report, start];
+  return review.note
+    ? [report, { ...report, title: `This line: ${review.note}`, tooltip: "The report says why" }]
+    : [report];
 }
 
 function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[] {
   const here = marks.filter(({ uri }) => uri.toString() === document.uri.toString());
   const continuesBlock = (mark: Mark): boolean =>
-    here.some((above) => above.line === mark.line - 1 && above.review?.folder === mark.review?.folder);
+    here.some(
+      (above) =>
+        above.line === mark.line - 1 &&
+        above.review?.folder === mark.review?.folder &&
+        above.review?.note === mark.review?.note,
+    );
   return here
     .filter((mark) => !continuesBlock(mark))
     .flatMap((mark) => {

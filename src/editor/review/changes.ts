@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { describeError } from "../../platform/errors.ts";
 import type { Editor } from "../editor.ts";
-import { setting, workspacePaths } from "../settings.ts";
+import { readSettings, workspacePaths } from "../settings.ts";
 import type { PendingChange } from "./run-entry.ts";
 import type { Runs } from "./runs.ts";
 
@@ -54,7 +54,7 @@ export class Changes {
 
   read(folder: string): Promise<PendingChange | null> {
     const runs = this.runs.all.map((run) => run.folder);
-    return this.editor.engine.call("pendingChange", { folder, base: setting("base"), runs });
+    return this.editor.engine.call("pendingChange", { folder, ...readSettings("base"), runs });
   }
 
   private async refresh(): Promise<void> {

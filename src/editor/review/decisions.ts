@@ -3,7 +3,7 @@ import type { ChunkAddress, ItemAddress } from "../../../webview/review/messages
 import { formatSpan } from "../../captions/times.ts";
 import type { Item } from "../../judge/judgement.ts";
 import type { ChunkDetail } from "../../report/detail-types.ts";
-import type { ReviewerDecision } from "../../results/types.ts";
+import type { ReviewerDecision } from "../../results/records.ts";
 
 function askNote(title: string): Thenable<string | undefined> {
   return vscode.window.showInputBox({

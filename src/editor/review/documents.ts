@@ -15,6 +15,7 @@ const recipe = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("caption"),
     folder: text,
+    group: z.int().optional(),
     scene: text,
     id: z.int(),
     repeat: z.int(),
@@ -59,12 +60,12 @@ export async function showConfigDiff(
 }
 
 export async function showCaptionDiff(
-  folder: string,
+  { folder, group }: { folder: string; group?: number },
   chunk: ChunkAddress,
   viewColumn: vscode.ViewColumn,
 ): Promise<void> {
   const sides = (["ref", "hyp"] as const).map((arm) =>
-    address(`${arm}.txt`, { kind: "caption", folder, ...chunk, arm }),
+    address(`${arm}.txt`, { kind: "caption", folder, group, ...chunk, arm }),
   );
   const title = `${chunk.scene}, chunk ${chunk.id} (REF ↔ HYP)`;
   await vscode.commands.executeCommand("vscode.diff", ...sides, title, { viewColumn });

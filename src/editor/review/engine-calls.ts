@@ -4,13 +4,14 @@ import { staleFiles } from "../../change/stale.ts";
 import { UserError } from "../../platform/errors.ts";
 import { writeText } from "../../platform/files.ts";
 import type { ChunkDetail } from "../../report/detail-types.ts";
+import { shownGroup } from "../../report/open-run.ts";
 import { describeFrameComparison } from "../../report/sentences.ts";
 import { RunFolder } from "../../results/layout.ts";
+import type { ReviewerDecision } from "../../results/records.ts";
 import { resultsRoot } from "../../results/run-folder.ts";
-import type { ReviewerDecision } from "../../results/types.ts";
 import { capitalised } from "../../score/wording.ts";
 import { currentRun, type RunChoice, shownRun } from "./engine/opened-runs.ts";
-import { entryOf, listEntries, runsIn, storedResult, takeOpenRequest } from "./engine/run-list.ts";
+import { entryOf, listEntries, runsIn, takeOpenRequest } from "./engine/run-list.ts";
 import type { PendingChange, RunEntry } from "./run-entry.ts";
 
 interface RunSurvey {
@@ -39,14 +40,16 @@ export const reviewCalls = {
   async overview(choice: RunChoice): Promise<Overview> {
     const run = new RunFolder(choice.folder);
     if (!run.exists()) throw new UserError(`There is no run at ${run.path}.`, "It may have been moved or deleted.");
-    const { running, kind, change } = entryOf(run);
+    const { status, kind, change, failure } = entryOf(run);
+    const running = status === "running";
     const opened = await currentRun(choice).catch((error) => (running ? null : Promise.reject(error)));
     return {
       outline: opened && outlineOf(opened.report),
       running,
       staleFiles: change && kind === "review" ? staleFiles(change) : [],
       kind,
-      finished: kind === null || storedResult(run) !== null,
+      finished: status === "finished",
+      failure,
     };
   },
 
@@ -70,9 +73,9 @@ export const reviewCalls = {
     return (await shownRun(input)).chunkDetail(input.scene, input.id, input.repeat);
   },
 
-  async recordDecision({ folder, judge, decision }: RunChoice & { decision: ReviewerDecision }): Promise<void> {
+  async recordDecision({ folder, judge, group, decision }: RunChoice & { decision: ReviewerDecision }): Promise<void> {
     const { recordDecision } = await import("../../review/decisions.ts");
-    await recordDecision(new RunFolder(folder), decision, { judge });
+    await recordDecision(new RunFolder(folder), decision, { judge, group });
   },
 
   async pullRequestComment(choice: RunChoice): Promise<string> {
@@ -87,15 +90,13 @@ export const reviewCalls = {
 
   /** REF against HYP or, with `against`, the two runs' HYP. */
   async compareFrames({
-    folder,
     against,
-  }: {
-    folder: string;
-    against?: string;
-  }): Promise<{ result: string; lines: string[] }> {
+    ...choice
+  }: RunChoice & { against?: string }): Promise<{ result: string; lines: string[] }> {
+    const run = new RunFolder(choice.folder).group(await shownGroup(new RunFolder(choice.folder), choice));
     const { compareArms } = await import("../../report/frame-neutrality.ts");
-    const other = { run: new RunFolder(against ?? folder), arm: against ? "hyp" : "ref" } as const;
-    const { result, scenes } = await compareArms({ run: new RunFolder(folder), arm: "hyp" }, other);
+    const other = { run: against ? new RunFolder(against) : run, arm: against ? "hyp" : "ref" } as const;
+    const { result, scenes } = await compareArms({ run, arm: "hyp" }, other);
     return {
       result:
         result === "different"

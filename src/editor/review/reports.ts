@@ -5,7 +5,7 @@ import * as z from "zod";
 import { OVERRULABLE, type ReviewCalls, type ReviewTarget, RUN_COMMANDS } from "../../../webview/review/messages.ts";
 import type { ChangeSummary, Source } from "../../change/types.ts";
 import { UserError } from "../../platform/errors.ts";
-import type { ReviewerDecision } from "../../results/types.ts";
+import type { ReviewerDecision } from "../../results/records.ts";
 import type { Editor } from "../editor.ts";
 import type { Handlers } from "../handlers.ts";
 import { requireTrust } from "../jobs.ts";
@@ -27,6 +27,7 @@ const target = z.object({
   folder: text,
   judge: text.optional(),
   baseline: text.optional(),
+  group: whole.optional(),
   place: z.object({ scene: text, chunk: whole.optional(), repeat: whole.optional() }).optional(),
 });
 
@@ -55,17 +56,17 @@ export class Reports {
 
   /** Opens a run's report, beside its config diff where there is one. */
   async show(run: RunArgument): Promise<void> {
-    const { folder, judge, baseline, place } = { ...this.shown(run.folder), place: undefined, ...run };
+    const { folder, judge, baseline, group, place } = { ...this.shown(run.folder), place: undefined, ...run };
     const isNew = !this.shown(folder);
     // The run is read while the tab starts. The view asks again, and shows any failure.
-    this.editor.engine.call("overview", { folder, judge, baseline }).catch(() => {});
+    this.editor.engine.call("overview", { folder, judge, baseline, group }).catch(() => {});
     if (!this.runs.find(folder)) await this.runs.refresh();
     const change = this.runs.find(folder)?.change;
-    const source = change?.settings.find((setting) => setting.source)?.source;
+    const source = change && [...change.settings, ...change.unread].find((edit) => edit.source)?.source;
     const besideDiff = isNew && change && source && this.hasFile(folder, change, source);
     if (besideDiff) await showConfigDiff(change, source, { viewColumn: vscode.ViewColumn.One });
     this.panels.show(
-      { view: "report", folder, judge, baseline, place },
+      { view: "report", folder, judge, baseline, group, place },
       besideDiff ? vscode.ViewColumn.Two : undefined,
     );
   }
@@ -76,8 +77,8 @@ export class Reports {
     if (!folder) await this.runs.refresh();
     const chosen = folder ?? (await pickRun(this.runs.all, title))?.folder;
     if (!chosen) return;
-    const { judge, baseline } = this.shown(chosen) ?? {};
-    return { folder: chosen, judge, baseline };
+    const { judge, baseline, group } = this.shown(chosen) ?? {};
+    return { folder: chosen, judge, baseline, group };
   }
 
   private shown(folder: string): ReviewTarget | undefined {
@@ -142,20 +143,19 @@ export class Reports {
     };
     return {
       runCommand: action(z.object({ command: z.enum(RUN_COMMANDS) }), (input) => command(input.command, { folder })),
-      reviewAgain: action(nothing, () => {
-        const { repository, profile } = this.changeOf(folder);
-        return command("review", { repository, profile });
-      }),
+      reviewAgain: action(z.object({ set: text.optional() }), ({ set }) =>
+        command("review", { repository: this.changeOf(folder).repository, set }),
+      ),
+      attest: action(z.object({ name: text }), ({ name }) => command("attest", { folder, name })),
       showJudge: action(z.object({ judge: text }), ({ judge }) => this.show({ folder, judge })),
-      openSetting: action(z.object({ index: whole }), ({ index }) => {
-        const change = this.changeOf(folder);
-        const source = change.settings[index]?.source;
-        return source && showConfigDiff(change, source, { viewColumn: beside() });
-      }),
+      showGroup: action(z.object({ group: whole }), ({ group }) => this.show({ folder, group })),
+      openConfigLine: action(z.object({ file: text, line: whole }), (source) =>
+        showConfigDiff(this.changeOf(folder), source, { viewColumn: beside() }),
+      ),
       openChartCheck: action(nothing, async () =>
         command("openChartCheck", (await engine.call("overview", panel.target)).outline?.charts?.folder),
       ),
-      openTextDiff: action(chunk, (input) => showCaptionDiff(folder, input, beside())),
+      openTextDiff: action(chunk, (input) => showCaptionDiff(panel.target, input, beside())),
       openLogLine: action(chunk.extend({ arm, line: whole }), async (input) => {
         const { logFile } = (await engine.call("chunkDetail", { ...panel.target, ...input }))[input.arm];
         return logFile && showLogLine(logFile, input.line, beside());

@@ -1,11 +1,12 @@
 import type { ChangeSummary, Source } from "../../change/types.ts";
-import type { Manifest } from "../../results/types.ts";
+import type { Manifest } from "../../results/manifest-schema.ts";
 import type { Verdict } from "../../score/types.ts";
 
 export interface RunResult {
   verdict: Verdict;
   headline: string;
   delta: number | null;
+  chunks: number;
 }
 
 /** What is known of a run without scoring it. */
@@ -15,8 +16,11 @@ export interface RunEntry {
   /** Null for a folder made by the reference scripts. */
   kind: Manifest["kind"] | null;
   createdAt: string;
-  running: boolean;
+  status: Manifest["status"];
+  /** Why the run failed. */
+  failure: string | null;
   result: RunResult | null;
+  /** Of all groups together. */
   change: ChangeSummary | null;
   /** Why the run cannot be read. */
   problem: string | null;
@@ -29,11 +33,12 @@ export interface LineReview {
   /** Null while the review goes on. */
   result: RunResult | null;
   stale: boolean;
+  /** What became of this line, where it was not simply applied. */
+  note: string | null;
 }
 
 export interface ChangedLine extends Source {
   name: string;
-  profile: string | null;
   review: LineReview | null;
 }
 
@@ -41,6 +46,4 @@ export interface ChangedLine extends Source {
 export interface PendingChange {
   repository: string;
   lines: ChangedLine[];
-  /** With more than one, the reviewer must choose. */
-  profiles: string[];
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { SceneOutline } from "../../../webview/review/messages.ts";
+import type { GroupResult } from "../../report/types.ts";
 import { counted, formatInterval, signed } from "../../score/wording.ts";
 import type { Editor } from "../editor.ts";
 import { runIcon, runState, verdictIcon } from "./looks.ts";
@@ -7,7 +8,11 @@ import type { RunEntry } from "./run-entry.ts";
 import type { Runs } from "./runs.ts";
 
 /** Each row names its run by `folder`, which is all that commands need. */
-type Row = { folder: string; run: RunEntry } | { folder: string; name: string; scene: SceneOutline | null };
+type Row = { folder: string; group?: number } & (
+  | { run: RunEntry }
+  | { result: GroupResult }
+  | { name: string; scene: SceneOutline | null }
+);
 
 export class RunsTree implements vscode.TreeDataProvider<Row> {
   private readonly changed = new vscode.EventEmitter<void>();
@@ -28,34 +33,54 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
 
   async getChildren(parent?: Row): Promise<Row[]> {
     if (!parent) return this.runs.all.flatMap((run) => (run.kind === "index" ? [] : { folder: run.folder, run }));
-    const { folder } = parent;
+    const { folder, group } = parent;
     // The run's report says why it cannot be read.
-    const outline = (await this.editor.engine.call("overview", { folder }).catch(() => null))?.outline;
+    const { outline, finished } =
+      (await this.editor.engine.call("overview", { folder, group }).catch(() => null)) ?? {};
+    if (!group && finished && outline && outline.groups.length > 1) {
+      return outline.groups.map((result) => ({ folder, group: result.number, result }));
+    }
     return [
-      ...(outline?.scenes.map((scene) => ({ folder, name: scene.name, scene })) ?? []),
+      ...(outline?.scenes.map((scene) => ({ folder, group, name: scene.name, scene })) ?? []),
       ...(outline?.pendingScenes.map((name) => ({ folder, name, scene: null })) ?? []),
     ];
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    const { folder } = row;
+    const { folder, group } = row;
     const open = (place?: { scene: string }): vscode.Command => ({
       title: "Open Report",
       command: "captionReview.openReport",
-      arguments: [{ folder, place }],
+      arguments: [{ folder, group, place }],
     });
     if ("run" in row) {
       const { run } = row;
       const captured = run.kind === "review" || run.kind === "noise-floor";
-      const traits = [run.running ? "running" : "idle", captured && "captured", !this.runs.isOwn(folder) && "added"];
+      const traits = [
+        run.status === "running" ? "running" : "idle",
+        captured && "captured",
+        !this.runs.isOwn(folder) && "added",
+      ];
       return {
         id: folder,
         label: run.name,
         description: runState(run),
-        tooltip: [run.problem ?? (!run.running && run.result?.headline), folder].filter(Boolean).join("\n"),
+        tooltip: [run.problem ?? run.failure ?? run.result?.headline, folder].filter(Boolean).join("\n"),
         iconPath: runIcon(run),
         contextValue: traits.filter(Boolean).join(" "),
         collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+        command: open(),
+      };
+    }
+    if ("result" in row) {
+      const { name, verdict, headline } = row.result;
+      const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
+      return {
+        label: name,
+        description: verdict,
+        tooltip: headline,
+        iconPath: verdictIcon(verdict),
+        collapsibleState,
         command: open(),
       };
     }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { describeError } from "../../platform/errors.ts";
 import type { Editor } from "../editor.ts";
-import { setting, userPath, workspacePaths } from "../settings.ts";
+import { readSettings, userPath, workspacePaths } from "../settings.ts";
 import type { RunEntry } from "./run-entry.ts";
 
 // Polling also notices a killed run and works on network drives; a file watcher does neither.
@@ -51,7 +51,7 @@ export class Runs {
   async refresh(): Promise<void> {
     try {
       const where = {
-        root: setting("resultsRoot") ?? userPath(process.env.RESULTS_ROOT),
+        root: readSettings("resultsRoot").resultsRoot ?? userPath(process.env.RESULTS_ROOT),
         folders: this.folders,
         workspaces: workspacePaths(),
       };
@@ -75,7 +75,7 @@ export class Runs {
     }
   }
 
-  poll(delayMs = this.all.some(({ running }) => running) ? POLL_MS.running : POLL_MS.idle): void {
+  poll(delayMs = this.all.some(({ status }) => status === "running") ? POLL_MS.running : POLL_MS.idle): void {
     clearTimeout(this.timer);
     if (this.disposed) return;
     this.timer = setTimeout(() => this.refresh().catch((error) => this.editor.log.warn(describeError(error))), delayMs);

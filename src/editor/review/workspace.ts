@@ -1,17 +1,10 @@
-import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import type { Editor } from "../editor.ts";
 import type { JobRequest } from "../jobs.ts";
 import { withoutLinks } from "../plain-text.ts";
-import { flags } from "../settings.ts";
 import { Changes } from "./changes.ts";
 import { Reports, type RunArgument } from "./reports.ts";
 import { Runs } from "./runs.ts";
-
-/** Names a stored run to the CLI. */
-export function runArgs(folder: string): string[] {
-  return flags({ "results-root": dirname(folder), desc: basename(folder) });
-}
 
 /** What the review's commands work on. */
 export class ReviewWorkspace {
@@ -37,20 +30,22 @@ export class ReviewWorkspace {
   }
 
   /** Runs a job, opening its report as soon as it has a run. Null when cancelled. */
-  async runAndShow(request: JobRequest, knownWarnings: string[] = []): Promise<{ folder?: string } | null> {
+  async runAndShow(request: JobRequest): Promise<{ folder?: string } | null> {
     let folder: string | undefined;
     let opening: Promise<unknown> | undefined;
     const warnings: string[] = [];
     const onEvent: JobRequest["onEvent"] = (event) => {
+      // What was said before a plan was read with it.
+      if (event.type === "plan") warnings.length = 0;
       if (event.type === "warning") warnings.push(event.message);
       if (event.type !== "run") return;
       folder = event.folder;
-      const run = { folder, judge: undefined };
+      const run = { folder, judge: undefined, group: undefined };
       opening = this.editor.guarded(() => this.runs.refresh().then(() => this.reports.show(run)));
     };
     try {
       const finished = await this.editor.jobs.finish({ ...request, onEvent });
-      if (finished) void this.showWarnings(warnings.filter((warning) => !knownWarnings.includes(warning)));
+      if (finished) void this.showWarnings(warnings);
       return finished ? { folder } : null;
     } finally {
       await opening;

@@ -1,36 +1,32 @@
-import { basename, dirname } from "node:path";
 import type { PanelSource } from "../../../webview/search/messages.ts";
-import type { PlacedMoment } from "../../search/export/types.ts";
-import type { Hit, SearchResult } from "../../search/types.ts";
+import type { SearchResult } from "../../search/types.ts";
+import type { Spec } from "../../spec/options.ts";
 import type { Editor } from "../editor.ts";
-import { flags, judgeArgs, setting } from "../settings.ts";
+import { runSpec } from "../jobs.ts";
+import { judgeInSettings } from "../settings.ts";
 
 /** An installed `claude` does not count: nothing is sent to a model that the user did not choose. */
 export function hasJudge(): boolean {
-  const kind = setting("judge.kind") ?? "auto";
-  return kind === "auto" ? Boolean(setting("judge.model") ?? setting("judge.url")) : kind !== "offline";
+  return (judgeInSettings().judge ?? "offline") !== "offline";
 }
 
-function sourceArgs(source: PanelSource): string[] {
+function sourceSpec(source: PanelSource): Spec {
   switch (source.kind) {
     case "run":
-      return flags({ "results-root": dirname(source.folder), desc: basename(source.folder), arm: source.arm });
+      return { ...runSpec(source.folder), searchedArm: source.arm };
     case "captions":
-      return flags({ captions: source.file, video: source.video });
+      return { captions: source.file, video: source.video };
     case "scenes":
-      return flags({ scenes: source.file });
+      return { scenesFile: source.file };
   }
 }
 
-/** Goes through the CLI, which alone is given keys and can be cancelled. */
+/** Runs as a job, since only a job is given keys and can be cancelled. */
 export async function askJudge(
   editor: Editor,
   { source, query, top }: { source: PanelSource; query: string; top: number },
 ): Promise<SearchResult | null> {
-  const result = await editor.jobs.run<Omit<SearchResult, "hits"> & { hits: (Hit & Pick<PlacedMoment, "raw">)[] }>({
-    title: "Asking the judge",
-    args: ["find", "--no-snap", ...flags({ top }), ...sourceArgs(source), ...judgeArgs()],
-    operands: [query],
-  });
-  return result && { ...result, hits: result.hits.map((hit) => ({ ...hit, ...hit.raw })) };
+  const spec = { ...sourceSpec(source), query: [query], top, noSnap: true };
+  const result = await editor.jobs.run({ title: "Asking the judge", command: "find", spec });
+  return result && "hits" in result ? { ...result, hits: result.hits.map((hit) => ({ ...hit, ...hit.raw })) } : null;
 }

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { format, parse } from "node:path";
+import { basename, format, parse } from "node:path";
 import * as vscode from "vscode";
 import type { PanelSource } from "../../../webview/search/messages.ts";
 import { VIDEO_EXTENSIONS } from "../../video/extensions.ts";
 import type { Editor } from "../editor.ts";
-import { setting } from "../settings.ts";
-import { indexVideo } from "./index-video.ts";
+import { withoutLinks } from "../plain-text.ts";
+import { readSettings } from "../settings.ts";
 
 interface Choice extends vscode.QuickPickItem {
   choose?(): Promise<PanelSource | undefined>;
@@ -41,12 +41,15 @@ async function scenesSource(): Promise<PanelSource | undefined> {
 
 export async function videoSource(editor: Editor): Promise<PanelSource | undefined> {
   const video = await chooseVideo("Search a Video");
-  const indexed = video ? await indexVideo(editor, video) : null;
-  return indexed ? runSource(editor, indexed.folder) : undefined;
+  if (!video) return;
+  // It returns at once for a video that has been indexed, and asks only where consent is needed.
+  const title = withoutLinks(`Captioning ${basename(video)}`);
+  const indexed = await editor.jobs.run({ title, command: "index", spec: { video, yes: true } });
+  return indexed && "folder" in indexed ? runSource(editor, indexed.folder) : undefined;
 }
 
 async function choices(editor: Editor): Promise<Choice[]> {
-  const runs = await editor.engine.call("searchableRuns", { resultsRoot: setting("resultsRoot") });
+  const runs = await editor.engine.call("searchableRuns", readSettings("resultsRoot"));
   const item = (icon: string, label: string, description: string, choose: Choice["choose"]): Choice => ({
     iconPath: new vscode.ThemeIcon(icon),
     label,

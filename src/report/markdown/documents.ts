@@ -28,8 +28,9 @@ function axisRows({ ref, hyp, delta, interval, samples }: Summary): (string | nu
 
 const AXIS_HEADER = ["Measure", "samples", "REF", "HYP", "Δ", "95% interval"];
 
-function opening({ verdict, headline, reasons }: Report): string {
-  return blocks(`## Verdict: ${verdict}`, text(headline), bullets(reasons));
+function opening({ verdict, headline, reasons, groups }: Report): string {
+  const outcome = groups.length === 0 && verdict === "unchanged" ? "nothing to review" : verdict;
+  return blocks(`## Verdict: ${outcome}`, text(headline), bullets(reasons));
 }
 
 /** `summary.md`: the verdict, the reference's tables, then every axis and every finding. */
@@ -39,11 +40,14 @@ export function summaryMarkdown(report: Report): string {
   );
   return `${blocks(
     opening(report),
-    accuracyTable(report),
-    f1Table(report),
-    baselineTable(report),
-    section("All axes", table(AXIS_HEADER, axisRows(report.total))),
-    report.scenes.length > 1 && section("All axes by scene", table(AXIS_HEADER, sceneRows)),
+    report.groups.length > 0 &&
+      blocks(
+        accuracyTable(report),
+        f1Table(report),
+        baselineTable(report),
+        section("All axes", table(AXIS_HEADER, axisRows(report.total))),
+        report.scenes.length > 1 && section("All axes by scene", table(AXIS_HEADER, sceneRows)),
+      ),
     ...findingLists(report).map(({ title, items }) => section(title, bullets(items))),
   )}\n`;
 }
@@ -71,8 +75,8 @@ export function pullRequestComment(report: Report): string {
   );
   return `${blocks(
     opening(shown).replace("## Verdict", "## Caption Review"),
-    table(AXIS_HEADER, axisRows(report.total)),
+    report.groups.length > 0 && table(AXIS_HEADER, axisRows(report.total)),
     ...lists,
-    `<details><summary>Scenes, worst first</summary>\n\n${details}\n\n</details>`,
+    report.groups.length > 0 && `<details><summary>Scenes, worst first</summary>\n\n${details}\n\n</details>`,
   )}\n`;
 }

@@ -1,14 +1,13 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../../change/config.ts";
 import { git } from "../../change/git.ts";
 import { UserError } from "../../platform/errors.ts";
 import { writeText } from "../../platform/files.ts";
 import { installedPath, storePath } from "../../platform/locations.ts";
+import { DEMO_MARKER } from "../../workers/simulator/worker.ts";
 
 export const DEMO_ENV_FILE = "deploy/rtvi-vlm.env";
-/** Inside .git, where no change can put it. */
-const MARKER = ".git/caption-review-demo";
 
 const ENV = `# RT-VLM settings for the site cameras
 VLM_MODEL_TO_USE=cosmos-reason3
@@ -52,10 +51,6 @@ const GIT_SETTINGS = [
   "core.hooksPath=.git/no-hooks",
 ].flatMap((setting) => ["-c", setting]);
 
-export function isDemoRepository(repository: string | null): boolean {
-  return repository !== null && existsSync(join(repository, MARKER));
-}
-
 /** A new repository with both PRs as branches, and `branch` checked out. */
 export async function createDemoRepository(branch: string): Promise<string> {
   mkdirSync(storePath("demo"), { recursive: true });
@@ -71,7 +66,7 @@ export async function createDemoRepository(branch: string): Promise<string> {
   };
 
   await run("init", "--initial-branch=main");
-  writeText(join(folder, MARKER), "", { fsync: false });
+  writeText(join(folder, DEMO_MARKER), "", { fsync: false });
   cpSync(installedPath("media/demo"), join(folder, "videos"), { recursive: true });
   await commit("Configure RT-VLM", {
     [DEMO_ENV_FILE]: ENV,

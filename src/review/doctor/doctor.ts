@@ -1,37 +1,30 @@
 import { emptyChange, readChange } from "../../change/read-change.ts";
-import type { JudgeChoice } from "../../judge/choose.ts";
-import type { ReviewOptions } from "../options.ts";
-import type { JobContext } from "../progress.ts";
+import type { JobContext } from "../../core/job.ts";
+import type { WorkerSpec } from "../../workers/kinds.ts";
 import { findScenes } from "../scenes.ts";
 import { type Check, check, skip } from "./check.ts";
 import { checkDisk, checkFfmpeg, checkGit, checkJudge, checkVideos } from "./host-checks.ts";
 import { checkKeys } from "./model-checks.ts";
-import { checkSite } from "./site-checks.ts";
 import { tryCaption, tryJudge } from "./trials.ts";
-
-export interface DoctorOptions extends ReviewOptions {
-  maxWorkers: JudgeChoice["maxWorkers"];
-  deep?: boolean;
-  live?: boolean;
-}
+import { checkWorker } from "./worker-checks.ts";
 
 /** Checks what a review with these options would need. Only `deep` starts a server, and only `live` calls the judge. */
-export async function runDoctor(options: DoctorOptions, job: JobContext): Promise<Check[]> {
+export async function runDoctor(options: WorkerSpec, job: JobContext): Promise<Check[]> {
   const reading = readChange(options);
   const git = await check("git", async () => checkGit(await reading));
   // The other checks are still of use when the change cannot be read.
   const change = await reading.catch(() => emptyChange());
-  const finding = findScenes(change.config, options);
+  const finding = findScenes(change.lead.config, options);
   const videos = await check("videos", async () => checkVideos(await finding));
   const scenes = (await finding.catch(() => null))?.scenes ?? [];
   const checks = [
     git,
-    ...(await checkSite(change, options, job.signal)),
+    ...(await checkWorker(change.lead, options, job.signal)),
     videos,
     await check("disk", () => checkDisk(options)),
     await check("ffmpeg", checkFfmpeg),
     await check("judge", () => checkJudge(options)),
-    await check("keys", () => checkKeys(change, scenes, options, job.signal)),
+    await check("keys", () => checkKeys(change.lead, scenes, options, job.signal)),
   ];
   const [scene] = scenes;
   if (options.deep)

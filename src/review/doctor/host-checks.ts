@@ -7,8 +7,8 @@ import { storePath } from "../../platform/locations.ts";
 import { resultsRoot } from "../../results/run-folder.ts";
 import { FEWEST_CHUNKS_FOR_UNCHANGED } from "../../score/verdict.ts";
 import { counted } from "../../score/wording.ts";
+import type { Spec } from "../../spec/options.ts";
 import { hasFfmpeg } from "../../video/ffmpeg.ts";
-import type { ReviewOptions } from "../options.ts";
 import { estimateChunks, type VideoScene } from "../scenes.ts";
 import { type Finding, fail, pass, warn } from "./check.ts";
 import { checkShutdown } from "./model-checks.ts";
@@ -65,7 +65,7 @@ function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
 }
 
-export function checkDisk(options: ReviewOptions): Finding {
+export function checkDisk(options: Spec): Finding {
   const places = [resultsRoot(options), storePath()].map((path) => {
     const folder = nearestExisting(path);
     accessSync(folder, constants.W_OK);

@@ -1,14 +1,13 @@
-import type { Change } from "../../change/types.ts";
+import type { Group } from "../../change/types.ts";
 import type { Endpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/model-list.ts";
+import type { Spec } from "../../spec/options.ts";
 import { findTruth } from "../../truth/find.ts";
 import { planTruth } from "../../truth/plan.ts";
-import { truthRequest } from "../../truth/request.ts";
 import { isSimulated } from "../../truth/types.ts";
 import { chooseVisionModel } from "../../truth/vision-model.ts";
-import type { ReviewOptions } from "../options.ts";
 import type { VideoScene } from "../scenes.ts";
-import { withTruthSimulator } from "../site.ts";
+import { truthOptions, truthRequestOf } from "../truth-needs.ts";
 import { type Finding, fail, pass, skip, warn } from "./check.ts";
 import { checkRunningServers } from "./server-checks.ts";
 
@@ -22,13 +21,13 @@ export async function checkShutdown(endpoint: Endpoint, model: string, flag: str
 
 /** Whether ground truth exists or can be made. The judge's key belongs to the judge's check. */
 export async function checkKeys(
-  change: Change,
+  group: Group,
   scenes: VideoScene[],
-  options: ReviewOptions,
+  options: Spec,
   signal: AbortSignal,
 ): Promise<Finding> {
-  if (isSimulated(withTruthSimulator(options, change))) return skip("The simulator needs no key.");
-  const search = { request: truthRequest(change.config.prompt, change.arms.ref.request), run: null, source: null };
+  if (isSimulated(truthOptions(options, group))) return skip("The simulator needs no key.");
+  const search = { request: truthRequestOf(group), run: null, source: null };
   const lacking = scenes.filter((scene) => findTruth(scene, search, options)?.simulated ?? true);
   if (scenes.length > 0 && lacking.length === 0)
     return pass("Ground truth is stored for every scene, so no key is needed.");

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
-import { RtvlmClient } from "../../capture/client.ts";
-import type { Container } from "../../capture/docker/container.ts";
-import { type Engine, orMissing } from "../../capture/docker/engine.ts";
-import { serverIdentity } from "../../capture/targets/running-servers.ts";
+import { RtvlmClient, serverIdentity } from "../../capture/client.ts";
+import type { Container } from "../../workers/docker/container.ts";
+import { type Engine, orMissing } from "../../workers/docker/engine.ts";
 import { type Finding, fail, pass, warn } from "./check.ts";
 
 type Environment = Record<string, string>;

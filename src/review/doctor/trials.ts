@@ -1,29 +1,36 @@
 import { randomUUID } from "node:crypto";
 import { captionVideo } from "../../capture/caption-video.ts";
 import { holdsNoCaption } from "../../capture/chunk-warnings.ts";
-import { armRequest, fromChunk } from "../../capture/settings.ts";
+import type { ReadyServer } from "../../capture/launch.ts";
+import { fromChunk } from "../../capture/settings.ts";
+import type { Capture } from "../../capture/types.ts";
+import { agreeOn } from "../../core/consent.ts";
+import type { JobContext } from "../../core/job.ts";
+import { planLoneArm } from "../../core/lone-arm.ts";
+import { runItems } from "../../core/scheduler.ts";
+import { watchFor } from "../../core/watch.ts";
 import { chooseJudge, type JudgeChoice } from "../../judge/choose.ts";
-import { planArms, withArmServers } from "../arms.ts";
-import type { ArmOptions } from "../options.ts";
-import type { JobContext } from "../progress.ts";
+import type { WorkerSpec } from "../../workers/kinds.ts";
 import type { VideoScene } from "../scenes.ts";
-import { watchFor } from "../watch.ts";
 import { type Finding, fail, pass, skip, warn } from "./check.ts";
 
 /** Starts HYP's server as a review would, and captions a scene's first chunk. */
-export async function tryCaption(scene: VideoScene, options: ArmOptions, job: JobContext): Promise<Finding> {
-  const arms = await planArms(options);
-  const fields = fromChunk(armRequest(arms.change.arms, "hyp", 1), 0, "alone");
-  const capture = await withArmServers(arms, job, "capture", async (startArm) =>
-    captionVideo(await startArm("hyp"), { video: scene.video, fields }, watchFor(job, "capture", options)),
-  );
+export async function tryCaption(scene: VideoScene, spec: WorkerSpec, job: JobContext): Promise<Finding> {
+  const { arm, worker } = await agreeOn(() => planLoneArm(spec), spec, job);
+  const fields = fromChunk(arm.request, 0, "alone");
+  const captures: Capture[] = [];
+  const run = async (server: ReadyServer): Promise<void> => {
+    captures.push(await captionVideo(server, { video: scene.video, fields }, watchFor(job, "capture", spec)));
+  };
+  await runItems([{ worker, arm, run }], spec, job, { stage: "capture" });
+  const [capture] = captures as [Capture];
   const [chunk] = capture.chunks;
   const frames = chunk?.frameCount === undefined ? "" : ` from ${chunk.frameCount} frames`;
   const done = `${capture.model} captioned the start of ${scene.name}${frames}.`;
   if (!chunk || holdsNoCaption(chunk)) {
     return fail(`${done} The caption is empty or an error text.`, "Check the server's log, its model and max_tokens.");
   }
-  if (arms.change.arms.hyp.env.CHOOSE_FSELECT === "true" && capture.sampling === "uniform") {
+  if (arm.intended.CHOOSE_FSELECT === "true" && capture.sampling === "uniform") {
     return fail(`${done} The frame selector did not run.`, "Use an image that includes the nvdsframeselector plugin.");
   }
   return capture.warnings.length > 0

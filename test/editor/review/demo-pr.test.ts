@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Frame } from "playwright-core";
 import { createDemoRepository, DEMO_ENV_FILE } from "../../../src/review/demo/repository.ts";
@@ -17,11 +17,12 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
   let window: Workbench;
   let repository: string;
   let view: Frame;
+  const root = join(scratchFolder(), "мои runs");
   before(async () => {
     repository = await createDemoRepository("frame-selection");
     const settings = {
       "captionReview.judge.kind": "offline",
-      "captionReview.resultsRoot": join(scratchFolder(), "мои runs"),
+      "captionReview.resultsRoot": root,
     };
     editor = await startEditor({ settings });
     window = await editor.open(repository);
@@ -106,6 +107,16 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
     await window.codeLens("Stale: was worse").waitFor();
     await view.getByText("This verdict is stale").waitFor();
     await window.page.locator('.statusbar-item[aria-label*="No Problems"]').waitFor();
+  });
+
+  it("asks again when the working tree changes between the plan and Start", async () => {
+    await view.getByRole("button", { name: "Review again" }).click();
+    await window.page.getByRole("button", { name: "Start", exact: true }).waitFor();
+    appendFileSync(join(repository, DEMO_ENV_FILE), "VLM_INPUT_HEIGHT=280\n");
+    assert.doesNotMatch(await window.confirm("Start"), /VLM_INPUT_HEIGHT/);
+    await window.page.locator(".monaco-dialog-box", { hasText: /plan has changed[\s\S]*VLM_INPUT_HEIGHT/ }).waitFor();
+    await window.confirm("Cancel");
+    assert.equal(readdirSync(root).length, 1);
   });
 
   it("asks for consent before a change that needs it, and starts nothing without it", async () => {

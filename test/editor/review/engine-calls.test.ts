@@ -52,10 +52,10 @@ describe("the editor's reader of runs", () => {
     const [run, entry] = [new RunFolder(folder), () => survey(dirname(folder)).runs[0]!];
     assert.equal(entry().result?.verdict, verdict);
     await withRunLock(run, async () => {
-      assert.equal(entry().running, true);
-      updateManifest(run, { repeats: 2 });
+      assert.equal(entry().status, "running");
+      updateManifest(run, { repeats: 2, status: "running" });
     });
-    await eventually(() => assert.deepEqual([entry().running, entry().result], [false, null]));
+    await eventually(() => assert.deepEqual([entry().status, entry().result], ["stopped", null]));
   });
 
   it("lists a run that cannot be read, with the cause, beside the others", () => {

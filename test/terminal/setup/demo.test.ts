@@ -48,8 +48,8 @@ describe("the demo", () => {
 
     const cwd = /"([^"]+)"$/.exec(stderr)![1]!;
     const unchanged = await cli(["run", "--base", "HEAD"], { env, cwd });
-    assert.equal(unchanged.exitCode, 2);
-    assert.match(unchanged.stderr, /^Error: There is no config change: [^\n]*--set KEY=VALUE\.$/);
+    assert.equal(unchanged.exitCode, 0);
+    assert.match(unchanged.stdout, /^Nothing to review/);
   });
 
   it("has clips of under 1.5 MB in all", () => {

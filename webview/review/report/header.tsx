@@ -5,6 +5,7 @@ import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
 import { Notice, VerdictLabel } from "../../common/layout.tsx";
 import type { Outline, Overview, RUN_COMMANDS } from "../messages.ts";
+import { isNothingToReview, openToAttest } from "../outline.ts";
 import { Bullets } from "../parts.tsx";
 
 const STEP_INTERVAL_MS = 700;
@@ -47,6 +48,8 @@ function Running({ outline }: { outline: Outline | null }): VNode {
 function nextStep({ kind, finished }: Overview, outline: Outline): [RunCommand, label: string] | null {
   const captured = kind === "review" || kind === "noise-floor";
   if (captured && (!finished || outline.pendingScenes.length > 0)) return ["resume", "Resume Run"];
+  // More judging or footage settles neither of these.
+  if (finished && (outline.groups.length === 0 || openToAttest(outline).length > 0)) return null;
   if (!finished || outline.total.chunks === 0) return ["judge", "Judge Run"];
   return kind === "review" && outline.verdict === "inconclusive" ? ["extend", "Extend Run"] : null;
 }
@@ -80,11 +83,16 @@ function Actions({ overview, outline }: { overview: Overview; outline: Outline }
   );
 }
 
+function Failure({ overview: { failure } }: { overview: Overview }): VNode | null {
+  return failure ? <Notice kind="error">The run failed. {failure}</Notice> : null;
+}
+
 function NotScored({ overview, outline }: { overview: Overview; outline: Outline }): VNode {
   const next = nextStep(overview, outline);
   return (
     <header>
       <h1>Not scored yet</h1>
+      <Failure overview={overview} />
       <p class="headline">{outline.name} keeps what it has. Going on does only what is missing.</p>
       {next && (
         <Button appearance="primary" onClick={run(next[0])}>
@@ -100,20 +108,24 @@ export function Header({ overview }: { overview: Overview }): VNode {
   if (running || !outline) return <Running outline={outline} />;
   const { verdict, headline, reasons, name, total } = outline;
   if (!overview.finished && total.chunks === 0) return <NotScored overview={overview} outline={outline} />;
+  // These two test no change, and their verdict must not pass for one.
+  const isEmpty = isNothingToReview({ verdict, chunks: total.chunks });
+  const title = kind === "noise-floor" ? "Noise floor" : isEmpty ? "Nothing to review" : null;
   return (
     <header>
       <div class="title">
-        <h1>
-          {/* Its verdict is on no change, and must not pass for one. */}
-          {kind === "noise-floor" ? "Noise floor" : <VerdictLabel verdict={verdict} />}
-        </h1>
+        <h1>{title ?? <VerdictLabel verdict={verdict} />}</h1>
         <span class="hint">
-          {name} · {counted(total.chunks, "chunk")}
+          {name}
+          {outline.groups.length > 1
+            ? ` · ${outline.groups.length} groups`
+            : total.chunks > 0 && ` · ${counted(total.chunks, "chunk")}`}
           {kind === "noise-floor" && " · REF against REF"}
           {outline.repeats > 1 && ` · ${outline.repeats} repeats`}
         </span>
       </div>
-      <p class="headline">{capitalised(headline.replace(/^\w+: /, ""))}</p>
+      <p class="headline">{capitalised(headline.replace(/^(\w+|Nothing to review): /, ""))}</p>
+      <Failure overview={overview} />
       {staleFiles.length > 0 && (
         <Notice kind="warning">
           This verdict is stale: {staleFiles.join(", ")} changed after the run.{" "}

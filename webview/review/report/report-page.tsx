@@ -6,9 +6,10 @@ import type { Outline, Overview } from "../messages.ts";
 import { Bullets } from "../parts.tsx";
 import { AccuracyAgainstTime, Baseline, Breakdown, FRAMES_LIST, FrameCounts } from "./figures.tsx";
 import { BlockingChunks, CriticalEvents, FalseAlarms, Problems } from "./findings.tsx";
+import { Groups } from "./groups.tsx";
 import { Header } from "./header.tsx";
 import { SceneDeltas } from "./scene-deltas.tsx";
-import { ChangedSettings } from "./settings.tsx";
+import { ChangedSettings, UnreadEdits } from "./settings.tsx";
 
 const CHECKS_LIST = "Other checks";
 
@@ -41,16 +42,19 @@ function OtherLists({ outline }: { outline: Outline }): VNode {
 
 export function ReportPage({ overview }: { overview: Overview }): VNode {
   const { outline, running } = overview;
+  const canAct = inEditor && !running && overview.finished && overview.staleFiles.length === 0;
   const scored = outline !== null && outline.total.chunks > 0;
   return (
     <>
       <Header overview={overview} />
       {outline && (
         <>
-          <ChangedSettings change={outline.change} />
+          <Groups outline={outline} running={running} />
+          <ChangedSettings change={outline.change} canAct={canAct} />
+          <UnreadEdits change={outline.change} canAct={canAct} />
           <BlockingChunks outline={outline} />
           <CriticalEvents outline={outline} />
-          <SceneDeltas outline={outline} running={running} />
+          {outline.groups.length > 0 && <SceneDeltas outline={outline} running={running} />}
           {scored && <AccuracyAgainstTime outline={outline} />}
           {scored && <Breakdown outline={outline} />}
           <FrameCounts outline={outline} />

@@ -57,7 +57,7 @@ function LostEvents({
           HYP's log line
         </LogLink>
         {settings.map((setting, index) => (
-          <SettingName key={index} setting={setting} index={index} />
+          <SettingName key={index} setting={setting} />
         ))}
       </div>
     </Notice>

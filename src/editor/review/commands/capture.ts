@@ -1,53 +1,19 @@
 import * as vscode from "vscode";
+import { openToAttest } from "../../../../webview/review/outline.ts";
+import { describeSource } from "../../../change/variables.ts";
 import { UserError } from "../../../platform/errors.ts";
-import type { PlanSummary } from "../../../review/plan-summary.ts";
-import { inEditorTerms } from "../../flag-settings.ts";
+import type { Spec } from "../../../spec/options.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
-import {
-  captureArgs,
-  flags,
-  judgeArgs,
-  resultsRootArgs,
-  settingFlags,
-  truthArgs,
-  workspacePaths,
-} from "../../settings.ts";
+import { workspacePaths } from "../../settings.ts";
 import { isInside } from "../documents.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
-
-type Plan = PlanSummary & { lines: string[] };
 
 /** From a CodeLens, or from Source Control, which gives its repository's `rootUri`. */
 interface Origin {
   repository?: string;
-  profile?: string | null;
   rootUri?: vscode.Uri;
-}
-
-function makePlan({ editor }: ReviewWorkspace, request: JobRequest): Promise<Plan | null> {
-  return editor.jobs.run<Plan>({ ...request, title: "Planning", args: [...request.args, "--plan"] });
-}
-
-async function confirm(question: string, { lines, warnings, unsafe }: Plan): Promise<boolean> {
-  const consent = unsafe.length > 0 ? ["This needs your consent:", ...unsafe.map((reason) => `• ${reason}`)] : [];
-  const paragraphs = [consent, lines, warnings.map((warning) => `Warning: ${inEditorTerms(warning)}`)].filter(
-    ({ length }) => length,
-  );
-  const options = { modal: true, detail: paragraphs.map((paragraph) => paragraph.join("\n")).join("\n\n") };
-  const { showWarningMessage, showInformationMessage } = vscode.window;
-  const answer =
-    unsafe.length > 0
-      ? showWarningMessage(question, options, "Allow and Start")
-      : showInformationMessage(question, options, "Start");
-  return Boolean(await answer);
-}
-
-/** Shows the plan, and runs the job if the reviewer agrees. */
-async function planAndRun(review: ReviewWorkspace, question: string, request: JobRequest): Promise<boolean> {
-  const plan = await makePlan(review, request);
-  if (!plan || !(await confirm(question, plan))) return false;
-  const consent = plan.unsafe.length > 0 ? ["--allow-unsafe"] : [];
-  return (await review.runAndShow({ ...request, args: [...request.args, ...consent] }, plan.warnings)) !== null;
+  /** From a report: the `KEY=VALUE` that tests an unread edit. */
+  set?: string;
 }
 
 async function chooseRepository({ changes }: ReviewWorkspace, origin?: Origin): Promise<string | undefined> {
@@ -58,41 +24,34 @@ async function chooseRepository({ changes }: ReviewWorkspace, origin?: Origin): 
   return folders.length === 1 ? folders[0] : vscode.window.showQuickPick(folders, { title: "Which repository?" });
 }
 
-/** The folder to run in and the profile to review. The working tree is what gets reviewed, so edits are saved first. */
-async function chooseChange(review: ReviewWorkspace, origin?: Origin): Promise<{ cwd: string; args: string[] } | null> {
+/** Runs a job on a repository's change. The working tree is what gets reviewed, so edits are saved first. */
+async function runOnChange(review: ReviewWorkspace, request: JobRequest, origin?: Origin): Promise<boolean> {
   requireTrust();
   const cwd = await chooseRepository(review, origin);
-  if (!cwd) return null;
+  if (!cwd) return false;
   const unsaved = vscode.workspace.textDocuments.filter(
     ({ isDirty, uri }) => isDirty && uri.scheme === "file" && isInside(cwd, uri.fsPath),
   );
   await Promise.all(unsaved.map((document) => document.save()));
-  const profiles = (await review.changes.read(cwd))?.profiles ?? [];
-  if (profiles.length < 2) return { cwd, args: [] };
-  const title = "This change touches several profiles. Which one should be reviewed?";
-  const profile = origin?.profile ?? (await vscode.window.showQuickPick(profiles, { title }));
-  return profile ? { cwd, args: flags({ profile }) } : null;
+  return (await review.runAndShow({ ...request, spec: { ...request.spec, cwd } })) !== null;
 }
 
-async function askForSettings(): Promise<string[] | undefined> {
+async function askForSettings(): Promise<Spec | undefined> {
   const preset = { label: "Frame selection", description: "20 frames in both arms, and the selector on in HYP" };
   const own = { label: "A setting of your own…" };
   const choice = await vscode.window.showQuickPick([own, preset], { title: "Review a Setting" });
-  if (choice !== own) return choice && flags({ preset: "frame-selection" });
+  if (choice !== own) return choice && { preset: "frame-selection" };
   const set = await vscode.window.showInputBox({
     title: "Review a Setting",
     prompt: "HYP gets this setting. A lower-case key is a field of the request.",
     placeHolder: "KEY=VALUE",
     validateInput: (text) => (/^\s*[\w.]+=/.test(text) ? null : "Write it as KEY=VALUE."),
   });
-  return set === undefined ? undefined : flags({ set: set.trim() });
+  return set === undefined ? undefined : { set: [set.trim()] };
 }
 
-function resumeRequest(folder: string, more: string[] = [], operands?: string[]): JobRequest {
-  // The run remembers its change, servers and judge. A judge chosen in Settings replaces that one whole.
-  const judge = judgeArgs();
-  const forgotten = judge.some((flag) => flag.startsWith("--judge=")) ? ["--judge-model=", "--judge-url="] : [];
-  return { title: "Reviewing", args: ["run", ...flags({ resume: folder }), ...forgotten, ...judge, ...more], operands };
+function resume(review: ReviewWorkspace, folder: string, more: Spec = {}): Promise<unknown> {
+  return review.runAndShow({ title: "Reviewing", command: "run", spec: { ...more, resume: folder } });
 }
 
 async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
@@ -100,48 +59,62 @@ async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
   const scenes = { label: "Add scenes…", description: "more chunks narrow the interval most" };
   const repeat = { label: "Add a repeat", description: `capture every pair again, for ${repeats} in all` };
   const choice = await vscode.window.showQuickPick([scenes, repeat], { title: "Extend Run" });
-  if (choice === repeat) await planAndRun(review, "Extend this run?", resumeRequest(folder, flags({ repeats })));
+  if (choice === repeat) await resume(review, folder, { repeats });
   if (choice !== scenes) return;
   const names = await vscode.window.showInputBox({
     title: "Add Scenes",
     prompt: "Their names, separated by commas. Without a scene map, a scene is named after its video file.",
   });
-  const operands = names?.split(",").flatMap((name) => name.trim() || []);
-  if (operands?.length) await planAndRun(review, "Extend this run?", resumeRequest(folder, [], operands));
+  const added = names?.split(",").flatMap((name) => name.trim() || []);
+  if (added?.length) await resume(review, folder, { scenes: added });
+}
+
+async function attest(review: ReviewWorkspace, given?: { folder?: string; name?: string }): Promise<void> {
+  requireTrust();
+  const run = await review.reports.choose("Attest", given);
+  if (!run) return;
+  const { outline, staleFiles } = await review.editor.engine.call("overview", run);
+  // A line's number would vouch for whatever stands there now.
+  if (staleFiles.length > 0) throw new UserError("The change has moved on since this run.", "Review it again first.");
+  const open = outline ? openToAttest(outline) : [];
+  if (open.length === 0)
+    throw new UserError("This run has nothing to attest.", "Its report gives the verdict's reasons.");
+  const name =
+    open.find((other) => other === given?.name) ?? (await vscode.window.showQuickPick(open, { title: "Attest" }));
+  if (!name) return;
+  const isSetting = !outline?.change?.unread.some(({ source }) => describeSource(source) === name);
+  const claim = isSetting ? "this setting reached the server" : "this edit does not make captions worse";
+  const detail = `You vouch that ${claim}. It then no longer blocks a pass, and the report and the PR comment say that it was attested.`;
+  if (await vscode.window.showWarningMessage(`Attest ${name}?`, { modal: true, detail }, "Attest")) {
+    await resume(review, run.folder, { attest: [name] });
+  }
 }
 
 export function addCaptureCommands(review: ReviewWorkspace): void {
   const { editor } = review;
-  const whole = (): string[] => ["run", ...captureArgs(), ...truthArgs(), ...judgeArgs()];
-  const start = async (question: string, title: string, args: string[], origin?: Origin): Promise<boolean> => {
-    const change = await chooseChange(review, origin);
-    if (!change) return false;
-    return planAndRun(review, question, {
-      title,
-      cwd: change.cwd,
-      args: [...args, ...change.args, ...resultsRootArgs()],
-    });
-  };
-
-  editor.command("review", (origin?: Origin) => start("Review this change?", "Reviewing", whole(), origin));
+  editor.command("review", (origin?: Origin) =>
+    runOnChange(
+      review,
+      { title: "Reviewing", command: "run", spec: { set: origin?.set ? [origin.set] : undefined } },
+      origin,
+    ),
+  );
   editor.command("reviewSetting", async () => {
     requireTrust();
-    const settings = await askForSettings();
-    return settings && start("Review this setting?", "Reviewing", [...whole(), ...settings]);
+    const spec = await askForSettings();
+    return spec && runOnChange(review, { title: "Reviewing", command: "run", spec });
   });
   editor.command("noiseFloor", () =>
-    start("Measure the noise floor?", "Measuring noise", [...whole(), "--noise-floor"]),
+    runOnChange(review, { title: "Measuring noise", command: "run", spec: { noiseFloor: true } }),
   );
-  editor.command("capture", () => start("Capture REF and HYP?", "Capturing", ["capture", ...captureArgs()]));
+  editor.command("capture", () => runOnChange(review, { title: "Capturing", command: "capture" }));
   editor.command("groundTruth", async () => {
-    const args = ["gt", ...settingFlags("base", "config", "dedup-dir"), ...truthArgs()];
-    if (await start("Capture ground truth?", "Capturing ground truth", args)) {
+    if (await runOnChange(review, { title: "Capturing ground truth", command: "gt" })) {
       void vscode.window.showInformationMessage("Ground truth is stored. Every later run on these videos uses it.");
     }
   });
-  review.runCommand("resume", "Resume Run", ({ folder }) =>
-    planAndRun(review, "Resume this run?", resumeRequest(folder)),
-  );
+  review.runCommand("resume", "Resume Run", ({ folder }) => resume(review, folder));
+  editor.command("attest", (given?: { folder?: string; name?: string }) => attest(review, given));
   review.runCommand("extend", "Extend Run", ({ folder }) => extend(review, folder));
   editor.command("cancel", (run?: { folder?: string }) => {
     if (!run?.folder) return editor.jobs.cancelAll();

@@ -1,23 +1,24 @@
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
-import { requireTrust } from "../../jobs.ts";
-import { flags, judgeArgs, resultsRootArgs, setting } from "../../settings.ts";
+import type { Spec } from "../../../spec/options.ts";
+import { requireTrust, runSpec } from "../../jobs.ts";
+import { judgeInSettings } from "../../settings.ts";
 import { pickRun, runItem } from "../pick-run.ts";
 import type { RunArgument } from "../reports.ts";
-import { type ReviewWorkspace, runArgs } from "../workspace.ts";
+import type { ReviewWorkspace } from "../workspace.ts";
 
-const CAPTION_FILES = {
-  gt: "Ground truth",
-  ref: "REF: captions without the change",
-  hyp: "HYP: captions with the change",
-};
+const CAPTION_FILES = [
+  ["gt", "Ground truth"],
+  ["ref", "REF: captions without the change"],
+  ["hyp", "HYP: captions with the change"],
+] as const;
 const JUDGES = [
   { label: "claude", description: "the claude CLI, with its own login" },
   { label: "anthropic", description: "the Anthropic API" },
   { label: "openai", description: "OpenAI, or the server in captionReview.judge.url" },
   { label: "offline", description: "built in; nothing leaves this machine" },
-];
+] as const;
 
 async function openResults(review: ReviewWorkspace, given?: vscode.Uri): Promise<void> {
   const dialog = { title: "Open Results Folder", canSelectFolders: true, canSelectFiles: false };
@@ -37,32 +38,30 @@ async function openResults(review: ReviewWorkspace, given?: vscode.Uri): Promise
 
 async function compareFiles(review: ReviewWorkspace): Promise<void> {
   requireTrust();
-  const files: Record<string, string> = {};
+  const spec: Spec = {};
   let defaultUri: vscode.Uri | undefined;
-  for (const [index, [flag, role]] of Object.entries(CAPTION_FILES).entries()) {
+  for (const [index, [id, role]] of CAPTION_FILES.entries()) {
     const [file] =
       (await vscode.window.showOpenDialog({
         title: `${role} (${index + 1} of 3)`,
-        openLabel: `Use as ${flag.toUpperCase()}`,
+        openLabel: `Use as ${id.toUpperCase()}`,
         defaultUri,
       })) ?? [];
     if (!file) return;
-    files[flag] = file.fsPath;
+    spec[id] = file.fsPath;
     defaultUri = vscode.Uri.file(dirname(file.fsPath));
   }
-  await review.runAndShow({
-    title: "Comparing",
-    args: ["compare", ...flags(files), ...judgeArgs(), ...resultsRootArgs()],
-  });
+  await review.runAndShow({ title: "Comparing", command: "compare", spec });
 }
 
 async function judgeAgain(review: ReviewWorkspace, { folder }: RunArgument): Promise<void> {
   requireTrust();
-  const usual = { label: "As in Settings", description: [setting("judge.kind"), setting("judge.model")].join(" ") };
+  const { judge = "auto", judgeModel = "" } = judgeInSettings();
+  const usual = { label: "As in Settings", description: `${judge} ${judgeModel}` };
   const choice = await vscode.window.showQuickPick([usual, ...JUDGES], { title: `Judge ${basename(folder)}` });
   if (!choice) return;
-  const kind = choice === usual ? undefined : choice.label;
-  await review.runAndShow({ title: "Judging", args: ["judge", ...runArgs(folder), ...judgeArgs(kind)] });
+  const chosen = judgeInSettings(JUDGES.find((other) => other === choice)?.label);
+  await review.runAndShow({ title: "Judging", command: "judge", spec: { ...runSpec(folder), ...chosen } });
 }
 
 async function switchJudge({ editor, reports }: ReviewWorkspace, run: RunArgument): Promise<void> {
@@ -92,7 +91,7 @@ async function checkNeutral(review: ReviewWorkspace, run: RunArgument): Promise<
   const other = await pickOther(review, run, `Compare the frames of ${name}'s HYP with`, "Its own REF");
   if (!other) return;
   const { result, lines } = await review.editor.engine.call("compareFrames", {
-    folder: run.folder,
+    ...run,
     against: other.folder,
   });
   const sides = `HYP of ${name} against ${other.folder ? `HYP of ${basename(other.folder)}` : "its REF"}`;
@@ -104,7 +103,7 @@ export function addResultCommands(review: ReviewWorkspace): void {
   editor.command("openReport", async (given?: RunArgument) => {
     if (!given?.folder) await runs.refresh();
     const folder = given?.folder ?? (await pickRun(runs.all, "Open Report"))?.folder;
-    if (folder) await reports.show({ folder, place: given?.place });
+    if (folder) await reports.show({ folder, place: given?.place, ...(given?.group && { group: given.group }) });
   });
   editor.command("openResults", (folder?: unknown) =>
     openResults(review, folder instanceof vscode.Uri ? folder : undefined),
@@ -119,8 +118,8 @@ export function addResultCommands(review: ReviewWorkspace): void {
     if (other) await reports.show({ ...run, baseline: other.folder });
   });
   review.runCommand("table", "Write Score Tables", async ({ folder, judge, baseline }) => {
-    const args = ["table", ...runArgs(folder), ...flags({ judge, baseline })];
-    if (await editor.jobs.finish({ title: "Scoring", args })) {
+    const spec = { ...runSpec(folder), storedJudge: judge, baseline };
+    if (await editor.jobs.finish({ title: "Scoring", command: "table", spec })) {
       await vscode.commands.executeCommand("vscode.open", vscode.Uri.joinPath(vscode.Uri.file(folder), "summary.md"));
     }
   });

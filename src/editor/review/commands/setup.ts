@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
 import type { Check } from "../../../review/doctor/check.ts";
+import type { Spec } from "../../../spec/options.ts";
 import type { Editor } from "../../editor.ts";
-import { inEditorTerms } from "../../flag-settings.ts";
 import { withoutLinks } from "../../plain-text.ts";
-import { captureArgs, judgeArgs, resultsRootArgs, settingFlags, truthArgs, workspacePaths } from "../../settings.ts";
+import { workspacePaths } from "../../settings.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
 const STATUS_ICONS: Record<Check["status"], string> = {
@@ -14,28 +14,25 @@ const STATUS_ICONS: Record<Check["status"], string> = {
   skip: "circle-slash",
 };
 const FURTHER_CHECKS = [
-  { label: "$(play) Caption one chunk", description: "starts a server", flag: "--deep" },
-  { label: "$(play) Make one judge call", description: "a model judge may charge for it", flag: "--live" },
+  { label: "$(play) Caption one chunk", description: "starts a server", spec: { deep: true } },
+  { label: "$(play) Make one judge call", description: "a model judge may charge for it", spec: { live: true } },
 ];
 
-async function demo(review: ReviewWorkspace, more: string[]): Promise<void> {
-  const args = ["demo", "--no-open", ...more, ...resultsRootArgs()];
-  const { folder } = (await review.runAndShow({ title: "Running the demo", args })) ?? {};
+async function demo(review: ReviewWorkspace, harmless: boolean): Promise<void> {
+  const { folder } =
+    (await review.runAndShow({ title: "Running the demo", command: "demo", spec: { harmless } })) ?? {};
   const repository = folder && review.runs.find(folder)?.change?.repository;
   if (repository) await review.changes.include(repository);
 }
 
-async function doctor(editor: Editor, more: string[] = []): Promise<void> {
-  const args = ["doctor", ...captureArgs(), ...truthArgs(), ...judgeArgs(), ...resultsRootArgs(), ...more];
-  const result = await editor.jobs.run<{ checks: Check[] }>({ title: "Checking the set-up", args });
+async function doctor(editor: Editor, spec?: Spec): Promise<void> {
+  const result = await editor.jobs.run({ title: "Checking the set-up", command: "doctor", spec });
   if (!result) return;
   const rank = ({ status }: Check): number => Object.keys(STATUS_ICONS).indexOf(status);
-  const checks = result.checks
-    .map((check) => ({ ...check, fix: check.fix && inEditorTerms(check.fix) }))
-    .sort((a, b) => rank(a) - rank(b));
+  const checks = result.checks.sort((a, b) => rank(a) - rank(b));
   for (const { status, name, detail, fix } of checks) editor.log.info(`${status} ${name}: ${detail} ${fix ?? ""}`);
   const failed = checks.filter(({ status }) => status === "fail").length;
-  const items: (vscode.QuickPickItem & { check?: Check; flag?: string })[] = [
+  const items: (vscode.QuickPickItem & { check?: Check; spec?: Spec })[] = [
     ...checks.map((check) => ({
       check,
       label: `$(${STATUS_ICONS[check.status]}) ${check.name}`,
@@ -47,9 +44,9 @@ async function doctor(editor: Editor, more: string[] = []): Promise<void> {
   ];
   const title = failed > 0 ? `Set-up: ${failed} of ${checks.length} checks failed` : "Set-up: no check failed";
   for (;;) {
-    const { check, flag } =
+    const { check, spec: further } =
       (await vscode.window.showQuickPick(items, { title, placeHolder: "Choose a check to read it whole" })) ?? {};
-    if (!check) return flag ? doctor(editor, [flag]) : undefined;
+    if (!check) return further && doctor(editor, further);
     const detail = [check.detail, check.fix].filter(Boolean).join("\n\n");
     await vscode.window.showInformationMessage(`${check.name}: ${check.status}`, { modal: true, detail });
   }
@@ -58,8 +55,7 @@ async function doctor(editor: Editor, more: string[] = []): Promise<void> {
 async function init(editor: Editor): Promise<void> {
   if (workspacePaths().length === 0)
     throw new UserError("No folder is open.", "Open the repository of your RT-VLM config.");
-  const args = ["init", ...settingFlags("dedup-dir")];
-  const written = await editor.jobs.run<{ path: string }>({ title: "Writing caption-review.yaml", args });
+  const written = await editor.jobs.run({ title: "Writing caption-review.yaml", command: "init" });
   if (!written) return;
   await vscode.window.showTextDocument(vscode.Uri.file(written.path));
   const message = `Reviews read this file from the base branch. Until it is merged, they can be told to trust ${written.path}.`;
@@ -70,8 +66,8 @@ async function init(editor: Editor): Promise<void> {
 
 export function addSetupCommands(review: ReviewWorkspace): void {
   const { editor } = review;
-  editor.command("demo", () => demo(review, []));
-  editor.command("harmlessDemo", () => demo(review, ["--harmless"]));
+  editor.command("demo", () => demo(review, false));
+  editor.command("harmlessDemo", () => demo(review, true));
   editor.command("doctor", () => doctor(editor));
   editor.command("init", () => init(editor));
 }

@@ -2,13 +2,13 @@ import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
-import type { ExportFormat } from "../../../search/export/types.ts";
+import { EXPORT_FORMATS, type ExportFormat } from "../../../search/export/types.ts";
 import { copyText } from "../../common-handlers.ts";
-import { requireTrust } from "../../jobs.ts";
+import { requireTrust, runSpec } from "../../jobs.ts";
 import { withoutLinks } from "../../plain-text.ts";
-import { flags, workspacePaths } from "../../settings.ts";
+import { workspacePaths } from "../../settings.ts";
 import type { RunArgument } from "../reports.ts";
-import { type ReviewWorkspace, runArgs } from "../workspace.ts";
+import type { ReviewWorkspace } from "../workspace.ts";
 
 const FORMATS: Record<ExportFormat, string> = {
   json: "JSON",
@@ -29,7 +29,7 @@ function saved(path: string): void {
 async function exportRegressions({ editor }: ReviewWorkspace, run: RunArgument): Promise<void> {
   requireTrust();
   const title = "Export Regressed Chunks";
-  const items = Object.entries(FORMATS).map(([format, label]) => ({ format, label }));
+  const items = EXPORT_FORMATS.map((format) => ({ format, label: FORMATS[format] }));
   const format = (await vscode.window.showQuickPick(items, { title: "Export in which format?" }))?.format;
   if (!format) return;
   const { outline } = await editor.engine.call("overview", run);
@@ -38,15 +38,15 @@ async function exportRegressions({ editor }: ReviewWorkspace, run: RunArgument):
   const fps = needsRate ? await vscode.window.showInputBox({ title: "Frame rate", prompt, value: "25" }) : null;
   const out = fps !== undefined && (await askWhere(title, `${basename(run.folder)}-regressions.${format}`));
   if (!out) return;
-  const args = ["export", ...runArgs(run.folder), ...flags({ format, out, fps, judge: run.judge })];
-  if (await editor.jobs.finish({ title: "Exporting", args })) saved(out);
+  const spec = { ...runSpec(run.folder), format, out, fps: fps ?? undefined, storedJudge: run.judge, group: run.group };
+  if (await editor.jobs.finish({ title: "Exporting", command: "export", spec })) saved(out);
 }
 
 export function addShareCommands(review: ReviewWorkspace): void {
   const { engine } = review.editor;
   const share = (name: string, title: string, act: (run: RunArgument) => Promise<void>): void =>
     review.runCommand(name, title, (run) => {
-      if (!review.runs.find(run.folder)?.running) return act(run);
+      if (review.runs.find(run.folder)?.status !== "running") return act(run);
       throw new UserError("This run has not finished, so its verdict can still turn.", "Wait for it, or cancel it.");
     });
 

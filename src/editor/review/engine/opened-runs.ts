@@ -7,11 +7,12 @@ import { fullStamp, quickStamp } from "./stamps.ts";
 /** How much stays open. A run with more chunks than this stays open alone. */
 const MOST_KEPT = { runs: 6, chunks: 15_000 };
 
-/** A run under one judge and baseline. */
+/** A run under one judge and baseline, showing one group. */
 export interface RunChoice {
   folder: string;
   judge?: string;
   baseline?: string;
+  group?: number;
 }
 
 const kept = new LRUCache<string, { stamp: string; opened: Promise<OpenedRun> }>({
@@ -20,19 +21,19 @@ const kept = new LRUCache<string, { stamp: string; opened: Promise<OpenedRun> }>
 });
 const results = new Map<string, { stamp: string; result: RunResult }>();
 
-function keyOf({ folder, judge, baseline }: RunChoice): string {
-  return JSON.stringify([folder, judge, baseline]);
+function keyOf({ folder, judge, baseline, group }: RunChoice): string {
+  return JSON.stringify([folder, judge, baseline, group]);
 }
 
 export function resultOf({ report: { verdict, headline, total } }: OpenedRun): RunResult {
-  return { verdict, headline, delta: total.delta.combined };
+  return { verdict, headline, delta: total.delta.combined, chunks: total.chunks };
 }
 
-async function read({ folder, judge, baseline }: RunChoice): Promise<OpenedRun> {
+async function read({ folder, judge, baseline, group }: RunChoice): Promise<OpenedRun> {
   const run = new RunFolder(folder);
   const stamp = quickStamp(run);
-  const opened = await openRun(run, { judge, baseline });
-  if (!judge) results.set(run.path, { stamp, result: resultOf(opened) });
+  const opened = await openRun(run, { judge, baseline, group });
+  if (!judge && !group) results.set(run.path, { stamp, result: resultOf(opened) });
   return opened;
 }
 

@@ -3,13 +3,22 @@ import { relative, resolve } from "node:path";
 import { changedSettingLines } from "../../../change/changed-lines.ts";
 import { findBase } from "../../../change/git.ts";
 import { staleFiles } from "../../../change/stale.ts";
-import type { ChangeSummary } from "../../../change/types.ts";
+import type { ChangeSummary, Source } from "../../../change/types.ts";
 import { RunFolder } from "../../../results/layout.ts";
 import type { ChangedLine, PendingChange } from "../run-entry.ts";
 import { currentRun, resultOf } from "./opened-runs.ts";
 import { entryOf, sameFolder } from "./run-list.ts";
 
 type Line = Omit<ChangedLine, "review">;
+
+/** What a review says became of this line, in each group that it reaches. */
+function statusesOf({ file, line }: Line, { settings, unread }: ChangeSummary): string[] {
+  const isHere = (source: Source | null): boolean => source?.file === file && source.line === line;
+  return [
+    ...unread.flatMap(({ source, attested }) => (isHere(source) ? (attested ? "attested" : "not tested") : [])),
+    ...settings.flatMap(({ source, alsoAt = [], status }) => ([source, ...alsoAt].some(isHere) ? status : [])),
+  ];
+}
 
 /** `runs` are newest first. */
 export async function pendingChange(
@@ -19,10 +28,8 @@ export async function pendingChange(
 ): Promise<PendingChange | null> {
   const changed = await changedSettingLines(folder, base);
   if (!changed) return null;
-  const { repository, profiles } = changed;
+  const { repository } = changed;
   const baseCommit = (await findBase(repository, base))?.commit;
-  const inProfile = (line: Line, change: ChangeSummary): boolean =>
-    profiles.length < 2 || line.profile === null || line.profile === change.profile;
 
   const reviews = runs.flatMap((path) => {
     const run = new RunFolder(path);
@@ -32,28 +39,30 @@ export async function pendingChange(
     // With `--set` or a preset, the verdict is on more than the files say.
     if (change.settings.some(({ source }) => source === null)) return [];
     const read = new Set(change.files.map((file) => file.path));
-    const hasNewFile = changed.lines.some((line) => inProfile(line, change) && !read.has(line.file));
+    const hasNewFile = change.leftOut.length === 0 && changed.lines.some((line) => !read.has(line.file));
     return { ...entry, change, stale: hasNewFile || change.baseCommit !== baseCommit || staleFiles(change).length > 0 };
   });
 
   async function withReview(line: Line): Promise<ChangedLine> {
-    const covering = reviews.filter(
-      ({ change }) =>
-        inProfile(line, change) &&
-        change.settings.some(
-          ({ name, source }) => name === line.name || (source?.file === line.file && source.line === line.line),
-        ),
-    );
-    const run = covering.find(({ stale }) => !stale) ?? covering[0];
+    const run =
+      // A verdict that leaves profiles out is on those lines alone that it names.
+      reviews.find(
+        ({ change, stale }) => !stale && (change.leftOut.length === 0 || statusesOf(line, change).length > 0),
+      ) ??
+      reviews.find(
+        ({ change, stale }) =>
+          stale && (statusesOf(line, change).length > 0 || change.settings.some(({ name }) => name === line.name)),
+      );
     if (!run) return { ...line, review: null };
-    const result = run.running ? null : await currentRun({ folder: run.folder }).then(resultOf, () => undefined);
-    return { ...line, review: result === undefined ? null : { folder: run.folder, result, stale: run.stale } };
+    const { folder, stale, status, change } = run;
+    const result = status === "finished" ? await currentRun({ folder }).then(resultOf, () => null) : null;
+    const note = statusesOf(line, change).find((status) => status !== "applied") ?? null;
+    return { ...line, review: result || status === "running" ? { folder, result, stale, note } : null };
   }
   // git resolves links; the editor names its documents by the path that was opened.
   const asOpened = resolve(folder, relative(realpathSync.native(folder), repository));
   return {
     repository: sameFolder(asOpened, repository) ? asOpened : repository,
-    profiles,
     lines: await Promise.all(changed.lines.map(withReview)),
   };
 }

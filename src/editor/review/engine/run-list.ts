@@ -1,32 +1,37 @@
 import { existsSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { wholeSummary } from "../../../change/summary.ts";
 import { describeError } from "../../../platform/errors.ts";
 import { readText } from "../../../platform/files.ts";
 import { storePath } from "../../../platform/locations.ts";
 import { RunFolder } from "../../../results/layout.ts";
 import { readManifest } from "../../../results/manifest.ts";
 import { storedVerdict } from "../../../results/records.ts";
-import { isRunning, listRuns } from "../../../results/run-folder.ts";
-import type { RunEntry, RunResult } from "../run-entry.ts";
+import { groupsOf, isRunning, listRuns, statusOf } from "../../../results/run-folder.ts";
+import type { RunEntry } from "../run-entry.ts";
 import { knownResult } from "./opened-runs.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
 const entries = new Map<string, RunEntry>();
 
-/** A run that was extended or judged again, and then stopped, still holds its earlier verdict. */
-export function storedResult(run: RunFolder): RunResult | null {
-  const [verdictAt = 0, manifestAt = 0] = (["verdict.json", "run.json"] as const).map(
-    (file) => statSync(run.file(file), { throwIfNoEntry: false })?.mtimeMs,
-  );
-  return verdictAt >= manifestAt ? storedVerdict.read(run) : null;
-}
-
 function readEntry(run: RunFolder, stamp: string): RunEntry {
-  const known = { folder: run.path, name: run.name, running: isRunning(run), stamp };
-  const bare = { ...known, kind: null, createdAt: statSync(run.path).mtime.toISOString(), result: null, change: null };
+  const bare = {
+    ...{ folder: run.path, name: run.name, stamp, createdAt: statSync(run.path).mtime.toISOString() },
+    ...{ kind: null, result: null, change: null, failure: null, problem: null },
+    status: isRunning(run) ? "running" : "finished",
+  } as const;
   try {
-    const { kind, createdAt, change } = readManifest(run) ?? bare;
-    return { ...known, kind, createdAt, change, result: storedResult(run), problem: null };
+    const manifest = readManifest(run);
+    if (!manifest) return { ...bare, result: storedVerdict.read(run) };
+    const [status, { kind, createdAt }] = [statusOf(run, manifest), manifest];
+    const [first, ...others] = groupsOf(run).flatMap((group) => readManifest(group)?.change ?? []);
+    return {
+      ...{ ...bare, kind, createdAt, status },
+      change: first ? wholeSummary([first, ...others]) : null,
+      failure: status === "failed" ? manifest.failure : null,
+      // A run that was extended and then stopped may still hold its earlier verdict.
+      result: status === "finished" ? storedVerdict.read(run) : null,
+    };
   } catch (error) {
     return { ...bare, problem: describeError(error) };
   }
@@ -37,7 +42,11 @@ export function entryOf(run: RunFolder, watched = false): RunEntry {
   const known = entries.get(run.path);
   const entry = known?.stamp === stamp ? known : readEntry(run, stamp);
   entries.set(run.path, entry);
-  return { ...entry, result: knownResult(run) ?? entry.result, stamp: watched ? fullStamp(run) : stamp };
+  return {
+    ...entry,
+    result: (entry.status === "finished" && knownResult(run)) || entry.result,
+    stamp: watched ? fullStamp(run) : stamp,
+  };
 }
 
 /** The folder itself if it is a run, else the runs in it or in its `results` folder. */

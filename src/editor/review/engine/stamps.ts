@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { ARMS } from "../../../captions/types.ts";
 import { contentKey } from "../../../platform/hash.ts";
@@ -15,10 +15,13 @@ export function quickStamp(run: RunFolder): string {
   return stampOf(run, []);
 }
 
-/** Also covers each scene's captions, logs and judgements. */
+/** Also covers each group, and each scene's captions, logs and judgements. */
 export function fullStamp(run: RunFolder): string {
-  const paths = run
-    .scenes()
+  // By folder, not by manifest: a run that cannot be read needs a stamp too.
+  const groups = [run];
+  while (existsSync(run.group(groups.length + 1).path)) groups.push(run.group(groups.length + 1));
+  const paths = groups
+    .flatMap((group) => group.scenes())
     .flatMap((scene) => [
       dirname(scene.gt),
       scene.gt,
@@ -28,5 +31,5 @@ export function fullStamp(run: RunFolder): string {
       ...ARMS.map((arm) => scene.log(arm)),
       ...scene.judges().flatMap((judge) => [scene.judgements(judge), scene.referenceJudgeFolder(judge)]),
     ]);
-  return stampOf(run, paths);
+  return stampOf(run, [...groups.map(({ path }) => path), ...paths]);
 }

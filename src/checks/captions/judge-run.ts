@@ -1,0 +1,130 @@
+import { findCollapse } from "../../captions/collapse.ts";
+import type { PairedChunk } from "../../captions/pairing.ts";
+import { parseCaption } from "../../captions/parse.ts";
+import type { JobContext } from "../../core/job.ts";
+import type { ChosenJudge } from "../../judge/choose.ts";
+import type { Judge, JudgeOutcome } from "../../judge/judgement.ts";
+import { UserError } from "../../platform/errors.ts";
+import { allSceneNames, chooseScenes } from "../../report/assess-run.ts";
+import { parseChunk, saysNothingOfTheVideo } from "../../report/chunk-review.ts";
+import { hasPair } from "../../results/captures.ts";
+import { judgeNameIn, methodOf, SceneJudgements } from "../../results/judgements.ts";
+import type { RunFolder, SceneFolder } from "../../results/layout.ts";
+import { readManifest, updateManifest } from "../../results/manifest.ts";
+import { groupsOf } from "../../results/run-folder.ts";
+import { readSceneCaptions, settleContext } from "../../results/scene-captions.ts";
+import type { Spec } from "../../spec/options.ts";
+
+// Whoever calls these functions holds the run's lock.
+
+type Choice = Pick<ChosenJudge, "judge" | "fallback">;
+
+/** Makes this the judge that the report shows, with what it has used so far, unless only other judges have scores. */
+export function recordJudge(run: RunFolder, { judge, fallback }: Choice): void {
+  const name = judgeNameIn(run, judge);
+  const withScores = run.scenes().flatMap((scene) => scene.judges());
+  if (withScores.length > 0 && !withScores.includes(name)) return;
+  updateManifest(run, { judge: { name, fallback, usage: judge.usage() } });
+}
+
+/** Judges the chunks of a scene that have no valid judgement yet. Many scenes may be judged at once. */
+export async function judgeScene(
+  scene: SceneFolder,
+  judge: Judge,
+  job: JobContext,
+  { hypVer, onOutcome }: { hypVer?: string | undefined; onOutcome?(outcome: JudgeOutcome): void } = {},
+): Promise<void> {
+  const { pairing, hypVersion } = readSceneCaptions(scene, hypVer);
+  const [context, method] = [settleContext(scene), methodOf(judge, scene)];
+  const stored = new SceneJudgements(scene, judgeNameIn(scene.run, judge));
+  const waiting = pairing.chunks.filter((chunk) => {
+    const found = stored.find(chunk, () => parseChunk(chunk));
+    const isCurrent = found.judgement && (found.method === null ? hypVersion.isFirst : found.method === method);
+    return !isCurrent && !saysNothingOfTheVideo(findCollapse(parseCaption(chunk.gt.text)));
+  });
+
+  const answers: { chunk: PairedChunk; outcome: JudgeOutcome }[] = [];
+  const ask = async (chunk: PairedChunk): Promise<void> => {
+    const { id, window, gt, ref, hyp } = chunk;
+    const task = { chunkId: id, window, gt: gt.text, ref: ref.text, hyp: hyp.text, context, repeat: scene.repeat };
+    const outcome = await judge.judge(task, job.signal);
+    answers.push({ chunk, outcome });
+    onOutcome?.(outcome);
+    job.emit({
+      type: "step",
+      stage: "judge",
+      scene: scene.name,
+      message: "Judging",
+      done: answers.length,
+      total: waiting.length,
+    });
+  };
+  await finishAll(waiting.map(ask)).finally(() => {
+    answers.sort((a, b) => a.chunk.id - b.chunk.id);
+    stored.save({ method, version: judge.version }, answers);
+  });
+  job.signal.throwIfAborted();
+
+  const failures = answers.flatMap(({ outcome }) => ("failure" in outcome ? outcome.failure : []));
+  if (failures.length > 0) {
+    job.emit({
+      type: "warning",
+      message: `${scene.name}: the judge failed on ${failures.length} of ${waiting.length} chunks. ${failures[0]}`,
+    });
+  }
+  job.emit({ type: "scene-done", stage: "judge", scene: scene.name });
+}
+
+/** Like `Promise.all`, but it rejects only once all the work has ended, so that nothing writes after the lock is gone. */
+export async function finishAll(work: Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
+/** The `judge` stage, on every group that has captions. */
+export async function judgeRun(
+  run: RunFolder,
+  chosen: Choice,
+  job: JobContext,
+  options: Pick<Spec, "scenes" | "hypVer" | "group"> = {},
+): Promise<void> {
+  const captured = groupsOf(run).filter(
+    (group, index) => (options.group ?? index + 1) === index + 1 && group.scenes().some(hasPair),
+  );
+  const manifest = readManifest(run);
+  if (manifest?.change && manifest.scenes.length === 0) return;
+  await finishAll((captured.length > 0 ? captured : [run]).map((group) => judgeGroup(group, chosen, job, options)));
+}
+
+/** A scene that cannot be read is skipped with a warning, unless none can. */
+async function judgeGroup(
+  run: RunFolder,
+  chosen: Choice,
+  job: JobContext,
+  options: Pick<Spec, "scenes" | "hypVer">,
+): Promise<void> {
+  const names = chooseScenes(run, allSceneNames(run, readManifest(run)), options.scenes);
+  const unreadable: UserError[] = [];
+  const scenes = run.repeats().flatMap((repeat) =>
+    names.flatMap((name) => {
+      try {
+        readSceneCaptions(run.scene(name, repeat), options.hypVer);
+        return run.scene(name, repeat);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        unreadable.push(error);
+        return [];
+      }
+    }),
+  );
+  if (scenes.length === 0) throw unreadable[0];
+  for (const { message } of unreadable) job.emit({ type: "warning", message });
+
+  const outcomes: JudgeOutcome[] = [];
+  const each = { ...options, onOutcome: (outcome: JudgeOutcome) => outcomes.push(outcome) };
+  await finishAll(scenes.map((scene) => judgeScene(scene, chosen.judge, job, each)));
+  const allFailed = outcomes.length > 0 && outcomes.every((outcome) => "failure" in outcome);
+  if (allFailed && run.scenes().some((scene) => scene.judges().length > 0)) {
+    job.emit({ type: "warning", message: "Every call failed, so the run keeps the judge and scores that it had." });
+  } else recordJudge(run, chosen);
+}

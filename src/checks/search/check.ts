@@ -1,0 +1,27 @@
+import { inBackground } from "../../platform/background.ts";
+import type { checkRunSearch } from "../../search/check-run.ts";
+import type { Check } from "../check.ts";
+
+/** Whether search still works on HYP, by the reviewer's queries or, without any, by queries made from GT. */
+export const checkSearch: Check = ({ run, config, spec, job }) => ({
+  async finish() {
+    const input = { folder: run.path, queries: spec.queries ?? config.queries };
+    const found = await inBackground<typeof checkRunSearch>("checkRunSearch", input, job.signal);
+    // Only a warning, since the verdict does not rest on this check.
+    if (typeof found === "string") job.emit({ type: "warning", message: `The search check was left out. ${found}` });
+    if (!found || typeof found === "string") return null;
+    const { recall, queries, queriesFrom, lost } = found;
+    const change = (at: "at1" | "at3"): string =>
+      [recall.ref, recall.hyp].map((arm) => `${(100 * arm[at]).toFixed(1)}%`).join(" → ");
+    const source = queriesFrom === "user" ? "your queries" : "queries made from GT's events";
+    return {
+      check: "search",
+      change: null,
+      verdict: null,
+      samples: queries,
+      lines: [`Search on ${source} (${queries}): R@1 ${change("at1")}, R@3 ${change("at3")}; HYP lost ${lost.length}.`],
+      losses: lost.map(({ scene, text }) => `${scene}: ${text}`),
+      details: { ...found },
+    };
+  },
+});

@@ -1,0 +1,38 @@
+import { extname } from "node:path";
+import { UserError } from "../../platform/errors.ts";
+import { writeText } from "../../platform/files.ts";
+import { reportHtml } from "../../report/html.ts";
+import { pullRequestComment } from "../../report/markdown/documents.ts";
+import { type OpenedRun, openRun } from "../../report/open-run.ts";
+import { findRun } from "../../results/run-folder.ts";
+import { exportMoments } from "../../search/export/export-moments.ts";
+import { placeMoments } from "../../search/export/place.ts";
+import { regressedMoments } from "../../search/export/regressions.ts";
+import { EXPORT_FORMATS } from "../../search/export/types.ts";
+import { nameOption } from "../../spec/naming.ts";
+import type { Spec } from "../../spec/options.ts";
+import { parseRate } from "../../video/time-base.ts";
+import type { Action } from "../outcome.ts";
+import { openOptions } from "./stored-run.ts";
+
+async function render(opened: OpenedRun, spec: Spec, signal: AbortSignal): Promise<string> {
+  const wanted = spec.format ?? (spec.out ? extname(spec.out).slice(1).toLowerCase() : "comment");
+  if (wanted === "comment" || wanted === "md") return pullRequestComment(opened.report);
+  if (wanted === "html") return reportHtml(opened);
+  const format = EXPORT_FORMATS.find((name) => name === wanted);
+  if (!format) throw new UserError(`The name ${spec.out} gives no export format.`, `Add ${nameOption("format")}.`);
+  const rate = spec.fps ? parseRate(spec.fps) : undefined;
+  if (rate === null)
+    throw new UserError(`${nameOption("fps", spec.fps)} is not a frame rate.`, "Write it like 25 or 29.97.");
+  const moments = regressedMoments(opened.report);
+  if (moments.length === 0)
+    throw new UserError(`No chunk of ${opened.report.name} regressed.`, "There is nothing to export.");
+  return exportMoments(await placeMoments(moments, { rate, signal }), format, opened.report.name);
+}
+
+export const exportRun: Action<{ path: string } | { content: string }> = async (spec, job) => {
+  const content = await render(await openRun(findRun(spec), openOptions(spec)), spec, job.signal);
+  if (!spec.out) return { value: { content }, text: () => content, exact: content };
+  writeText(spec.out, content);
+  return { value: { path: spec.out }, text: () => `Wrote ${spec.out}` };
+};

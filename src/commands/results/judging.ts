@@ -1,0 +1,31 @@
+import { judgeRun } from "../../checks/captions/judge-run.ts";
+import { chooseJudge } from "../../judge/choose.ts";
+import { refuseFallback } from "../../judge/fallback.ts";
+import type { Report } from "../../report/types.ts";
+import { findRun, withRunLock } from "../../results/run-folder.ts";
+import { compareFiles } from "../../review/compare.ts";
+import { writeTables } from "../../review/table.ts";
+import { requireOptions } from "../../spec/naming.ts";
+import type { Action } from "../outcome.ts";
+import { showReport } from "./show-report.ts";
+import { applyGtSource } from "./stored-run.ts";
+
+export const judge: Action<Report> = async (spec, job) => {
+  const { scenes, hypVer, group } = spec;
+  const run = findRun(spec);
+  const chosen = await chooseJudge(spec);
+  const report = await withRunLock(run, async () => {
+    job.emit({ type: "run", folder: run.path });
+    applyGtSource(run, spec.gtSrc);
+    await judgeRun(run, chosen, job, { scenes, hypVer });
+    return writeTables(run, { scenes, hypVer, group });
+  });
+  return showReport(report, spec);
+};
+
+export const compare: Action<Report> = async (spec, job) => {
+  requireOptions(spec, "gt", "ref", "hyp");
+  const chosen = await chooseJudge(spec);
+  refuseFallback(spec, chosen.fallback);
+  return showReport(await compareFiles(spec, chosen, job), spec);
+};

@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import * as z from "zod";
+import { UserError } from "../platform/errors.ts";
+import { readJson, writeJson } from "../platform/files.ts";
+import { contentKey } from "../platform/hash.ts";
+import { storePath } from "../platform/locations.ts";
+import { redact, showValue } from "../platform/secrets.ts";
+import { RunFolder } from "../results/layout.ts";
+import { type Manifest, readManifest } from "../results/manifest.ts";
+import { findRun, runsOfKind, statusOf } from "../results/run-folder.ts";
+import { parseSpec, rememberedPart, type Spec } from "../spec/options.ts";
+
+/** In the per-user store: a run folder can come from anyone, and must not name servers. */
+function rememberedFile(run: RunFolder): string {
+  return storePath("resume", `${contentKey(run.path)}.json`);
+}
+
+/** Keeps what `--resume` need not be told again. An option that holds a secret has to be given anew, as consent has. */
+export function rememberSpec(run: RunFolder, spec: Spec): void {
+  const hides = (setting: string): boolean => {
+    const [name = "", value = ""] = setting.split(/=(.*)/s);
+    return value !== "" && showValue([name.trim()], value) !== value;
+  };
+  const entries = Object.entries(rememberedPart(spec, spec.cwd ?? process.cwd()));
+  const harmless = entries.filter(
+    ([id, value]) => redact(String(value)) === String(value) && !(id === "set" && spec.set?.some(hides)),
+  );
+  writeJson(rememberedFile(run), Object.fromEntries(harmless));
+}
+
+/** Under `--resume`, fills in the options and scenes that the run was started with. */
+export function withResumed<Given extends Spec>(spec: Given): Given {
+  if (!spec.resume) return spec;
+  const named = /[/\\]/.test(spec.resume) ? new RunFolder(spec.resume) : null;
+  const run = findRun(named ? { desc: named.name, resultsRoot: dirname(named.path) } : { ...spec, desc: spec.resume });
+  const manifest = readManifest(run);
+  if (manifest?.kind !== "review" && manifest?.kind !== "noise-floor") {
+    throw new UserError(`Run ${run.name} was not captured by a review, so it cannot be resumed.`, "Start a new run.");
+  }
+  const remembered = existsSync(rememberedFile(run)) ? parseSpec(readJson(rememberedFile(run), z.unknown())) : {};
+  const otherJudge = spec.judge && spec.judge !== remembered.judge;
+  return {
+    ...remembered,
+    ...(otherJudge && { judgeModel: undefined, judgeUrl: undefined }),
+    ...(Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined)) as Given),
+    attest: [...(remembered.attest ?? []), ...(spec.attest ?? [])],
+    desc: run.name,
+    resultsRoot: dirname(run.path),
+    scenes: [...manifest.scenes.map(({ name }) => name), ...(spec.scenes ?? [])],
+  };
+}
+
+/** The runs that were doing this same work and ended before it was done, the latest first. */
+export function unfinishedRuns(spec: Spec, kind: Manifest["kind"], identity: string): RunFolder[] {
+  return runsOfKind(spec, kind).flatMap(({ run, manifest }) =>
+    manifest.identity === identity && ["stopped", "failed"].includes(statusOf(run, manifest)) ? run : [],
+  );
+}

@@ -1,0 +1,103 @@
+import { launch, type ReadyServer } from "../capture/launch.ts";
+import type { Spec } from "../spec/options.ts";
+import { recoverAbandoned, withWorker } from "../workers/lease.ts";
+import type { Worker } from "../workers/worker.ts";
+import type { Arm } from "./arms.ts";
+import type { JobContext, Stage } from "./job.ts";
+import { watchFor } from "./watch.ts";
+
+/** One piece of work for one arm's server. */
+export interface WorkItem {
+  worker: Worker;
+  arm: Arm;
+  /** Asked just before its turn, so that no server is started for work that has become needless. */
+  isWanted?(): boolean;
+  run(server: StartedServer, job: JobContext): Promise<void>;
+  /** Gets a failure of the item or of its server's start. The other items go on unless this throws. */
+  onFailure?(error: unknown): void;
+}
+
+export interface StartedServer extends ReadyServer {
+  startedAt: string;
+  startSeconds: number;
+}
+
+interface Scheduling {
+  stage: Stage;
+  /** For items that are not timed against each other: those on standing servers then run at once. */
+  together?: boolean;
+}
+
+/** How many servers these items start, in this order. */
+export function countStarts(items: Pick<WorkItem, "worker" | "arm">[]): number {
+  const workers = [...new Set(items.map(({ worker }) => worker))].filter(({ standing }) => !standing);
+  return workers
+    .map((worker) => items.filter((item) => item.worker === worker).map(({ arm }) => arm.serverKey))
+    .flatMap((keys) => keys.filter((key, index) => key !== keys[index - 1])).length;
+}
+
+/** Runs all at once, and stops the others at the first failure. */
+export async function allOrNone(job: JobContext, works: ((job: JobContext) => Promise<void>)[]): Promise<void> {
+  const failed = new AbortController();
+  const linked = { ...job, signal: AbortSignal.any([job.signal, failed.signal]) };
+  await Promise.all(works.map((work) => work(linked).catch((error) => failed.abort(error))));
+  failed.signal.throwIfAborted();
+}
+
+async function runOn(
+  worker: Worker,
+  items: WorkItem[],
+  spec: Spec,
+  job: JobContext,
+  { stage, together }: Scheduling,
+): Promise<void> {
+  const watch = watchFor(job, stage, spec);
+  const running = new Map<string, StartedServer>();
+  // A start takes minutes, so one that failed is not tried again for the next item.
+  const failedStarts = new Map<string, unknown>();
+  async function serverFor({ name, server, serverKey }: Arm): Promise<StartedServer> {
+    const known = running.get(serverKey);
+    if (known) return known;
+    if (failedStarts.has(serverKey)) throw failedStarts.get(serverKey);
+    const [startedAt, began] = [new Date().toISOString(), performance.now()];
+    if (!worker.standing) {
+      const isShared = items.some(({ arm }) => arm.serverKey === serverKey && arm.name !== name);
+      watch.say(isShared ? "Starting the server" : `Starting the ${name} server`);
+      running.clear();
+      await worker.target.stop();
+    }
+    const ready = await launch(worker.target, server, watch).catch((error) => {
+      failedStarts.set(serverKey, error);
+      throw error;
+    });
+    const started = { ...ready, startedAt, startSeconds: (performance.now() - began) / 1000 };
+    running.set(serverKey, started);
+    return started;
+  }
+  async function run(item: WorkItem, itemJob: JobContext): Promise<void> {
+    try {
+      if (item.isWanted?.() !== false) await item.run(await serverFor(item.arm), itemJob);
+    } catch (error) {
+      if (!item.onFailure || itemJob.signal.aborted) throw error;
+      item.onFailure(error);
+    }
+  }
+  // A wrong address for one arm should not come out only after the other has done its work.
+  if (worker.standing) for (const { arm } of items) await serverFor(arm);
+  if (worker.standing && together)
+    return allOrNone(
+      job,
+      items.map((item) => (linked) => run(item, linked)),
+    );
+  for (const item of items) await run(item, job);
+}
+
+/** Runs each worker's items in their order, starting a server only where the arm's differs from the one before. */
+export async function runItems(items: WorkItem[], spec: Spec, job: JobContext, scheduling: Scheduling): Promise<void> {
+  const workers = [...new Set(items.map(({ worker }) => worker))];
+  await recoverAbandoned(job, workers);
+  for (const worker of workers) {
+    const own = items.filter((item) => item.worker === worker);
+    await withWorker(worker, job, () => runOn(worker, own, spec, job, scheduling));
+  }
+}

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { ChangeSummary } from "../change/types.ts";
+import { DEFAULT_THRESHOLDS } from "../score/types.ts";
+
+export const FORMAT_VERSION = 2;
+
+const [text, number] = [z.string(), z.number()];
+const maybeText = text.nullable().default(null);
+export const StoredInterval = z.tuple([number, number]).nullable();
+
+/** `videoHash` identifies the footage across runs. */
+const PlannedScene = z.object({ name: text, video: maybeText, videoHash: maybeText, context: text });
+export type PlannedScene = z.infer<typeof PlannedScene>;
+
+/** `two-starts` is the one schedule whose pairs are not captured back to back. */
+const Schedule = z.enum(["alternating", "two-starts", "one-start", "running-servers"]);
+
+/** The latest REF-against-REF run on the same scenes. `vouches`: the latest on this schedule stayed within the margin. */
+const NoiseFloor = z.object({ name: text, delta: number, interval: StoredInterval, vouches: z.boolean() });
+export type NoiseFloor = z.infer<typeof NoiseFloor>;
+
+const usage = z.object({
+  calls: number,
+  cachedCalls: number,
+  inputTokens: number,
+  outputTokens: number,
+  costUsd: number.nullable(),
+});
+
+/** `run.json`. Each group of a review has one; the first group's also speaks for the run. */
+export const Manifest = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  kind: z.enum(["review", "noise-floor", "compare", "index", "charts"]),
+  createdAt: text,
+  /** Read it through `statusOf`, since a killed process leaves `running` behind. */
+  status: z.enum(["running", "stopped", "failed", "finished"]),
+  /** Why the run failed, or why this group could not be captured. */
+  failure: maybeText,
+  /** A hash of all that decides the run's captures. Only captures made with the same may join them. */
+  identity: maybeText,
+  /** The same for its ground truth. */
+  truthKey: maybeText,
+  groups: z.int().positive().max(1000).default(1),
+  scenes: z.array(PlannedScene).default([]),
+  repeats: z.int().positive().max(1000).default(1),
+  margin: number.positive().max(1).default(DEFAULT_THRESHOLDS.margin),
+  change: ChangeSummary.nullable().default(null),
+  schedule: Schedule.nullable().default(null),
+  simulated: z.boolean().default(false),
+  /** Causes that rule out a pass, other than a setting's status or an unread edit. */
+  obstacles: z.array(text).default([]),
+  /** The judge that the report shows by default. */
+  judge: z.object({ name: text, fallback: z.boolean(), usage: usage.nullable() }).nullable().default(null),
+  baseline: maybeText,
+  noise: NoiseFloor.nullable().default(null),
+});
+export type Manifest = z.infer<typeof Manifest>;

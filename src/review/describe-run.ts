@@ -1,0 +1,62 @@
+import { rmSync } from "node:fs";
+import type { ChangeSummary } from "../change/types.ts";
+import { rememberSpec } from "../core/resume.ts";
+import { redact } from "../platform/secrets.ts";
+import { hasPair } from "../results/captures.ts";
+import { byName, type RunFolder } from "../results/layout.ts";
+import { type Manifest, readManifest, updateManifest } from "../results/manifest.ts";
+import { requestKey } from "../truth/request.ts";
+import { type GroupPlan, type ReviewPlan, STAGES } from "./plan.ts";
+
+/** What earlier captures showed about the settings stands, unless it was nothing and the reviewer now vouches. */
+function withEarlierFindings(read: ChangeSummary, earlier: ChangeSummary | null | undefined): ChangeSummary {
+  const settings = earlier?.settings.map((setting) => {
+    const attested = read.settings.find(({ name, status }) => name === setting.name && status === "attested");
+    return attested && setting.status === "unverified"
+      ? { ...setting, status: attested.status, evidence: attested.evidence }
+      : setting;
+  });
+  // An edit that reaches no server leaves the captures as they are, so it may have come or gone since.
+  const isStray = ({ serverName, kind }: ChangeSummary["settings"][number]): boolean =>
+    serverName === null && kind !== "service";
+  return settings
+    ? { ...read, settings: [...settings.filter((setting) => !isStray(setting)), ...read.settings.filter(isStray)] }
+    : read;
+}
+
+function describeGroup(
+  folder: RunFolder,
+  { group, schedule, truth, refusal }: GroupPlan,
+  plan: ReviewPlan,
+): Partial<Manifest> {
+  const earlier = readManifest(folder);
+  const scenes = plan.scenes.map(({ name, video, videoHash, context }) => ({ name, video, videoHash, context }));
+  const kept = earlier?.scenes.filter(({ name }) => !scenes.some((scene) => scene.name === name)) ?? [];
+  const footage = {
+    scenes: [...kept, ...scenes].sort((a, b) => byName(a.name, b.name)),
+    truthKey: requestKey(truth.request),
+  };
+  if (!STAGES[plan.stage].captures) return footage;
+  const captured = folder.scenes().some(hasPair) ? earlier : null;
+  const change = plan.spec.noiseFloor
+    ? { ...group.summary, settings: [], unread: [] }
+    : withEarlierFindings(group.summary, captured?.change);
+  const obstacles = plan.spec.noiseFloor ? [] : [...new Set([...(captured?.obstacles ?? []), ...group.obstacles])];
+  const failure = refusal && redact(refusal.message);
+  return { ...footage, repeats: plan.repeats, margin: group.config.margin, schedule, change, obstacles, failure };
+}
+
+/** Stores the plan in the manifests of the run and its groups, keeping what earlier captures found. */
+export function describeRun(run: RunFolder, plan: ReviewPlan): void {
+  const { spec, change, groups, identity } = plan;
+  if (groups.some(({ pairs }) => pairs.length > 0)) rmSync(run.file("verdict.json"), { force: true });
+  if (identity) rememberSpec(run, { ...spec, base: change.summary.baseCommit ?? undefined });
+  for (const group of groups)
+    updateManifest(run.group(group.number), describeGroup(run.group(group.number), group, plan));
+  // Last, so that a run never counts a group that has no manifest.
+  updateManifest(run, {
+    groups: Math.max(1, groups.length),
+    ...(identity && { identity }),
+    ...(groups.length === 0 && { change: change.summary, scenes: [] }),
+  });
+}

@@ -1,0 +1,89 @@
+// Which ground truth a review's groups need, what of it exists, and how the rest is made.
+import { chunking } from "../capture/settings.ts";
+import type { Group } from "../change/types.ts";
+import type { UserError } from "../platform/errors.ts";
+import type { RunFolder } from "../results/layout.ts";
+import { namedRun, relatedRun } from "../results/run-folder.ts";
+import type { Spec } from "../spec/options.ts";
+import { type FoundTruth, findTruth, truthSource } from "../truth/find.ts";
+import { planTruth } from "../truth/plan.ts";
+import { requestKey, type TruthRequest, truthRequest } from "../truth/request.ts";
+import type { TruthOptions, TruthPlan } from "../truth/types.ts";
+import type { WorkerSpec } from "../workers/kinds.ts";
+import { checkFree } from "../workers/lease.ts";
+import { startTruthSimulator } from "../workers/simulator/target.ts";
+import { runsOnSimulator } from "../workers/simulator/worker.ts";
+import { estimateChunks, type VideoScene } from "./scenes.ts";
+
+export interface SceneToReview extends VideoScene {
+  /** Null while the video's length is unknown. */
+  chunks: number | null;
+  truth: FoundTruth | null;
+}
+
+/** The ground truth for one prompt and chunk length. Groups that ask alike share it. */
+export interface TruthNeed {
+  request: TruthRequest;
+  scenes: SceneToReview[];
+  /** Null when none is to be made. */
+  plan: TruthPlan<SceneToReview> | null;
+}
+
+interface Circumstances {
+  spec: WorkerSpec;
+  scenes: VideoScene[];
+  run: RunFolder | null;
+  /** Whether what this group lacks is to be made now. */
+  isWanted(group: Group): boolean;
+  isAllThatIsAsked: boolean;
+  warnings: string[];
+}
+
+/** Ground truth answers the question that REF is asked. */
+export function truthRequestOf({ arms: { ref }, config }: Group): TruthRequest {
+  return truthRequest(typeof ref.request.prompt === "string" ? ref.request.prompt : config.prompt, ref.request);
+}
+
+/** Where the arms are simulated, so is ground truth. */
+export function truthOptions(spec: WorkerSpec, group: Group): TruthOptions {
+  return spec.worker?.simulated || runsOnSimulator(spec, group) ? { gtSimulator: startTruthSimulator, ...spec } : spec;
+}
+
+export function otherRun(spec: Spec, nameOrPath: string, role: string): RunFolder {
+  return relatedRun(namedRun({ ...spec, desc: spec.desc ?? "eval" }), nameOrPath, role);
+}
+
+/** An unreadable video only skips its scene, unless nothing else would be done. Gives the warnings. */
+export function skipUnreadable(failures: Map<unknown, UserError>, scenes: number, isAllThatIsAsked: boolean): string[] {
+  const [first] = failures.values();
+  if (first && (failures.size === scenes || isAllThatIsAsked)) throw first;
+  return [...failures.values()].map(({ message }) => `A scene is skipped. ${message}`);
+}
+
+/** Each group's need, in the groups' order. */
+export async function planTruths(groups: Group[], circumstances: Circumstances): Promise<TruthNeed[]> {
+  const { spec, scenes, run, isWanted, isAllThatIsAsked, warnings } = circumstances;
+  const keyOf = (group: Group): string => requestKey(truthRequestOf(group));
+  const needs = new Map<string, TruthNeed>();
+  for (const [index, group] of groups.entries()) {
+    if (needs.has(keyOf(group))) continue;
+    const [request, options] = [truthRequestOf(group), truthOptions(spec, group)];
+    const source = spec.gtSrc ? truthSource(otherRun(spec, spec.gtSrc, "GT_SRC"), keyOf(group), index === 0) : null;
+    const search = { request, run: run?.group(index + 1) ?? null, source };
+    const found: SceneToReview[] = [];
+    for (const scene of scenes) {
+      const truth = findTruth(scene, search, options);
+      const chunks = truth?.capture.chunks.length ?? (await estimateChunks(scene.video, chunking(request).step));
+      found.push({ ...scene, truth, chunks });
+    }
+    const wanted = groups.some((other) => keyOf(other) === keyOf(group) && isWanted(other));
+    const lacking = found.filter(({ truth }) => wanted && !truth);
+    const plan = lacking.length > 0 ? await planTruth(lacking, request, options) : null;
+    if (plan) warnings.push(...skipUnreadable(plan.unreadable, scenes.length, isAllThatIsAsked));
+    if (plan?.obstacle && !spec.plan) throw plan.obstacle;
+    if (plan?.obstacle) warnings.push(plan.obstacle.message);
+    if (plan?.worker) checkFree(plan.worker);
+    needs.set(keyOf(group), { request, scenes: found, plan });
+  }
+  return groups.flatMap((group) => needs.get(keyOf(group)) ?? []);
+}
