@@ -7,8 +7,8 @@ const LAYERS = [
   "checks search",
   "core workers truth",
   "report results",
-  "capture judge score frames",
-  "change captions models language video",
+  "capture incidents judge score frames",
+  "change captions labels models language video",
   "spec",
   "platform",
 ];

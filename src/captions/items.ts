@@ -6,7 +6,7 @@ import type { CriticalEvent, Entity, Interaction, Span, TimelineEvent } from "./
 type Unreadable = (line: string) => void;
 
 /** The schema's spelling of a term: `Fire or smoke.` is `fire_or_smoke`. */
-function term(written: string): string {
+export function term(written: string): string {
   return (written.toLowerCase().match(/[\p{L}\d]+/gu) ?? []).join("_");
 }
 
@@ -142,8 +142,15 @@ export function readInteractions(lines: string[], ids: RegExp, unreadable: Unrea
   return interactions;
 }
 
-const CRITICAL_TYPES =
-  /^(collision|fall|fight|theft|fire[_ ]or[_ ]smoke|medical[_ ]event|unauthorized[_ ]access|crowd[_ ]surge|unattended[_ ]object|emergency[_ ]response|rule[_ ]violation)(?:$| ?[:,(]| at | [-–—] )/i;
+/** The kinds that the caption prompt lists, apart from `other`. */
+export const INCIDENT_KINDS =
+  "collision fall fight theft fire_or_smoke medical_event unauthorized_access crowd_surge unattended_object emergency_response rule_violation".split(
+    " ",
+  );
+const CRITICAL_TYPES = new RegExp(
+  `^(${INCIDENT_KINDS.join("|").replaceAll("_", "[_ ]")})(?:$| ?[:,(]| at | [-–—] )`,
+  "i",
+);
 
 const CRITICAL = recordShape(["type", "time", "participants", "description"], (text) => {
   if (/^(?:critical )?event ?#?\d*:?$/i.test(text)) return [];

@@ -1,4 +1,5 @@
 import { UserError } from "../platform/errors.ts";
+import { onCommonWindows } from "./common-windows.ts";
 import { formatSpan } from "./times.ts";
 import { ARMS, type ArmName, type CaptionChunk, type Span } from "./types.ts";
 
@@ -72,7 +73,7 @@ function refuseOtherWindows(arm: ArmName, unmatchedTruth: CaptionChunk[], strays
     if (!overlapping?.window) continue;
     throw new UserError(
       `The chunk windows differ: GT has ${formatSpan(window)} where ${arm.toUpperCase()} has ${formatSpan(overlapping.window)}, so the captions describe different footage.`,
-      "Capture all three with the same chunk duration and overlap.",
+      "Capture all three from the same start, with chunk lengths that have a common multiple of up to two minutes.",
     );
   }
 }
@@ -82,11 +83,18 @@ export function listIds(ids: number[]): string {
   return ids.length > shown ? `${ids.slice(0, shown).join(", ")} and ${ids.length - shown} more` : ids.join(", ");
 }
 
-/** Pairs chunks by their time window, or by id where a file has no times. */
+/** Pairs chunks by their time window, or by id where a file has no times. Chunks of different lengths are joined. */
 export function pairChunks(files: Record<Source, CaptionChunk[]>): Pairing {
   const timed = Object.values(files).every((chunks) => chunks.every(({ window }) => window));
   const order: Order = timed ? compareWindows : (a, b) => a.id - b.id;
   const read = { gt: distinct(files.gt, order), ref: distinct(files.ref, order), hyp: distinct(files.hyp, order) };
+  const sources = [read.gt, read.ref, read.hyp];
+  const joined = timed ? onCommonWindows(sources.map(({ chunks }) => chunks)) : null;
+  for (const [at, source] of sources.entries()) {
+    source.chunks = joined?.[at] ?? source.chunks;
+    for (const chunk of joined?.[at] ?? [])
+      if (chunk.parts?.some((part) => source.doubled.has(part))) source.doubled.add(chunk);
+  }
   const truth = read.gt.chunks;
   const partners = { ref: align(truth, read.ref.chunks, order), hyp: align(truth, read.hyp.chunks, order) };
   const pairing: Pairing = { chunks: [], gaps: [], unfinished: [] };

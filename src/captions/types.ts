@@ -15,6 +15,8 @@ export interface CaptionChunk {
   frameCount?: number;
   frameTimes?: number[];
   transcript?: string;
+  /** The file's own chunks, where this one is a window common to files that were cut differently. */
+  parts?: CaptionChunk[];
 }
 
 export interface Entity {

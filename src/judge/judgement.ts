@@ -26,9 +26,19 @@ export interface CandidateJudgement {
   reason: string;
 }
 
+/** A sentence of prose that tells an incident. */
+export interface QuotedIncident {
+  kind: string;
+  quote: string;
+}
+
 export interface Judgement {
   ref: CandidateJudgement;
   hyp: CandidateJudgement;
+  /** What a model judge saw in the prose of any of the three captions. */
+  incidents?: QuotedIncident[] | undefined;
+  /** One arm is a record and the other prose, and both were judged only on what the two forms share. */
+  acrossForms?: boolean | undefined;
 }
 
 export interface JudgeTask {
@@ -39,6 +49,10 @@ export interface JudgeTask {
   hyp: string;
   /** What the scene's camera watches and which events matter. May be empty. */
   context: string;
+  /** Kinds of incident that the user lists, besides those of the caption prompt. */
+  incidentKinds?: string[];
+  /** The arms were asked for different forms, a record and prose. */
+  acrossForms?: boolean;
   /** From 1. */
   repeat: number;
 }

@@ -1,10 +1,11 @@
+import { INCIDENT_KINDS, term } from "../captions/items.ts";
 import { everyCallFailed } from "../models/queue.ts";
 import type { Model } from "../models/types.ts";
 import { contentKey } from "../platform/hash.ts";
 import type { Judge, Judgement, JudgeOutcome, JudgeTask } from "./judgement.ts";
-import { readJudgements } from "./reply.ts";
+import { readIncidents, readJudgements } from "./reply.ts";
 import { replySchemaFor } from "./reply-schema.ts";
-import { RUBRIC } from "./rubric.ts";
+import { INCIDENTS_RUBRIC, RUBRIC } from "./rubric.ts";
 import { givesTimes, SHOWN_ITEMS, type ShownCaption, showCaption } from "./shown-caption.ts";
 
 const REQUEST_CHARACTERS = 200_000;
@@ -36,10 +37,14 @@ async function judgeTask(model: Pick<Model, "ask">, task: JudgeTask, signal: Abo
   const refFirst = refGoesFirst(task, refKey, hypKey);
   const candidates = refKey === hypKey ? [ref] : refFirst ? [ref, hyp] : [hyp, ref];
 
+  const hasProse = [truth, ...candidates].some(({ items }) => items === null);
+  const kinds = hasProse ? [...new Set([...INCIDENT_KINDS, ...(task.incidentKinds ?? []).map(term)])] : undefined;
+
   // JSON keeps every caption inside its own string, whatever it contains.
   const user = JSON.stringify({
     context: task.context || undefined,
     window: task.window ? [task.window.start, task.window.end] : undefined,
+    incident_kinds: kinds,
     truth: truth.shown,
     A: candidates[0]?.shown,
     B: candidates[1]?.shown,
@@ -50,11 +55,16 @@ async function judgeTask(model: Pick<Model, "ask">, task: JudgeTask, signal: Abo
   const parse = (reply: string): Judgement => {
     const [first, second = first] = readJudgements(reply, truth, candidates);
     if (!first || !second) throw new Error("A is missing");
-    return refFirst ? { ref: first, hyp: second } : { ref: second, hyp: first };
+    const incidents = kinds ? readIncidents(reply, kinds, [truth, ...candidates]) : [];
+    const arms = refFirst ? { ref: first, hyp: second } : { ref: second, hyp: first };
+    return incidents.length > 0 ? { ...arms, incidents } : arms;
   };
-  const schema = replySchemaFor(truth, candidates);
-  const answer = await model.ask({ system: RUBRIC, user, schema, parse, repeat: task.repeat }, signal);
-  return "value" in answer ? { judgement: answer.value } : answer;
+  const schema = replySchemaFor(truth, candidates, kinds);
+  const system = hasProse ? `${RUBRIC} ${INCIDENTS_RUBRIC}` : RUBRIC;
+  const answer = await model.ask({ system, user, schema, parse, repeat: task.repeat }, signal);
+  if (!("value" in answer)) return answer;
+  if (!task.acrossForms) return { judgement: answer.value };
+  return { judgement: (await import("./across-forms.ts")).acrossForms(answer.value, task) };
 }
 
 /** When the last open question fails and none was ever answered, the fault lies with the model, not with a chunk. */

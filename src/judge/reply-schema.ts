@@ -1,6 +1,7 @@
 import { type Section, SHOWN_ITEMS, type ShownCaption } from "./shown-caption.ts";
 
 const PHRASE = { type: "string", maxLength: 200 };
+const MOST_INCIDENTS = 12;
 const CHARACTERS_PER_ITEM = 4;
 const SCORES = Array.from({ length: 21 }, (_, step) => step / 20);
 
@@ -29,7 +30,7 @@ function pairsFor(section: Section, captions: ShownCaption[]): object {
 }
 
 /** The JSON schema of a valid reply about these captions, for servers that can hold a model to one. */
-export function replySchemaFor(truth: ShownCaption, candidates: ShownCaption[]): object {
+export function replySchemaFor(truth: ShownCaption, candidates: ShownCaption[], incidentKinds?: string[]): object {
   const grades = candidates.map((candidate, index) => [
     index === 0 ? "A" : "B",
     object({
@@ -41,5 +42,10 @@ export function replySchemaFor(truth: ShownCaption, candidates: ShownCaption[]):
       score: { type: "number", enum: SCORES },
     }),
   ]);
-  return object({ ...(truth.items ? {} : { truth: object(listsFor(truth)) }), ...Object.fromEntries(grades) });
+  const incident = object({ kind: { type: "string", enum: incidentKinds }, quote: PHRASE });
+  return object({
+    ...(truth.items ? {} : { truth: object(listsFor(truth)) }),
+    ...Object.fromEntries(grades),
+    ...(incidentKinds && { incidents: { type: "array", items: incident, maxItems: MOST_INCIDENTS } }),
+  });
 }

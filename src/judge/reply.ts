@@ -1,14 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { term } from "../captions/items.ts";
 import type { Pair } from "../captions/matching.ts";
 import { parseReply } from "../models/reply.ts";
-import type { CandidateJudgement, Item, Matching } from "./judgement.ts";
+import type { CandidateJudgement, Item, Matching, QuotedIncident } from "./judgement.ts";
 import { EXAMPLE_GRADE } from "./rubric.ts";
 import { type Items, type Section, SHOWN_ITEMS, type ShownCaption } from "./shown-caption.ts";
 
 const REASON_CHARACTERS = 300;
 /** Prose this long names something. Empty lists would give both arms a perfect F1. */
 const WORDS_WITH_ITEMS = 30;
+/** A shorter quote, such as "falls", would also be found where a box falls. */
+const WORDS_IN_AN_INCIDENT = 3;
 
 // Small models often put a number in quotes.
 const figure = z.union([z.number(), z.string().trim().min(1).transform(Number).pipe(z.number())]);
@@ -102,5 +105,17 @@ export function readJudgements(text: string, truth: ShownCaption, candidates: Sh
       events: matching(truthItems.events, items.events, graded.event_pairs, `${letter}.event_pairs`),
       reason: graded.reason.trim().slice(0, REASON_CHARACTERS),
     };
+  });
+}
+
+const incidentList = z.object({ incidents: z.array(z.object({ kind: z.string(), quote: z.string() })).catch([]) });
+
+/** The rules find incidents too, so an entry that cannot be used is dropped rather than asked for again. */
+export function readIncidents(text: string, kinds: string[], captions: ShownCaption[]): QuotedIncident[] {
+  const prose = captions.map((caption) => (caption.items ? "" : words(caption.shown.prose).join(" ")));
+  return parseReply(text, incidentList).incidents.flatMap(({ kind, quote }) => {
+    const quoted = words(quote.replace(/^\[[^\]]*\]/, ""));
+    const isThere = quoted.length >= WORDS_IN_AN_INCIDENT && prose.some((own) => own.includes(quoted.join(" ")));
+    return isThere && kinds.includes(term(kind)) ? { kind: term(kind), quote: quoted.join(" ") } : [];
   });
 }

@@ -38,3 +38,11 @@ export const RUBRIC = [
   'Start the entry of a prose candidate with its lists: "entities":{"1":"a quote"},"events":{"1":"a quote"}.',
   'If `truth` is prose, put its lists first: {"truth":{"entities":{},"events":{}},"A":{}}.',
 ].join(" ");
+
+/** Follows the rubric where a caption is prose. It adds to a judgement and changes no score, so stored ones stay valid. */
+export const INCIDENTS_RUBRIC = [
+  "An incident is something that a person watching this camera must act on; `incident_kinds` lists the kinds.",
+  'End the object with "incidents":[{"kind":"one of those kinds","quote":"an exact quote"}]:',
+  "each whole sentence, from any prose caption, that says an incident happens. Leave out what is denied or only nearly happens.",
+  "Most captions have none, and the list is then empty.",
+].join(" ");

@@ -7,6 +7,8 @@ export const LIMITS = {
   captionCharacters: 4 * MB,
   chunksPerScene: 100_000,
   itemsPerSection: 300,
+  labels: 100_000,
+  labelsBytes: 32 * MB,
   replyBytes: 8 * MB,
 } as const;
 

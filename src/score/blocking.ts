@@ -1,5 +1,7 @@
+import type { Task } from "../captions/task.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { FAULTS, type Fault } from "./chunk.ts";
+import { lostIncidents, type TriedIncident } from "./incidents.ts";
 import type { SceneChunks } from "./totals.ts";
 import type { BlockingChunk } from "./types.ts";
 import { counted } from "./wording.ts";
@@ -23,6 +25,11 @@ const CAUSES: Record<Fault, { chunk: string; run: (excess: number) => string }> 
   },
 };
 
+const UNANSWERED = {
+  chunk: "HYP's reply holds no answer",
+  run: (excess: number) => `HYP left ${counted(excess, "more window")} without an answer than REF`,
+};
+
 const ROUNDING = 1e-9;
 
 /** How far REF's own total moves between repeats. */
@@ -38,11 +45,25 @@ function refSpread(scenes: SceneChunks[], fault: Fault): number {
 export function findBlockingChunks(
   allScenes: (SceneChunks & { name: string })[],
   isAccepted: (scene: string, chunk: number) => boolean,
+  { incidents, task }: { incidents?: TriedIncident[] | undefined; task?: Task } = {},
 ): { chunks: BlockingChunk[]; obstacles: string[] } {
   const scenes = allScenes.filter(({ observed }) => observed.length > 0);
   const found: ReturnType<typeof findBlockingChunks> = { chunks: [], obstacles: [] };
   if (scenes.length === 0) return found;
-  for (const fault of FAULTS) {
+  const causes = task === "answers" ? { ...CAUSES, collapsed: UNANSWERED } : CAUSES;
+  const lost = lostIncidents(incidents ?? []).map(({ scene, chunk }) => ({
+    scene,
+    chunk,
+    accepted: isAccepted(scene, chunk),
+  }));
+  for (const one of new Map(lost.map((place) => [`${place.chunk} ${place.scene}`, place])).values())
+    found.chunks.push({ ...one, cause: "HYP missed an incident that REF caught" });
+  const stillLost = lost.filter(({ accepted }) => !accepted).length;
+  if (stillLost > 0)
+    found.obstacles.push(
+      `HYP lost ${counted(stillLost, "incident")} that REF caught. Look at each, and accept its chunk or dismiss the incident.`,
+    );
+  for (const fault of FAULTS.filter((name) => !incidents || name !== "missedCritical")) {
     const changes = scenes.flatMap(({ name, observed }) =>
       observed
         .filter(({ ref, hyp }) => hyp[fault] !== ref[fault])
@@ -55,11 +76,11 @@ export function findBlockingChunks(
       if (excess < 0) continue;
       const accepted = isAccepted(scene, chunk);
       if (accepted) open -= excess;
-      found.chunks.push({ scene, chunk, cause: CAUSES[fault].chunk, accepted });
+      found.chunks.push({ scene, chunk, cause: causes[fault].chunk, accepted });
     }
     if (open > allowance) {
       found.obstacles.push(
-        `${CAUSES[fault].run(open)}. Look at those chunks and accept them, or add repeats to see whether REF varies as much.`,
+        `${causes[fault].run(open)}. Look at those chunks and accept them, or add repeats to see whether REF varies as much.`,
       );
     }
   }

@@ -1,5 +1,7 @@
 import { sum } from "../platform/arithmetic.ts";
+import { catchesFewer, describeCatches, type TriedIncident } from "./incidents.ts";
 import { chunksToRuleOut, type Estimate, halfWidth, interval95 } from "./interval.ts";
+import { hasMoreFaults } from "./paired.ts";
 import { estimateDelta, estimateFaultDelta, perMeasure, type SceneChunks } from "./totals.ts";
 import type { Measure, Thresholds, Verdict } from "./types.ts";
 import { capitalised, counted, formatInterval, MEASURE_NAMES, signed } from "./wording.ts";
@@ -14,6 +16,8 @@ export interface Evidence {
   /** Causes that rule out a pass, whatever the scores. */
   obstacles: string[];
   thresholds: Thresholds;
+  /** Given where prose or people's labels take part. Exact tests then stand in for those on CRITICAL_EVENTS. */
+  incidents?: TriedIncident[] | undefined;
 }
 
 export interface Decision {
@@ -50,12 +54,14 @@ function describe(estimate: Estimate): string {
 }
 
 function findLosses(
-  { scenes, thresholds: { noiseFloor } }: Evidence,
+  { scenes, incidents, thresholds: { noiseFloor } }: Evidence,
   estimates: Decision["estimates"],
 ): Omit<Decision, "verdict" | "estimates"> {
   const reasons: string[] = [];
+  if (incidents && catchesFewer("hyp", incidents, ERROR_SHARES.criticalEventF1))
+    reasons.push(`HYP loses incidents beyond chance: ${describeCatches(incidents)}.`);
   for (const measure of ["combined", "entityF1", "eventF1", "criticalEventF1"] as const) {
-    const estimate = estimates[measure];
+    const estimate = incidents && measure === "criticalEventF1" ? null : estimates[measure];
     if (isLoss(estimate, ERROR_SHARES[measure], noiseFloor)) {
       reasons.push(`${capitalised(MEASURE_NAMES[measure])} fell beyond chance: ${describe(estimate)}.`);
     }
@@ -65,7 +71,16 @@ function findLosses(
     ["collapsed", "collapsed captions"],
   ] as const) {
     const estimate = estimateFaultDelta(scenes, fault);
-    if (isLoss(estimate, ERROR_SHARES[fault], noiseFloor)) {
+    const isBeyondChance =
+      incidents && fault === "falseAlarms"
+        ? hasMoreFaults(
+            "hyp",
+            scenes.flatMap(({ observed }) => observed),
+            fault,
+            ERROR_SHARES[fault],
+          )
+        : isLoss(estimate, ERROR_SHARES[fault], noiseFloor);
+    if (estimate && isBeyondChance) {
       reasons.push(`HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`);
     }
   }

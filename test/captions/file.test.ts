@@ -114,11 +114,14 @@ describe("pairing chunks", () => {
     assert.deepEqual([chunks.map(({ hyp }) => hyp.text), unfinished], [["at 0", "at 2"], ["hyp"]]);
   });
 
-  it("refuses other windows, even when GT has no times", () => {
+  it("refuses other windows when GT has no times, or when the files share too few cuts", () => {
     const timeless = cut(10, [0, 1]).map((chunk) => ({ ...chunk, window: null }));
-    for (const gt of [cut(10, [0, 1]), timeless]) {
-      assert.throws(() => pairChunks({ gt, ref: cut(10, [0, 1]), hyp: cut(5, [0, 1, 2, 3]) }), /windows differ/);
-    }
+    assert.throws(
+      () => pairChunks({ gt: timeless, ref: cut(10, [0, 1]), hyp: cut(5, [0, 1, 2, 3]) }),
+      /windows differ/,
+    );
+    const [gt, hyp] = [cut(30, [...Array(14).keys()]), cut(7, [...Array(60).keys()])];
+    assert.throws(() => pairChunks({ gt, ref: gt, hyp }), /windows differ/);
   });
 });
 

@@ -67,3 +67,21 @@ export const TIMED: Record<string, (told: Told[]) => string> = {
       })),
     }),
 };
+
+const word = (yes: boolean) => (yes ? "Yes" : "No");
+
+/** Ways to answer "Is anyone without a hard hat?" */
+export const ANSWER_FORMS: Record<string, (yes: boolean) => string> = {
+  bare: word,
+  "styled, in capitals": (yes) => `**${word(yes).toUpperCase()}.**`,
+  "with a reason": (yes) => (yes ? "Yes, a worker has no hard hat." : "No, everyone wears one."),
+  "a labelled line": (yes) => `Incident seen: ${word(yes)}\nWhy: A worker lifts a box.`,
+  "after the question": (yes) => `Is anyone without a hard hat? ${word(yes)}.`,
+  "at the end": (yes) => `Two people are in view. So the answer is ${word(yes).toLowerCase()}.`,
+  "a JSON boolean": (yes) => `\`\`\`json\n{"violation": ${yes}, "confidence": 0.9}\n\`\`\``,
+  "a JSON string": (yes) => JSON.stringify({ reason: "A worker lifts a box.", answer: word(yes).toLowerCase() }),
+  "after reasoning": (yes) => `<think>Yes or no? It is true that men work.</think>\n<answer>${word(yes)}</answer>`,
+  "in its own tag": (yes) => `<alert>${yes}</alert>`,
+  "in box tokens": (yes) => `<|begin_of_box|>${word(yes)}<|end_of_box|>`,
+  boxed: (yes) => `\\boxed{${word(yes)}}`,
+};

@@ -2,6 +2,7 @@ import { parseCaption } from "../../captions/parse.ts";
 import { readContent } from "../../captions/reply/content.ts";
 import type { Caption, Span } from "../../captions/types.ts";
 import { isForeign } from "../../language/readings.ts";
+import { acrossForms } from "../across-forms.ts";
 import type { CandidateJudgement, JudgeOutcome, JudgeTask, Matching } from "../judgement.ts";
 import type { Claims } from "./claims.ts";
 import { composite } from "./composite.ts";
@@ -38,5 +39,6 @@ export function judgeOffline(task: JudgeTask): JudgeOutcome {
   const judgeText = (text: string): CandidateJudgement =>
     judgeCandidate(truth, claimsOf(parseCaption(text, task.window), task.window));
   const ref = judgeText(task.ref);
-  return { judgement: { ref, hyp: task.hyp === task.ref ? ref : judgeText(task.hyp) } };
+  const judgement = { ref, hyp: task.hyp === task.ref ? ref : judgeText(task.hyp) };
+  return { judgement: task.acrossForms ? acrossForms(judgement, task) : judgement };
 }

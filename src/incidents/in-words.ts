@@ -1,0 +1,121 @@
+import { INCIDENT_KINDS, term } from "../captions/items.ts";
+import { eventLabel, inWords } from "../captions/labels.ts";
+import type { Pair } from "../captions/matching.ts";
+import { readContent } from "../captions/reply/content.ts";
+import type { TimedText } from "../captions/reply/stamps.ts";
+import type { Caption, CriticalEvent, Span } from "../captions/types.ts";
+import type { QuotedIncident } from "../judge/judgement.ts";
+import { kindsIn } from "./kinds.ts";
+import { countTerms, says } from "./phrase.ts";
+
+/** What to look for in a chunk's captions, besides the built-in kinds. */
+export interface Sought {
+  window: Span | null;
+  /** The user's own kinds, in words. */
+  kinds: string[];
+  /** Sentences in which a model judge saw an incident. They count in whichever caption holds them. */
+  quotes: QuotedIncident[];
+}
+
+const MOST_SECONDS_APART = 5;
+const MOST_SENTENCES = 1000;
+/** A shorter description, such as "Seen by the rack", is true of much else. */
+const TERMS_THAT_DESCRIBE = 3;
+
+function wordsOf(text: string): string {
+  return ` ${term(text).replaceAll("_", " ")} `;
+}
+
+function areNear(a: Span | null, b: Span | null): boolean {
+  return !a || !b || Math.max(a.start - b.end, b.start - a.end) <= MOST_SECONDS_APART;
+}
+
+function sentencesOf(caption: Caption, window: Span | null): TimedText[] {
+  if (caption.form === "prose") return readContent(caption.text, window).sentences.slice(0, MOST_SENTENCES);
+  const names = new Map(caption.entities.map(({ id, subtype, attributes }) => [id, `${subtype} (${attributes})`]));
+  return [
+    ...caption.criticalEvents.map(({ description, time }) => ({ text: description, time })),
+    ...caption.events.map((event) => ({ text: eventLabel(event), time: event.time })),
+  ].map(({ text, time }) => ({ text: text.replace(/\w+/g, (word) => names.get(word) ?? word), time }));
+}
+
+function kindsOfSentence(text: string, { kinds, quotes }: Sought): string[] {
+  const own = kinds.filter((kind) => says(text, kind));
+  // A worker with "no hard hat" is one incident, and not a broken rule as well.
+  const covered = own.flatMap(kindsIn);
+  const builtIn = kindsIn(text).filter((kind) => !covered.includes(kind));
+  const quoted = quotes.flatMap(({ kind, quote }) => (wordsOf(text).includes(wordsOf(quote)) ? kind : []));
+  const found = [...own.map((kind) => (!kind.includes(" ") && kindsIn(kind)[0]) || term(kind)), ...builtIn];
+  return found.length > 0 ? found : quoted;
+}
+
+/** A structured caption's own list. In prose, each kind once, unless it is told at times far apart. */
+export function incidentsOf(caption: Caption, sought: Sought): CriticalEvent[] {
+  if (caption.form === "structured") return caption.criticalEvents;
+  const found: CriticalEvent[] = [];
+  const add = (type: string, description: string, time: Span | null): void => {
+    if (!found.some((other) => other.type === type && areNear(other.time, time)))
+      found.push({ type, description, time, participants: [] });
+  };
+  for (const { text, time } of sentencesOf(caption, sought.window))
+    for (const type of kindsOfSentence(text, sought)) add(type, text, time);
+  // Where a caption answers as well as describes, a lost yes is a lost incident.
+  for (const { name, yes } of readContent(caption.text).answers) {
+    if (yes && kindsOfSentence(name, sought).length === 0) add("alert", name ? `${name}: yes` : "Yes", null);
+  }
+  return found;
+}
+
+function kindsOf({ type, description }: CriticalEvent): string[] {
+  return [type, ...kindsIn(inWords(type)), ...kindsIn(description)];
+}
+
+/** Whether a sentence tells an incident that has no cue of ours in its name or description. */
+function isToldBy(incident: CriticalEvent, { text, time }: TimedText): boolean {
+  const { type, description } = incident;
+  if (!areNear(incident.time, time) || kindsIn(description).length > 0) return false;
+  const isOwnKind = !INCIDENT_KINDS.includes(type) && type !== "other" && type !== "alert";
+  return (
+    (isOwnKind && says(text, inWords(type))) ||
+    (countTerms(description) >= TERMS_THAT_DESCRIBE && says(text, description))
+  );
+}
+
+/**
+ * Sets an arm's incidents against the true ones, where prose or people's labels take part. Neither lists incidents one
+ * by one as the record does, so one mention may catch several. `gt` is null where the truth is people's labels.
+ */
+export function matchIncidents(
+  truth: CriticalEvent[],
+  gt: Caption | null,
+  arm: Caption,
+  sought: Sought,
+): { told: CriticalEvent[]; pairs: Pair[] } {
+  const isSame = (a: CriticalEvent, b: CriticalEvent): boolean => {
+    if (gt && !areNear(a.time, b.time)) return false;
+    if (gt?.form === "prose" && arm.form === "prose") return a.type === b.type;
+    const kinds = kindsOf(a);
+    if (kindsOf(b).some((kind) => kinds.includes(kind))) return true;
+    // A label that names no kind, or a mention that names none, goes by its time alone.
+    return !gt && (a.type === "incident" || b.type === "other" || b.type === "alert");
+  };
+  const told = incidentsOf(arm, sought).filter(
+    (incident) =>
+      truth.some((known) => isSame(known, incident)) ||
+      gt?.form !== "prose" ||
+      !sentencesOf(gt, sought.window).some((sentence) => isToldBy(incident, sentence)),
+  );
+  const pairs = truth.flatMap((known, index): Pair[] => {
+    const same = told.flatMap((incident, at): Pair[] => (isSame(known, incident) ? [[index, at]] : []));
+    if (same.length > 0 || (gt?.form === "prose" && arm.form === "prose")) return same;
+    const sentence = sentencesOf(arm, sought.window).find((said) =>
+      isToldBy(gt ? known : { ...known, time: null }, said),
+    );
+    if (!sentence) return [];
+    const listed = told.findIndex(({ description }) => description === sentence.text);
+    return [
+      [index, listed >= 0 ? listed : told.push({ ...known, description: sentence.text, time: sentence.time }) - 1],
+    ];
+  });
+  return { told, pairs };
+}

@@ -1,0 +1,116 @@
+import { ARMS, type ArmName } from "../captions/types.ts";
+import { sum } from "../platform/arithmetic.ts";
+import { meanOfDefined, type ScoredChunk } from "./chunk.ts";
+import { catches, catchesFewer, describeCatches, type TriedIncident } from "./incidents.ts";
+import { hasMoreFaults, signChance } from "./paired.ts";
+import type { Verdict } from "./types.ts";
+import { counted } from "./wording.ts";
+
+export interface AnswerMeasures {
+  caught: number;
+  /** Windows with an alert and no incident. */
+  falseAlarms: number;
+  falseAlarmsAnHour: number | null;
+  /** The mean over the incidents that both arms caught, so that losing a slow one gains nothing. */
+  secondsToAlert: number | null;
+  unanswered: number;
+}
+
+export interface AnswerSummary extends Record<ArmName, AnswerMeasures> {
+  incidents: number;
+  windows: number;
+  /** Of footage. Null where the chunks have no times. */
+  seconds: number | null;
+}
+
+export interface AnswerEvidence {
+  /** The common windows of all scenes, averaged over the repeats. */
+  chunks: ScoredChunk[];
+  incidents: TriedIncident[];
+  /** Windows in which the arms differ and GT says nothing. */
+  unscored: number;
+  obstacles: string[];
+}
+
+/** The 5% chance of calling an equal pair worse, shared among the measures. */
+const ERROR_SHARES = { incidents: 0.02, falseAlarms: 0.015, unanswered: 0.005, delay: 0.01 };
+/** With no difference in this many windows, the arms differ in fewer than 1 of 20, at 95% confidence. */
+export const FEWEST_WINDOWS = 60;
+
+function caughtByBoth(incidents: TriedIncident[]): TriedIncident[] {
+  return incidents.filter((incident) => ARMS.every((arm) => catches(incident, arm)));
+}
+
+export function summariseAnswers(chunks: ScoredChunk[], incidents: TriedIncident[]): AnswerSummary {
+  const lengths = chunks.flatMap(({ window }) => (window ? window.end - window.start : []));
+  const seconds = lengths.length === chunks.length ? sum(lengths) : null;
+  const measures = (arm: ArmName): AnswerMeasures => {
+    const falseAlarms = sum(chunks.map((chunk) => chunk[arm].falseAlarms));
+    return {
+      caught: incidents.filter((incident) => catches(incident, arm)).length,
+      falseAlarms,
+      falseAlarmsAnHour: seconds ? (falseAlarms * 3600) / seconds : null,
+      secondsToAlert: meanOfDefined(caughtByBoth(incidents).map((incident) => incident[arm].secondsToAlert)),
+      unanswered: sum(chunks.map((chunk) => chunk[arm].collapsed)),
+    };
+  };
+  return { incidents: incidents.length, windows: chunks.length, seconds, ref: measures("ref"), hyp: measures("hyp") };
+}
+
+/** In common windows, since a longer chunk alerts later by its nature and not by any fault. */
+function alertsLater(incidents: TriedIncident[]): boolean {
+  const delays = caughtByBoth(incidents).map(({ ref, hyp }) => (hyp.windowsLate ?? 0) - (ref.windowsLate ?? 0));
+  const [later, sooner] = [delays.filter((delay) => delay > 0), delays.filter((delay) => delay < 0)];
+  return signChance(later.length, sooner.length) < ERROR_SHARES.delay;
+}
+
+function findLosses({ chunks, incidents }: AnswerEvidence, { ref, hyp }: AnswerSummary): string[] {
+  const reasons: string[] = [];
+  if (catchesFewer("hyp", incidents, ERROR_SHARES.incidents))
+    reasons.push(`HYP loses incidents beyond chance: ${describeCatches(incidents)}.`);
+  if (hasMoreFaults("hyp", chunks, "falseAlarms", ERROR_SHARES.falseAlarms))
+    reasons.push(
+      `HYP raises more false alarms than chance explains: ${counted(hyp.falseAlarms, "window")}, against REF's ${Number(ref.falseAlarms.toFixed(1))}.`,
+    );
+  if (hasMoreFaults("hyp", chunks, "collapsed", ERROR_SHARES.unanswered))
+    reasons.push(
+      `HYP's replies hold no answer more often than chance explains: ${counted(hyp.unanswered, "window")}, against REF's ${Number(ref.unanswered.toFixed(1))}.`,
+    );
+  if (alertsLater(incidents)) reasons.push("HYP's first alert comes later than REF's more often than chance explains.");
+  return reasons;
+}
+
+function whatIsMissing({ unscored }: AnswerEvidence, { incidents, windows, ref }: AnswerSummary): string[] {
+  const missing: string[] = [];
+  if (incidents === 0)
+    missing.push("The footage has no incident, so a lost alert could not show. Add footage with some.");
+  else if (ref.caught === 0)
+    missing.push(
+      "REF caught no incident, so a lost alert could not show. Check that the truth is of this footage and this question.",
+    );
+  if (windows < FEWEST_WINDOWS)
+    missing.push(
+      `Only ${counted(windows, "window")} could be compared, and a pass needs ${FEWEST_WINDOWS}. Add footage.`,
+    );
+  if (unscored > 0)
+    missing.push(
+      `GT has no answer for ${counted(unscored, "window")} in which the arms differ. Mend GT, or give labels.`,
+    );
+  return missing;
+}
+
+/** The verdict on yes-or-no replies. Each lost incident and excess fault is among the obstacles until it is accepted. */
+export function decideAnswers(evidence: AnswerEvidence): { verdict: Verdict; reasons: string[] } {
+  const { chunks, incidents, obstacles } = evidence;
+  const summary = summariseAnswers(chunks, incidents);
+  const losses = findLosses(evidence, summary);
+  if (losses.length > 0) return { verdict: "worse", reasons: losses };
+  const missing = [...obstacles, ...whatIsMissing(evidence, summary)];
+  if (missing.length > 0) return { verdict: "inconclusive", reasons: missing };
+  if (catchesFewer("ref", incidents, ERROR_SHARES.incidents))
+    return { verdict: "improved", reasons: [`HYP gains incidents beyond chance: ${describeCatches(incidents)}.`] };
+  if (hasMoreFaults("ref", chunks, "falseAlarms", ERROR_SHARES.falseAlarms))
+    return { verdict: "improved", reasons: ["HYP raises fewer false alarms than chance explains."] };
+  const reason = `${describeCatches(incidents)}. In ${counted(summary.windows, "window")}, no lost incident or extra false alarm is left open.`;
+  return { verdict: "unchanged", reasons: [reason] };
+}
