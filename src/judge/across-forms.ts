@@ -1,7 +1,9 @@
+import { entityLabel } from "../captions/labels.ts";
 import type { Pair } from "../captions/matching.ts";
 import { parseCaption } from "../captions/parse.ts";
 import { readContent } from "../captions/reply/content.ts";
-import type { Caption } from "../captions/types.ts";
+import type { ArmName, Caption } from "../captions/types.ts";
+import { says } from "../incidents/phrase.ts";
 import { stemOf } from "../language/lemmas.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
 import { FUNCTION_WORDS } from "../language/word-classes.ts";
@@ -9,6 +11,8 @@ import type { CandidateJudgement, Item, Judgement, JudgeTask, Matching } from ".
 
 // A record files under SCENE, attributes and CRITICAL_EVENTS what prose tells as things and events, and prose tells
 // once what a record lists again. Neither is a fault, so when the arms differ in form neither counts.
+
+const MOST_SENTENCES = 200;
 
 function stems(text: string): string[] {
   return splitWords(text).flatMap((form) => (isMark(form) || FUNCTION_WORDS.has(form) ? [] : stemOf(form)));
@@ -33,19 +37,25 @@ function f1({ truth, candidate, pairs }: Matching): number {
   return truth.length + candidate.length === 0 ? 1 : (2 * pairs.length) / (truth.length + candidate.length);
 }
 
-/** A record's timeline line and its critical event tell the same thing, so prose may use the words of either. */
-function withIncidentsPaired(events: Matching, gt: Caption): Matching {
-  const pairs = [...events.pairs];
-  for (const { description, participants, time } of gt.criticalEvents) {
-    const isFree = (side: 0 | 1, at: number): boolean => !pairs.some((pair) => pair[side] === at);
-    const row = events.truth.findIndex(
-      (item, at) =>
-        isFree(0, at) && participants.includes(item.label.split(" ")[0] ?? "") && item.time?.start === time?.start,
-    );
-    const column = events.candidate.findIndex(({ label }, at) => isFree(1, at) && isSaidIn(label, description));
-    if (row >= 0 && column >= 0) pairs.push([row, column]);
+/** A record's item in words. A timeline line and its critical event tell the same thing, so either's words will do. */
+function wordingsOf({ label, time }: Item, gt: Caption): string[] {
+  const [first = ""] = label.split(" ");
+  const named = label.replace(/\w+/g, (word) => gt.entities.find(({ id }) => id === word)?.subtype ?? word);
+  const incidents = gt.criticalEvents.filter(
+    (incident) => time && incident.participants.includes(first) && incident.time?.start === time.start,
+  );
+  return [named, ...incidents.map(({ description }) => description)];
+}
+
+/** Prose has to be parsed and a record does not, so a slip of the parser must not cost what a sentence plainly says. */
+function withRestated({ truth, candidate, pairs }: Matching, gt: Caption, sentences: string[]): Matching {
+  const all = { truth, candidate: [...candidate], pairs: [...pairs] };
+  for (const [row, item] of truth.entries()) {
+    if (pairs.some(([paired]) => paired === row)) continue;
+    const label = sentences.find((sentence) => wordingsOf(item, gt).some((wording) => says(sentence, wording)));
+    if (label) all.pairs.push([row, all.candidate.push({ label }) - 1]);
   }
-  return { ...events, pairs };
+  return all;
 }
 
 function isSaidIn(label: string, text: string): boolean {
@@ -53,16 +63,21 @@ function isSaidIn(label: string, text: string): boolean {
   return stems(label).every((stem) => known.has(stem));
 }
 
-function onSharedMeasures(judged: CandidateJudgement, gt: Caption): CandidateJudgement {
-  const statements =
-    gt.form === "prose"
-      ? readContent(gt.text).sentences.map(({ text }) => text)
-      : [...Object.values(gt.scene), ...gt.criticalEvents.map(({ description }) => description)];
-  const entities = narrowed(judged.entities, {
+function onSharedMeasures(judged: CandidateJudgement, gt: Caption, caption: Caption): CandidateJudgement {
+  const sentencesOf = ({ form, text }: Caption): string[] =>
+    form === "prose" ? readContent(text).sentences.map((sentence) => sentence.text) : [];
+  const statements = [
+    ...sentencesOf(gt),
+    ...Object.values(gt.scene),
+    ...gt.entities.map(entityLabel),
+    ...gt.criticalEvents.map(({ description }) => description),
+  ];
+  const sentences = gt.form === "structured" ? sentencesOf(caption).slice(0, MOST_SENTENCES) : [];
+  const entities = narrowed(withRestated(judged.entities, gt, sentences), {
     truth: () => true,
     candidate: ({ label }) => !isSaidIn(label, gt.text),
   });
-  const all = withIncidentsPaired(judged.events, gt);
+  const all = withRestated(judged.events, gt, sentences);
   const found = (side: 0 | 1, items: Item[]): string[] => all.pairs.flatMap((pair) => items[pair[side]]?.label ?? []);
   const events = narrowed(all, {
     truth: ({ label }) => !found(0, all.truth).includes(label),
@@ -75,6 +90,7 @@ function onSharedMeasures(judged: CandidateJudgement, gt: Caption): CandidateJud
 /** Either judge's answer, narrowed to what a record and prose can both say. Scene fields and timing are left out. */
 export function acrossForms(judgement: Judgement, task: JudgeTask): Judgement {
   const gt = parseCaption(task.gt, task.window);
-  const [ref, hyp] = [onSharedMeasures(judgement.ref, gt), onSharedMeasures(judgement.hyp, gt)];
-  return { ...judgement, ref, hyp, acrossForms: true };
+  const narrow = (arm: ArmName): CandidateJudgement =>
+    onSharedMeasures(judgement[arm], gt, parseCaption(task[arm], task.window));
+  return { ...judgement, ref: narrow("ref"), hyp: narrow("hyp"), acrossForms: true };
 }

@@ -64,7 +64,8 @@ async function judgeTask(model: Pick<Model, "ask">, task: JudgeTask, signal: Abo
   const answer = await model.ask({ system, user, schema, parse, repeat: task.repeat }, signal);
   if (!("value" in answer)) return answer;
   if (!task.acrossForms) return { judgement: answer.value };
-  return { judgement: (await import("./across-forms.ts")).acrossForms(answer.value, task) };
+  const { acrossForms } = await import("./across-forms.ts");
+  return { judgement: acrossForms(answer.value, task) };
 }
 
 /** When the last open question fails and none was ever answered, the fault lies with the model, not with a chunk. */
