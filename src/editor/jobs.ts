@@ -104,7 +104,7 @@ export class Jobs {
       if (child.connected) child.disconnect();
       showStep("Stopping");
     };
-    const job: RunningJob = { folder: null, step: "Starting", cancel };
+    const job: RunningJob = { folder: null, step: "Preparing", cancel };
     const host: JobHost = {
       keysFor: (whole) => this.keys.environment(whole),
       emit: (event) => {
@@ -117,7 +117,8 @@ export class Jobs {
       },
       async agree(plan, needsConsent) {
         const agreed = agree ? await agree(plan, needsConsent) : Boolean(await askToStart(plan, needsConsent));
-        if (!agreed) cancel();
+        if (agreed) showStep("Starting");
+        else cancel();
         return agreed;
       },
     };

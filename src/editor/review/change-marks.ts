@@ -77,7 +77,7 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
 
 function problems(marks: Mark[]): [vscode.Uri, vscode.Diagnostic[]][] {
   return marks.flatMap(({ uri, line, review }): [vscode.Uri, vscode.Diagnostic[]][] => {
-    if (review?.result?.verdict !== "worse" || review.stale) return [];
+    if (review?.result?.verdict !== "worse" || review.stale || review.note === "ignored") return [];
     const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
     return [[uri, [{ ...new vscode.Diagnostic(range, review.result.headline), range, source: "Caption Review" }]]];
   });

@@ -5,7 +5,7 @@ import { readSettings, workspacePaths } from "../settings.ts";
 import type { PendingChange } from "./run-entry.ts";
 import type { Runs } from "./runs.ts";
 
-const CONFIG_FILES = "**/{*.env,.env,.env.*,*.yaml,*.yml}";
+const CONFIG_FILES = "**/{*.env,.env,.env.*,*.yaml,*.yml,*.sh}";
 const SETTLE_MS = 300;
 
 /** The changed settings of each open repository, kept up to date. Empty in Restricted Mode, where git is not run. */

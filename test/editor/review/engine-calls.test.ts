@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { EventEmitter } from "node:events";
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { Engine } from "../../../src/editor/engine.ts";
 import { serveView } from "../../../src/editor/handlers.ts";
@@ -12,8 +12,11 @@ import { RunFolder } from "../../../src/results/layout.ts";
 import { updateManifest } from "../../../src/results/manifest.ts";
 import { withRunLock } from "../../../src/results/run-folder.ts";
 import { DEMO_ENV_FILE } from "../../../src/review/demo/repository.ts";
+import { startSimulator } from "../../../src/simulator/simulator.ts";
+import { blueprintPullRequest } from "../../container/blueprint.ts";
+import { GT_SERVER } from "../../review/support.ts";
 import { gitIn } from "../../change/repository.ts";
-import { projectRoot, scratchFolder } from "../../support/harness.ts";
+import { describeWithData, projectRoot, scratchFolder } from "../../support/harness.ts";
 import { filesUnder, referenceRun, write } from "../../support/runs.ts";
 import { eventually } from "../support/browser.ts";
 import { compared, REWORDED, reportOf } from "../support/sample-runs.ts";
@@ -64,6 +67,24 @@ describe("the editor's reader of runs", () => {
     const problems = Object.fromEntries(survey(root).runs.map(({ name, problem }) => [name, problem]));
     assert.equal(problems.run, null);
     assert.match(problems.newer!, /format version 99/);
+  });
+
+  describeWithData("on a change to two profiles", () => {
+    it("gives no verdict to the line of a profile that was left out", async () => {
+      const cwd = await blueprintPullRequest("unrelated");
+      for (const name of ["lvs", "search"]) {
+        appendFileSync(join(cwd, `deploy/docker/developer-profiles/dev-profile-${name}/overrides.env`), "RTVI_VLM_INPUT_WIDTH=448\n");
+      }
+      const servers = await Promise.all([startSimulator(GT_SERVER), startSimulator(), startSimulator({ VLM_INPUT_WIDTH: "448" })]);
+      const urls = ["gt", "ref", "hyp"].map((role, index) => `--${role}-url=${servers[index]!.url}`);
+      const args = ["run", "cam1", "--base=base", "--profile=dev-profile-lvs", "--judge=offline", "--results-root", scratchFolder()];
+      const { folder } = await reportOf([...args, ...urls], { cwd }).finally(() => Promise.all(servers.map(({ stop }) => stop())));
+      const { lines } = (await reviewCalls.pendingChange({ folder: cwd, base: "base", runs: [folder] }))!;
+      assert.deepEqual(
+        lines.map(({ file, review }) => [basename(dirname(file)), review && [review.folder, review.stale]]),
+        [["dev-profile-lvs", [folder, false]], ["dev-profile-search", null]],
+      );
+    });
   });
 
   describe("on a reviewed change", () => {

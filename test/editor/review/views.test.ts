@@ -100,6 +100,26 @@ describeTier("the report and scene views", ["chromium"], () => {
     assert.equal((await rowOf(page, "Scenes", "warehouse"))[0], "warehouse");
   });
 
+  it("offer to attest an unverified setting unless the run is stale, and name what the verdict leaves out", async () => {
+    const { folder } = await demoRun();
+    const shown = await reviewCalls.overview({ folder });
+    const [setting] = shown.outline!.change!.settings;
+    const settings = [{ ...setting, status: "unverified" }, { ...setting, name: "OTHER", status: "ignored" }];
+    const change = { ...shown.outline!.change, settings, leftOut: ["dev-profile-search"] };
+    const outline = { ...shown.outline, change };
+    const asked: unknown[] = [];
+    const open = (more: object) =>
+      openReview(browser, folder, { width: 520, answers: { overview: () => ({ ...shown, outline, ...more }), attest: (input) => asked.push(input) } });
+
+    const page = await open({});
+    assert.match(await page.getByRole("region", { name: "Changed settings" }).innerText(), /ignored.*left out:\s+dev-profile-search/s);
+    await page.getByRole("button", { name: "Attest…" }).click();
+    await eventually(() => assert.deepEqual(asked, [{ name: setting!.name }]));
+    await assertAccessible(page);
+    assert.equal(await (await open({ staleFiles: [".env"] })).getByRole("button", { name: "Attest…" }).count(), 0);
+    await (await open({ finished: false, failure: "The server exited." })).getByText("The run failed. The server exited.").waitFor();
+  });
+
   it("say so when a folder holds scores but no captions", async () => {
     const run = referenceRun({ chunks: 4 });
     await reportOf(["table", "--results-root", join(run.path, ".."), "--desc", run.name]);

@@ -14,12 +14,12 @@ function Group({ group, isShown, running }: { group: GroupResult; isShown: boole
       <span title={change?.reaches.join("\n")}>
         {isShown || !inEditor ? title : <Link onClick={() => call("showGroup", { group: number })}>{title}</Link>}
       </span>
-      <span class="muted">{[...new Set(settings)].join(", ")}</span>
       {!running && (
         <span title={headline}>
           <VerdictLabel verdict={verdict} />
         </span>
       )}
+      <span class="detail muted">{[...new Set(settings)].join(", ")}</span>
     </li>
   );
 }
@@ -29,7 +29,7 @@ export function Groups({ outline: { groups, group }, running }: { outline: Outli
   if (groups.length < 2) return null;
   return (
     <Section title="Groups" hint={`the sections below show group ${group} of ${groups.length}`} open>
-      <ul class="findings groups">
+      <ul class="settings groups">
         {groups.map((each) => (
           <Group key={each.number} group={each} isShown={each.number === group} running={running} />
         ))}

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { ChangedSetting, ChangeSummary, SettingStatus, Source, UnreadEdit } from "../../../src/change/types.ts";
 import { describeSource } from "../../../src/change/variables.ts";
+import { capitalised } from "../../../src/score/wording.ts";
 import { Link } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
 import { Icon } from "../../common/icon.tsx";
@@ -67,13 +68,13 @@ function Unread({ edit: { source, cause, set, attested }, canAct }: { edit: Unre
       <span class={tone}>
         <Icon name={icon} /> {attested ? "attested" : "not tested"}
       </span>
+      <span class="detail muted">{capitalised(cause)}</span>
       {canAct && !attested && set && (
         <Link title={`Review again with ${set}`} onClick={() => call("reviewAgain", { set })}>
           Test it…
         </Link>
       )}
       {canAct && !attested && <Attest name={describeSource(source)} />}
-      <span class="cause muted">{cause}</span>
     </li>
   );
 }
@@ -104,7 +105,7 @@ export function UnreadEdits({ change, canAct }: ChangeProps): VNode | null {
 export function ChangedSettings({ change, canAct }: ChangeProps): VNode | null {
   if (!change || [change.settings, change.notes, change.notReviewed, change.leftOut].flat().length === 0) return null;
   return (
-    <Section title="Changed settings" hint={[change.profile, change.client].filter(Boolean).join(", ")} open>
+    <Section title="Changed settings" hint={change.settings.length > 0 ? [change.profile, change.client].filter(Boolean).join(", ") : undefined} open>
       <ul class="settings">
         {change.settings.map((setting, index) => (
           <Setting key={index} setting={setting} canAct={canAct} />

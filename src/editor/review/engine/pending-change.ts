@@ -11,6 +11,9 @@ import { entryOf, sameFolder } from "./run-list.ts";
 
 type Line = Omit<ChangedLine, "review">;
 
+/** A line that fares differently in several groups is described by the first of these that it has. */
+const NOTED_FIRST = ["not applied", "not tested", "unverified", "attested", "applied", "ignored"];
+
 /** What a review says became of this line, in each group that it reaches. */
 function statusesOf({ file, line }: Line, { settings, unread }: ChangeSummary): string[] {
   const isHere = (source: Source | null): boolean => source?.file === file && source.line === line;
@@ -56,8 +59,10 @@ export async function pendingChange(
     if (!run) return { ...line, review: null };
     const { folder, stale, status, change } = run;
     const result = status === "finished" ? await currentRun({ folder }).then(resultOf, () => null) : null;
-    const note = statusesOf(line, change).find((status) => status !== "applied") ?? null;
-    return { ...line, review: result || status === "running" ? { folder, result, stale, note } : null };
+    const statuses = statusesOf(line, change);
+    const note = NOTED_FIRST.find((noted) => statuses.includes(noted));
+
+    return { ...line, review: result || status === "running" ? { folder, result, stale, note: note && note !== "applied" ? note : null } : null };
   }
   // git resolves links; the editor names its documents by the path that was opened.
   const asOpened = resolve(folder, relative(realpathSync.native(folder), repository));
