@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { describeError, UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
+import { nameOption } from "../spec/naming.ts";
 import { noteFramesSent } from "./cached-frames.ts";
 import { chunkWarnings } from "./chunk-warnings.ts";
 import { Refusal } from "./client.ts";
@@ -105,7 +106,7 @@ async function explain(
   const hint = failureLine(log) ? quoteLog(log) : "";
   if (reply.fault?.kind === "stalled") {
     const cause = `The server stalled ${progress}: none came for ${watch.timeouts.stall} s.${hint}`;
-    return new ServerFailure(cause, "Check that nothing else uses it, or raise --stall-timeout.", log);
+    return new ServerFailure(cause, `Check that nothing else uses it, or raise ${nameOption("stallTimeout")}.`, log);
   }
   if (reply.fault?.kind === "cut") {
     const cause = `The connection to the server closed ${progress}${reason ? ` (${reason})` : ""}.${hint}`;

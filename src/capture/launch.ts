@@ -1,5 +1,6 @@
 import { UserError } from "../platform/errors.ts";
 import { redact, rememberSecrets } from "../platform/secrets.ts";
+import { nameOption } from "../spec/naming.ts";
 import { Refusal, RtvlmClient } from "./client.ts";
 import { poll } from "./poll.ts";
 import { lastLine, quoteLog, showsCrashLoop } from "./server-log.ts";
@@ -58,7 +59,7 @@ async function waitUntilReady(
   const tooSlow = (): ServerFailure =>
     failure(
       `was not ready within the start timeout of ${watch.timeouts.start} s`,
-      "Check its model settings and the GPU's free memory, or raise --start-timeout.",
+      `Check its model settings and the GPU's free memory, or raise ${nameOption("startTimeout")}.`,
     );
   const answers = async (client: RtvlmClient): Promise<boolean> => {
     try {

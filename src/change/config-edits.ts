@@ -3,6 +3,7 @@ import * as z from "zod";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { readText, validate } from "../platform/files.ts";
 import { redact } from "../platform/secrets.ts";
+import { nameOption } from "../spec/naming.ts";
 import { CONFIG_FILE, configSchema, parseConfig, type ReviewConfig, readConfig } from "./config.ts";
 import type { Override } from "./overrides.ts";
 import type { Comparison } from "./revision.ts";
@@ -65,5 +66,5 @@ export function readConfigEdits(
   );
   if (isTrusted || ignored.length === 0) return { overrides, notes: [] };
   const note = `The change ${isNew ? "adds" : "edits"} ${CONFIG_FILE}, but cannot steer its own review, so its ${ignored.join(", ")} had no effect.`;
-  return { overrides, notes: [redact(`${note} If you trust it, give --config ${CONFIG_FILE}.`)] };
+  return { overrides, notes: [redact(`${note} If you trust it, give ${nameOption("config", CONFIG_FILE)}.`)] };
 }

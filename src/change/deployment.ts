@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { nameOption } from "../spec/naming.ts";
 import { type Client, readClients } from "./clients.ts";
 import { type ComposeLayer, type ComposeStack, type FileGuard, readCompose } from "./compose-file.ts";
 import { locate } from "./compose-includes.ts";
@@ -153,7 +154,7 @@ export function loadDeployments(
       return;
     throw new UserError(
       `The change makes Compose read ${path}, which is not part of the repository.`,
-      "A review reads no such file for a change; commit the file, or give its values with --set.",
+      `A review reads no such file for a change; commit the file, or give its values with ${nameOption("set")}.`,
     );
   });
   return { ref, hyp };

@@ -1,6 +1,7 @@
 import { execa, execaSync } from "execa";
 import { errorCode, UserError } from "../platform/errors.ts";
 import { LIMITS, megabytes } from "../platform/limits.ts";
+import { nameOption } from "../spec/naming.ts";
 
 const USUAL_BRANCHES = ["main", "master", "develop", "trunk"];
 /** A git hook sets these, and they would send every command to the hook's repository. */
@@ -91,13 +92,16 @@ export async function findBase(repository: string, base?: string): Promise<Base 
     const branches = await git(repository, "for-each-ref", "--count=2", "refs/heads", "refs/remotes");
     const shallow = (await git(repository, "rev-parse", "--is-shallow-repository")) === "true";
     if (!shallow && !branches?.includes("\n")) return { name: "HEAD", commit: head };
-    throw new UserError("This repository's default branch is unknown.", "Fetch it, and name it with --base.");
+    throw new UserError(
+      "This repository's default branch is unknown.",
+      `Fetch it, and name it with ${nameOption("base")}.`,
+    );
   }
   if (!(await exists(name))) {
-    throw new UserError(`git knows no revision "${name}".`, "Check --base, or fetch that branch first.");
+    throw new UserError(`git knows no revision "${name}".`, `Check ${nameOption("base")}, or fetch that branch first.`);
   }
   throw new UserError(
     `The checked-out commit shares no history with ${name}.`,
-    "In a shallow clone, run `git fetch --unshallow`; otherwise name the right branch with --base.",
+    `In a shallow clone, run \`git fetch --unshallow\`; otherwise name the right branch with ${nameOption("base")}.`,
   );
 }

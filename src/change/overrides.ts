@@ -1,5 +1,6 @@
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { nameOption } from "../spec/naming.ts";
 import { typedValue } from "./client-config.ts";
 import type { Difference } from "./differences.ts";
 import { FRAMES_FIELD, FRAMES_VARIABLE } from "./names.ts";
@@ -28,15 +29,23 @@ export interface Override extends Partial<Record<ArmName, unknown>> {
 function parseSet(argument: string): Override {
   const [, name, value = ""] = /^\s*([A-Za-z_]\w*)\s*=(.*)$/s.exec(argument) ?? [];
   if (!name)
-    throw new UserError("--set takes KEY=VALUE.", "For example: --set VLM_INPUT_WIDTH=448 or --set max_tokens=2048.");
+    throw new UserError(
+      `${nameOption("set")} takes KEY=VALUE.`,
+      `For example: ${nameOption("set", "VLM_INPUT_WIDTH=448")} or ${nameOption("set", "max_tokens=2048")}.`,
+    );
   const kind = name === name.toLowerCase() ? "request" : "env";
-  return { name, kind, hyp: value === "" ? null : kind === "env" ? value : typedValue(name, value), by: "--set" };
+  return {
+    name,
+    kind,
+    hyp: value === "" ? null : kind === "env" ? value : typedValue(name, value),
+    by: nameOption("set"),
+  };
 }
 
 export function parseSets(written: string[] = []): Override[] {
   const sets = written.map(parseSet);
   const repeated = sets.find(({ name }, index) => sets.findIndex((other) => other.name === name) < index);
-  if (repeated) throw new UserError(`--set gives ${repeated.name} twice.`, "Give each key one value.");
+  if (repeated) throw new UserError(`${nameOption("set")} gives ${repeated.name} twice.`, "Give each key one value.");
   return sets;
 }
 

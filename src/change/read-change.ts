@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { ARMS } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { rememberSecrets } from "../platform/secrets.ts";
+import { nameOption } from "../spec/naming.ts";
 import { localModel } from "./arm-settings.ts";
 import { NO_COMPOSE_FILE } from "./compose-resolve.ts";
 import { CONFIG_FILE, parseConfig, readConfig } from "./config.ts";
@@ -181,7 +182,7 @@ export async function readChange(given: ChangeOptions = {}): Promise<Change> {
 
 /** For a job that needs a difference between the arms and has none. */
 export function noChangeError({ baseCommit }: ChangeSummary): UserError {
-  const alternative = "give a change with --preset frame-selection or --set KEY=VALUE.";
+  const alternative = `give a change with ${nameOption("preset", "frame-selection")} or ${nameOption("set", "KEY=VALUE")}.`;
   if (!baseCommit) {
     return new UserError(
       "There is no config change: this folder is not in a git repository.",
@@ -190,6 +191,6 @@ export function noChangeError({ baseCommit }: ChangeSummary): UserError {
   }
   return new UserError(
     `There is no config change: RT-VLM gets the same settings as at ${baseCommit.slice(0, 8)}.`,
-    `Check out a config PR, compare with another branch with --base, or ${alternative}`,
+    `Check out a config PR, compare with another branch with ${nameOption("base")}, or ${alternative}`,
   );
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { ARMS } from "../captions/types.ts";
+import { nameOption } from "../spec/naming.ts";
 import { CONFIG_FILE, type ReviewConfig } from "./config.ts";
 import { readConfigEdits, trustedConfig } from "./config-edits.ts";
 import { type ConfirmedReading, confirmer, usesVariable } from "./confirm.ts";
@@ -77,7 +78,7 @@ export async function readRepositoryChange(
   const found = readProfiles(comparison, config);
   const hasSeveralProfiles = found.length > 1;
   const [wanted, by] = options.profile?.length
-    ? [options.profile, "--profile"]
+    ? [options.profile, nameOption("profile")]
     : [config.profiles, `\`profiles\` in ${CONFIG_FILE}`];
   const chosen = new Set((wanted.length > 0 ? namedProfiles(found, wanted, by) : found).map(({ name }) => name));
   const isChosen = ({ name }: ProfileReading): boolean => chosen.has(name);

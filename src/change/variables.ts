@@ -29,7 +29,7 @@ export interface Variables {
 }
 
 export function describeSource(source: Source | null): string {
-  return source ? `${source.file}:${source.line}` : "--set";
+  return source ? `${source.file}:${source.line}` : "the reviewer's setting";
 }
 
 /** Unlike in Compose, the shell fills only what the files leave empty, so that a stray export cannot mask the change. */

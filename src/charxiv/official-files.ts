@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../platform/errors.ts";
 import { readJson, writeJson } from "../platform/files.ts";
+import { nameOption } from "../spec/naming.ts";
 import { officialStats } from "./stats.ts";
 import { type AnswerSheet, type ChartQuestion, type Grade, type Split, SUBSETS, type Subset } from "./types.ts";
 
@@ -33,7 +34,7 @@ function checkKeys(path: string, keys: string[], questions: ChartQuestion[]): vo
   const unknown = keys.find((key) => !known.has(key));
   if (unknown === undefined) return;
   const cause = `${path} holds question ${unknown.slice(0, 40)}, which the data does not have.`;
-  throw new UserError(cause, "Set --data to the charts that these answers are for.");
+  throw new UserError(cause, `Set ${nameOption("data")} to the charts that these answers are for.`);
 }
 
 export function readGenFile(path: string, questions: ChartQuestion[]): AnswerSheet {

@@ -5,6 +5,7 @@ import { execa } from "execa";
 import * as z from "zod";
 import { UserError } from "../platform/errors.ts";
 import { LIMITS } from "../platform/limits.ts";
+import { nameOption } from "../spec/naming.ts";
 import { anthropicUsage } from "./anthropic-usage.ts";
 import type { ClaudeSetup } from "./claude-setup.ts";
 import { jsonOrNull } from "./reply.ts";
@@ -34,9 +35,9 @@ const printed = z.preprocess(
 function failure(output: string, status: number | null, durationMs: number): Error {
   const said = `claude failed (${output.trim().slice(0, 300) || "no output"}).`;
   if (status === 401 || status === 403 || /\/login|not logged in|invalid api key/i.test(output)) {
-    return new UserError(said, "Run claude and log in, or choose another --judge.");
+    return new UserError(said, `Run claude and log in, or choose another ${nameOption("judge")}.`);
   }
-  if (status === 404) return new UserError(said, "Name another model with --judge-model.");
+  if (status === 404) return new UserError(said, `Name another model with ${nameOption("judgeModel")}.`);
   if (/credit balance|usage limit|hit your .*limit/i.test(output)) {
     return new UserError(said, "Run the command again once that is settled; finished work is kept.");
   }

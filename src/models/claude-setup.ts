@@ -5,6 +5,7 @@ import which from "which";
 import * as z from "zod";
 import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
+import { nameOption } from "../spec/naming.ts";
 import { type Endpoint, parseHttpUrl } from "./endpoint.ts";
 import { jsonOrNull } from "./reply.ts";
 
@@ -68,6 +69,6 @@ function keyOnly(endpoint: Endpoint): Omit<ClaudeSetup, "program"> {
 export function claudeSetup(endpoint: Endpoint | null): ClaudeSetup {
   const program = findClaude();
   if (program) return { program, ...(endpoint ? keyOnly(endpoint) : usualLogin()) };
-  const nextStep = `Install Claude Code, set ${CLAUDE_VARIABLE} to its path, or choose another --judge.`;
+  const nextStep = `Install Claude Code, set ${CLAUDE_VARIABLE} to its path, or choose another ${nameOption("judge")}.`;
   throw new UserError("The claude program is not on the PATH.", nextStep);
 }

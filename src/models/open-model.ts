@@ -1,6 +1,7 @@
 import { totalmem } from "node:os";
 import { UserError } from "../platform/errors.ts";
 import { DEFAULT_MODELS } from "../spec/defaults.ts";
+import { nameOption } from "../spec/naming.ts";
 import { claudeSetup } from "./claude-setup.ts";
 import { type Endpoint, findEndpoint, lacksKey } from "./endpoint.ts";
 import { createModel } from "./model.ts";
@@ -42,7 +43,7 @@ export function openModel({ backend, model, url, workers }: ModelSettings): { mo
   if (lacksKey(endpoint)) {
     throw new UserError(
       `The ${backend} judge has no API key.`,
-      `Set ${endpoint.keySource}, or choose another --judge.`,
+      `Set ${endpoint.keySource}, or choose another ${nameOption("judge")}.`,
     );
   }
   const connect = (): Promise<Transport> => connectApi({ provider: backend, endpoint, name });

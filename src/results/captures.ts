@@ -7,6 +7,7 @@ import { StoredCapture, StoredChunk } from "../capture/stored.ts";
 import type { Capture, CapturedChunk } from "../capture/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { readJson, readText, writeJson, writeText } from "../platform/files.ts";
+import { nameOption } from "../spec/naming.ts";
 import type { RunFolder, SceneFolder } from "./layout.ts";
 
 const captureRecord = StoredCapture.omit({ log: true }).extend({
@@ -67,7 +68,7 @@ export function hasPair(scene: SceneFolder): boolean {
 export function savePair(scene: SceneFolder, pair: Record<ArmName, Capture>): void {
   if (hasPair(scene)) {
     const cause = `Run ${scene.run.name} already holds captions for ${scene.name}.`;
-    throw new UserError(cause, "A recapture is a new run: choose another --desc.");
+    throw new UserError(cause, `A recapture is a new run: choose another ${nameOption("desc")}.`);
   }
   writeCapture(scene, "ref", scene.ref, pair.ref);
   writeCapture(scene, "hyp", scene.firstHyp, pair.hyp);

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { errorCode, UserError } from "../platform/errors.ts";
 import { storePath } from "../platform/locations.ts";
 import { isLocked, withLock } from "../platform/lock.ts";
+import { nameOption } from "../spec/naming.ts";
 import { checkName, listSubfolders, RunFolder } from "./layout.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 import type { ScoredRun } from "./noise-floor.ts";
@@ -64,8 +65,8 @@ export function findRun(choice: RunChoice): RunFolder {
   throw new UserError(
     run ? `There is no run named ${run.name} in ${root}.` : `There are no runs in ${root}.`,
     known.length > 0
-      ? `Set --desc to one that exists, such as ${known.map(({ name }) => name).join(", ")}.`
-      : 'Set --results-root to your folder of runs, or start one with "caption-review run".',
+      ? `Set ${nameOption("desc")} to one that exists, such as ${known.map(({ name }) => name).join(", ")}.`
+      : `Set ${nameOption("resultsRoot")} to your folder of runs, or start one with "caption-review run".`,
   );
 }
 

@@ -169,6 +169,12 @@ function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts
   };
 }
 
+function questionOf({ stage, noiseFloor, continues }: PlanFacts): string {
+  if (continues) return `Go on with run ${continues}?`;
+  if (noiseFloor) return "Measure the noise floor?";
+  return { gt: "Make ground truth?", capture: "Capture REF and HYP?", review: "Review this change?" }[stage];
+}
+
 export function summarisePlan(plan: ReviewPlan): PlanSummary {
   const { captures } = STAGES[plan.stage];
   const { smallestLoss, warnings } = captures ? reach(plan) : { smallestLoss: null, warnings: [] };
@@ -179,7 +185,7 @@ export function summarisePlan(plan: ReviewPlan): PlanSummary {
   return {
     ...facts,
     hash: contentKey(plan.identity, change, needs, plan.scenes, pairs, target, judge, sent, unsafe),
-    question: target === null ? null : "Start?",
+    question: target === null && sent.length === 0 ? null : questionOf(facts),
     lines: planLines(facts).map(redact),
     unsafe,
     warnings: distinct([...plan.warnings, ...(captures ? foreseenObstacles(plan, facts) : []), ...warnings]),

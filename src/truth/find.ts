@@ -3,6 +3,7 @@ import { captionFile, hasGroundTruth, readStoredCaptions } from "../results/capt
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { groupsOf } from "../results/run-folder.ts";
+import { nameOption } from "../spec/naming.ts";
 import type { TruthRequest } from "./request.ts";
 import { type StoredTruth, TruthStore } from "./store.ts";
 import { isSimulated, type TruthOptions, type TruthScene } from "./types.ts";
@@ -24,7 +25,7 @@ function readFromRun(run: RunFolder | null, scene: TruthScene): StoredTruth | nu
   const madeFrom = manifest?.scenes.find(({ name }) => name === scene.name)?.videoHash;
   if (madeFrom && madeFrom !== scene.videoHash) {
     const cause = `Run ${run.name} holds ground truth for ${scene.name}, but of other footage than ${scene.video}.`;
-    throw new UserError(cause, "Put the earlier video back, or start a new run without --gt-src.");
+    throw new UserError(cause, `Put the earlier video back, or start a new run without ${nameOption("gtSrc")}.`);
   }
   const { chunks, record } = readStoredCaptions(folder, path);
   const unknown = { plannedChunks: chunks.length, seconds: null, model: "", maxTokens: null, warnings: [] };

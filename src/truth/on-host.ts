@@ -6,6 +6,7 @@ import type { ApiModel } from "../models/types.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { DEFAULT_FRAMES } from "../spec/defaults.ts";
+import { nameOption } from "../spec/naming.ts";
 import { hasFfmpeg } from "../video/ffmpeg.ts";
 import { checkDecodable } from "../video/frames.ts";
 import { probeVideo, type VideoInfo } from "../video/probe.ts";
@@ -22,8 +23,9 @@ const WORKERS = 8;
 /** Enough to keep the workers busy across short videos. */
 const VIDEOS_AT_ONCE = 3;
 const SECONDS_PER_CALL = 20;
-const OTHER_SOURCES = "or take ground truth from --gt-url or --gt-src.";
-const ADVICE = "Name a model that takes images with --gt-model, or send it fewer with --gt-frames.";
+const otherSources = (): string => `or take ground truth from ${nameOption("gtUrl")} or ${nameOption("gtSrc")}.`;
+const adviceIfUnfit = (): string =>
+  `Name a model that takes images with ${nameOption("gtModel")}, or send it fewer with ${nameOption("gtFrames")}.`;
 
 /** Asks only for what the journal lacks. A chunk that came back without a caption is asked for once more. */
 async function captionVideo(
@@ -47,7 +49,7 @@ async function captionVideo(
     const said = failed[0]?.refusal ?? `The first is "${failed[0]?.text.slice(0, 120)}".`;
     throw new UserError(
       `${failed.length} of ${planned.length} chunks of ${video.path} got no caption. ${said}`,
-      ADVICE,
+      adviceIfUnfit(),
     );
   }
   const uncaptioned = await askForMissing();
@@ -66,7 +68,7 @@ async function readVideos<Scene extends TruthScene>(
 ): Promise<{ videos: Map<Scene, VideoInfo>; unreadable: Map<Scene, UserError> }> {
   if (!hasFfmpeg()) {
     const cause = "Ground truth is made from frames that ffmpeg cuts, and ffmpeg or ffprobe is not on the PATH.";
-    throw new UserError(cause, `Install ffmpeg, ${OTHER_SOURCES}`);
+    throw new UserError(cause, `Install ffmpeg, ${otherSources()}`);
   }
   const [videos, unreadable] = [new Map<Scene, VideoInfo>(), new Map<Scene, UserError>()];
   for (const scene of scenes) {
@@ -84,7 +86,7 @@ async function readVideos<Scene extends TruthScene>(
 
 function missingKey({ endpoint }: ApiModel): UserError | null {
   const cause = `Ground truth is still to be made, and ${endpoint.keySource} is not set.`;
-  const nextStep = `Set it, name your own model's API with --gt-endpoint, ${OTHER_SOURCES}`;
+  const nextStep = `Set it, name your own model's API with ${nameOption("gtEndpoint")}, ${otherSources()}`;
   return lacksKey(endpoint) ? new UserError(cause, nextStep) : null;
 }
 
@@ -103,7 +105,7 @@ export async function planOnHost<Scene extends TruthScene>(
 
   async function make(job: TruthJob<Scene>): Promise<Map<Scene, UserError>> {
     const onAccepted = job.onUnderWay;
-    const captioner = new Captioner(model, settings, { workers: WORKERS, adviceIfUnfit: ADVICE, onAccepted });
+    const captioner = new Captioner(model, settings, { workers: WORKERS, adviceIfUnfit: adviceIfUnfit(), onAccepted });
     const failure = new AbortController();
     const windDown = AbortSignal.any([failure.signal, job.windDown ?? failure.signal]);
     const makeScene = async (scene: Scene, video: VideoInfo): Promise<void> => {

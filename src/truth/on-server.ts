@@ -6,6 +6,7 @@ import type { Watch } from "../capture/watch.ts";
 import { FRAMES_FIELD } from "../change/names.ts";
 import { UserError } from "../platform/errors.ts";
 import { DEFAULT_FRAMES } from "../spec/defaults.ts";
+import { nameOption } from "../spec/naming.ts";
 import { runningServers } from "../workers/urls/worker.ts";
 import type { TruthRequest } from "./request.ts";
 import { TruthStore } from "./store.ts";
@@ -18,7 +19,10 @@ function connect(url: string, watch: Watch): Promise<ReadyServer> {
   watch.say("Connecting to the GT server");
   return launch(runningServers({ ref: url }).target, { role: "ref", env: {} }, watch).catch((error) => {
     if (!(error instanceof ServerFailure)) throw error;
-    throw new UserError("The GT server was not ready in time.", "Check its log, or raise --start-timeout.");
+    throw new UserError(
+      "The GT server was not ready in time.",
+      `Check its log, or raise ${nameOption("startTimeout")}.`,
+    );
   });
 }
 

@@ -73,6 +73,19 @@ describe("the options", () => {
     );
   });
 
+  it("are never spelled as flags in the engine's messages, which the editor shows too", () => {
+    const flags = OPTION_IDS.map((id) => flagOf(id)).join("|");
+    const spelled = new RegExp(`([a-z,:] |^ *["'\`]|: ")(${flags})(?![\\w=-])`);
+    const lines = Object.entries(readTree(join(projectRoot, "src")))
+      .filter(([file]) => !/^(spec|terminal|commands|simulator)\b/.test(file))
+      .flatMap(([, source]) => source.split("\n"))
+      .filter((line) => !/^ *(\/\/|\/?\*)|caption-review run --/.test(line));
+    assert.deepEqual(
+      lines.filter((line) => spelled.test(line)),
+      [],
+    );
+  });
+
   it("read what version 0.1.0 stored for a resume", () => {
     const stored = {
       cwd: "/r",

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "../../platform/errors.ts";
 import { installedPath, storePath } from "../../platform/locations.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { ChartSet, Split } from "../types.ts";
 import { holdsOfficialJson, readOfficialJson } from "./official-json.ts";
 
@@ -35,10 +36,10 @@ async function findChartSet(path: string, split: Split): Promise<ChartSet> {
     ),
   );
   if (parquet.length > 1)
-    throw new UserError(`${root} holds ${parquet.length} parquet files.`, "Name one with --data.");
+    throw new UserError(`${root} holds ${parquet.length} parquet files.`, `Name one with ${nameOption("data")}.`);
   if (parquet[0]) return readParquetFile(parquet[0], split);
   const cause = `${root} holds neither descriptive_${split}.json nor ${split}.parquet.`;
-  throw new UserError(cause, "Set --data to CharXiv's folder or parquet file.");
+  throw new UserError(cause, `Set ${nameOption("data")} to CharXiv's folder or parquet file.`);
 }
 
 /** Reads a folder of the official JSON files and images, or the hub's parquet file. */
@@ -48,13 +49,17 @@ export async function readChartSet(data: string, split: Split): Promise<ChartSet
     data === DEMO_DATA
       ? { ...(await findChartSet(installedPath("media", "charts"), split)), path: DEMO_DATA }
       : await findChartSet(resolve(data), split);
-  if (set.charts.length === 0) throw new UserError(`${set.path} holds no charts.`, "Set --data to CharXiv's data.");
+  if (set.charts.length === 0)
+    throw new UserError(`${set.path} holds no charts.`, `Set ${nameOption("data")} to CharXiv's data.`);
   const unanswered = set.charts.find(({ reasoning, descriptive }) =>
     [reasoning, ...descriptive].some(({ answer }) => answer === null),
   );
   if (split === "val" && unanswered) {
     const cause = `${set.path} has no answers for figure ${unanswered.id}.`;
-    throw new UserError(cause, "Use the validation data, or add --split test to write responses without a score.");
+    throw new UserError(
+      cause,
+      `Use the validation data, or add ${nameOption("split", "test")} to write responses without a score.`,
+    );
   }
   return set;
 }

@@ -7,6 +7,7 @@ import { parseHttpUrl } from "../../models/endpoint.ts";
 import { dispatcherFor } from "../../models/http.ts";
 import { describeError, errorCode, UserError } from "../../platform/errors.ts";
 import { rememberSecret } from "../../platform/secrets.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { Split } from "../types.ts";
 import { downloadedData, hubUrl } from "./chart-set.ts";
 import { readParquet } from "./parquet.ts";
@@ -35,7 +36,7 @@ export async function downloadCharts(split: Split, job: JobContext): Promise<voi
   const token = process.env.HF_TOKEN;
   if (token) rememberSecret(token);
   const [target, partial] = [downloadedData(split), `${downloadedData(split)}.${process.pid}.part`];
-  const nextStep = "Try again, or fetch that file yourself and name it with --data.";
+  const nextStep = `Try again, or fetch that file yourself and name it with ${nameOption("data")}.`;
   mkdirSync(dirname(target), { recursive: true });
   try {
     const response = await request(url, {

@@ -6,6 +6,7 @@ import { withoutThinking } from "../../models/reply.ts";
 import { CallError } from "../../models/transport.ts";
 import { UserError } from "../../platform/errors.ts";
 import { redact } from "../../platform/secrets.ts";
+import { nameOption } from "../../spec/naming.ts";
 import { imageUrl } from "../data/image-url.ts";
 import type { ChartQuestion } from "../types.ts";
 
@@ -81,7 +82,7 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
   }
   if (failures.length === 0) return;
   const cause = `${name} left ${failures.length} of ${answered + questions.length} questions unanswered. ${failures[0]}`;
-  const nextStep = `To ask only those, run the command again with --desc ${asking.run}.`;
+  const nextStep = `To ask only those, run the command again with ${nameOption("desc", asking.run)}.`;
   if (answered === 0 && failures.length === questions.length) {
     const check = failures[0] === OUT_OF_TOKENS ? "can answer with less reasoning" : "takes images";
     throw new UserError(cause, `Check that the model ${check}.`);

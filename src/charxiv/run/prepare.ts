@@ -56,7 +56,7 @@ function outline(spec: WorkerSpec, subjects: Subjects, charts: string, grading: 
   const hash = contentKey(lines, subjects.change, unsafe);
   return {
     hash,
-    question: spec.demo ? null : "Start?",
+    question: spec.demo ? null : "Start the chart check?",
     lines,
     warnings: subjects.obstacles.map(redact),
     unsafe,

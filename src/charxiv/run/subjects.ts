@@ -42,7 +42,7 @@ export function singleModel({ model, apiUrl, apiKey, evalBatchSize }: Spec): Sub
     );
   if (!apiUrl)
     throw new UserError("No server is named.", `Add ${nameOption("apiUrl")}, such as http://localhost:8000/v1.`);
-  const ownKey = { value: apiKey ?? process.env[KEY_VARIABLE], source: `--api-key or ${KEY_VARIABLE}` };
+  const ownKey = { value: apiKey ?? process.env[KEY_VARIABLE], source: `${nameOption("apiKey")} or ${KEY_VARIABLE}` };
   const endpoint = findEndpoint("openai", apiUrl, ownKey);
   const server = {
     endpoint,

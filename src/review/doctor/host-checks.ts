@@ -7,6 +7,7 @@ import { storePath } from "../../platform/locations.ts";
 import { resultsRoot } from "../../results/run-folder.ts";
 import { FEWEST_CHUNKS_FOR_UNCHANGED } from "../../score/verdict.ts";
 import { counted } from "../../score/wording.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
 import { hasFfmpeg } from "../../video/ffmpeg.ts";
 import { estimateChunks, type VideoScene } from "../scenes.ts";
@@ -22,7 +23,7 @@ export function checkGit({ summary }: Change): Finding {
   if (!baseCommit)
     return warn(
       "This folder is not in a git repository.",
-      "Run reviews in the checkout of the config PR, or use --set.",
+      `Run reviews in the checkout of the config PR, or use ${nameOption("set")}.`,
     );
   const stopped = settings.find(({ status }) => status === "not applied");
   if (stopped)
@@ -77,7 +78,7 @@ export function checkDisk(options: Spec): Finding {
   if (free >= DISK_BYTES.comfortable) return pass(detail);
   return (free < DISK_BYTES.least ? fail : warn)(
     detail,
-    "Free some space, or set RESULTS_ROOT and CAPTION_REVIEW_HOME to another disk.",
+    `Free some space, or set ${nameOption("resultsRoot")} and CAPTION_REVIEW_HOME to another disk.`,
   );
 }
 
@@ -94,16 +95,16 @@ export async function checkJudge(choice: JudgeChoice): Promise<Finding> {
   if (fallback) {
     return warn(
       "The claude CLI is not installed, so the offline judge would stand in.",
-      "Install Claude Code, or choose a judge with --judge.",
+      `Install Claude Code, or choose a judge with ${nameOption("judge")}.`,
     );
   }
   const isOpenAi = choice.judge === "openai" || (!choice.judge && choice.judgeUrl);
   const shutdown =
-    isOpenAi && (await checkShutdown(judgeEndpoint("openai", choice.judgeUrl), judge.name, "--judge-model"));
+    isOpenAi && (await checkShutdown(judgeEndpoint("openai", choice.judgeUrl), judge.name, nameOption("judgeModel")));
   if (shutdown) return shutdown;
   return pass(
     host
-      ? `${judge.name}, at ${host}. Its login is tried only with --live.`
+      ? `${judge.name}, at ${host}. Its login is tried only with ${nameOption("live")}.`
       : "The offline judge, which sends nothing.",
   );
 }

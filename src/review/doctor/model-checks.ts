@@ -1,6 +1,7 @@
 import type { Group } from "../../change/types.ts";
 import type { Endpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/model-list.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
 import { findTruth } from "../../truth/find.ts";
 import { planTruth } from "../../truth/plan.ts";
@@ -36,7 +37,7 @@ export async function checkKeys(
   const { obstacle, cost } = await planTruth([], search.request, options);
   if (obstacle) throw obstacle;
   const { provider, endpoint, name } = await chooseVisionModel(options);
-  const shutdown = provider === "openai" ? await checkShutdown(endpoint, name, "--gt-model") : null;
+  const shutdown = provider === "openai" ? await checkShutdown(endpoint, name, nameOption("gtModel")) : null;
   return (
     shutdown ?? pass(`Ground truth would be made by ${cost.maker}, ${endpoint.apiKey ? "with" : "without"} a key.`)
   );

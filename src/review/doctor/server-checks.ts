@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { RtvlmClient, serverIdentity } from "../../capture/client.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { Container } from "../../workers/docker/container.ts";
 import { type Engine, orMissing } from "../../workers/docker/engine.ts";
 import { type Finding, fail, pass, warn } from "./check.ts";
@@ -78,7 +79,8 @@ export async function checkRunningServers(
 ): Promise<Finding> {
   const found: string[] = [];
   for (const [role, url] of Object.entries(urls)) {
-    if (!url) return fail(`No server is named for ${role}.`, "Give both --ref-url and --hyp-url.");
+    if (!url)
+      return fail(`No server is named for ${role}.`, `Give both ${nameOption("refUrl")} and ${nameOption("hypUrl")}.`);
     serverIdentity(url);
     const client = new RtvlmClient(url);
     await client.checkReady(signal);

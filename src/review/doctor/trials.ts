@@ -10,6 +10,7 @@ import { planLoneArm } from "../../core/lone-arm.ts";
 import { runItems } from "../../core/scheduler.ts";
 import { watchFor } from "../../core/watch.ts";
 import { chooseJudge, type JudgeChoice } from "../../judge/choose.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { WorkerSpec } from "../../workers/kinds.ts";
 import type { VideoScene } from "../scenes.ts";
 import { type Finding, fail, pass, skip, warn } from "./check.ts";
@@ -50,7 +51,7 @@ export async function tryJudge(choice: JudgeChoice, signal: AbortSignal): Promis
   if ("failure" in outcome)
     return fail(
       `${judge.name} gave no valid judgement: ${outcome.failure}`,
-      "Check --judge-model and --judge-url, or choose another judge.",
+      `Check ${nameOption("judgeModel")} and ${nameOption("judgeUrl")}, or choose another judge.`,
     );
   return pass(
     `${judge.name} at ${host} gave a valid judgement in ${((performance.now() - began) / 1000).toFixed(1)} s.`,

@@ -1,6 +1,7 @@
 import { ARMS } from "../../captions/types.ts";
 import type { Group } from "../../change/types.ts";
 import { fieldsOf } from "../../change/yaml-file.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
 import { findContainer } from "../../workers/container/dev-container.ts";
 import { containerName } from "../../workers/container/name.ts";
@@ -63,7 +64,7 @@ export async function checkWorker(group: Group, options: Spec, signal: AbortSign
     const finders = await onWorker(engine, await workerFor(options, group), group, options);
     return runChecks(
       { engine: engineFinder, ...finders },
-      skip("Shows only once a server starts.", "Run doctor with --deep."),
+      skip("Shows only once a server starts.", `Run doctor with ${nameOption("deep")}.`),
     );
   } catch (error) {
     return runChecks({ engine: engineFinder, container: () => Promise.reject(error) }, skip("Needs a container."));

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { poll } from "../../capture/poll.ts";
 import { START_SCRIPT } from "../../change/names.ts";
 import { UserError } from "../../platform/errors.ts";
+import { nameOption } from "../../spec/naming.ts";
 import type { Container } from "../docker/container.ts";
 import { endProcesses, listProcesses, type Process, withDescendants } from "../docker/processes.ts";
 
@@ -50,7 +51,7 @@ export async function findPreviousServer(container: Container, port: number): Pr
 export function releasedImage({ name }: Container): UserError {
   return new UserError(
     `Container ${name} runs RT-VLM as its main process, and starting it a second time there would kill the container.`,
-    "Use --target compose for a throw-away copy, or name running servers with --ref-url and --hyp-url.",
+    `Use ${nameOption("target", "compose")} for a throw-away copy, or name running servers with ${nameOption("refUrl")} and ${nameOption("hypUrl")}.`,
   );
 }
 

@@ -7,6 +7,7 @@ import Docker from "dockerode";
 import * as z from "zod";
 import { describeError, errorCode, UserError } from "../../platform/errors.ts";
 import { readJson } from "../../platform/files.ts";
+import { nameOption } from "../../spec/naming.ts";
 import { sshAgent } from "./ssh-agent.ts";
 
 export interface Engine {
@@ -87,7 +88,7 @@ export async function connectEngine(name: string = currentEngineName()): Promise
       `No container engine answers at ${host} (${errorCode(error) ?? describeError(error)}).`,
       errorCode(error) === "EACCES"
         ? "Add your user to the docker group, then log in again."
-        : "Start Docker or set DOCKER_HOST, or name running servers with --ref-url and --hyp-url.",
+        : `Start Docker or set DOCKER_HOST, or name running servers with ${nameOption("refUrl")} and ${nameOption("hypUrl")}.`,
     );
   }
 }

@@ -13,9 +13,9 @@ import { updateManifest } from "../../../src/results/manifest.ts";
 import { withRunLock } from "../../../src/results/run-folder.ts";
 import { DEMO_ENV_FILE } from "../../../src/review/demo/repository.ts";
 import { startSimulator } from "../../../src/simulator/simulator.ts";
+import { gitIn } from "../../change/repository.ts";
 import { blueprintPullRequest } from "../../container/blueprint.ts";
 import { GT_SERVER } from "../../review/support.ts";
-import { gitIn } from "../../change/repository.ts";
 import { describeWithData, projectRoot, scratchFolder } from "../../support/harness.ts";
 import { filesUnder, referenceRun, write } from "../../support/runs.ts";
 import { eventually } from "../support/browser.ts";
@@ -73,16 +73,36 @@ describe("the editor's reader of runs", () => {
     it("gives no verdict to the line of a profile that was left out", async () => {
       const cwd = await blueprintPullRequest("unrelated");
       for (const name of ["lvs", "search"]) {
-        appendFileSync(join(cwd, `deploy/docker/developer-profiles/dev-profile-${name}/overrides.env`), "RTVI_VLM_INPUT_WIDTH=448\n");
+        appendFileSync(
+          join(cwd, `deploy/docker/developer-profiles/dev-profile-${name}/overrides.env`),
+          "RTVI_VLM_INPUT_WIDTH=448\n",
+        );
       }
-      const servers = await Promise.all([startSimulator(GT_SERVER), startSimulator(), startSimulator({ VLM_INPUT_WIDTH: "448" })]);
+      const servers = await Promise.all([
+        startSimulator(GT_SERVER),
+        startSimulator(),
+        startSimulator({ VLM_INPUT_WIDTH: "448" }),
+      ]);
       const urls = ["gt", "ref", "hyp"].map((role, index) => `--${role}-url=${servers[index]!.url}`);
-      const args = ["run", "cam1", "--base=base", "--profile=dev-profile-lvs", "--judge=offline", "--results-root", scratchFolder()];
-      const { folder } = await reportOf([...args, ...urls], { cwd }).finally(() => Promise.all(servers.map(({ stop }) => stop())));
+      const args = [
+        "run",
+        "cam1",
+        "--base=base",
+        "--profile=dev-profile-lvs",
+        "--judge=offline",
+        "--results-root",
+        scratchFolder(),
+      ];
+      const { folder } = await reportOf([...args, ...urls], { cwd }).finally(() =>
+        Promise.all(servers.map(({ stop }) => stop())),
+      );
       const { lines } = (await reviewCalls.pendingChange({ folder: cwd, base: "base", runs: [folder] }))!;
       assert.deepEqual(
         lines.map(({ file, review }) => [basename(dirname(file)), review && [review.folder, review.stale]]),
-        [["dev-profile-lvs", [folder, false]], ["dev-profile-search", null]],
+        [
+          ["dev-profile-lvs", [folder, false]],
+          ["dev-profile-search", null],
+        ],
       );
     });
   });

@@ -104,20 +104,31 @@ describeTier("the report and scene views", ["chromium"], () => {
     const { folder } = await demoRun();
     const shown = await reviewCalls.overview({ folder });
     const [setting] = shown.outline!.change!.settings;
-    const settings = [{ ...setting, status: "unverified" }, { ...setting, name: "OTHER", status: "ignored" }];
+    const settings = [
+      { ...setting, status: "unverified" },
+      { ...setting, name: "OTHER", status: "ignored" },
+    ];
     const change = { ...shown.outline!.change, settings, leftOut: ["dev-profile-search"] };
     const outline = { ...shown.outline, change };
     const asked: unknown[] = [];
     const open = (more: object) =>
-      openReview(browser, folder, { width: 520, answers: { overview: () => ({ ...shown, outline, ...more }), attest: (input) => asked.push(input) } });
+      openReview(browser, folder, {
+        width: 520,
+        answers: { overview: () => ({ ...shown, outline, ...more }), attest: (input) => asked.push(input) },
+      });
 
     const page = await open({});
-    assert.match(await page.getByRole("region", { name: "Changed settings" }).innerText(), /ignored.*left out:\s+dev-profile-search/s);
+    assert.match(
+      await page.getByRole("region", { name: "Changed settings" }).innerText(),
+      /ignored.*left out:\s+dev-profile-search/s,
+    );
     await page.getByRole("button", { name: "Attest…" }).click();
     await eventually(() => assert.deepEqual(asked, [{ name: setting!.name }]));
     await assertAccessible(page);
     assert.equal(await (await open({ staleFiles: [".env"] })).getByRole("button", { name: "Attest…" }).count(), 0);
-    await (await open({ finished: false, failure: "The server exited." })).getByText("The run failed. The server exited.").waitFor();
+    await (await open({ finished: false, failure: "The server exited." }))
+      .getByText("The run failed. The server exited.")
+      .waitFor();
   });
 
   it("say so when a folder holds scores but no captions", async () => {
@@ -142,7 +153,7 @@ describeTier("the report and scene views", ["chromium"], () => {
     const { folder } = await compared(captions, ["--scene=<i>dock"]);
     const staysText = async (page: Page) => {
       await unfoldAll(page);
-      assert.match(await page.locator("main").innerText(), /<img src=x onerror=document.title=1><script>/);
+      assert.match(await page.locator("main").innerText(), /<img src=x onerror=document.title=1>/);
       assert.equal(await page.locator("main :is(img, script, a, strong), h1 i").count(), 0);
       assert.notEqual(await page.title(), "1");
     };

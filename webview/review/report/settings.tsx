@@ -105,7 +105,11 @@ export function UnreadEdits({ change, canAct }: ChangeProps): VNode | null {
 export function ChangedSettings({ change, canAct }: ChangeProps): VNode | null {
   if (!change || [change.settings, change.notes, change.notReviewed, change.leftOut].flat().length === 0) return null;
   return (
-    <Section title="Changed settings" hint={change.settings.length > 0 ? [change.profile, change.client].filter(Boolean).join(", ") : undefined} open>
+    <Section
+      title="Changed settings"
+      hint={change.settings.length > 0 ? [change.profile, change.client].filter(Boolean).join(", ") : undefined}
+      open
+    >
       <ul class="settings">
         {change.settings.map((setting, index) => (
           <Setting key={index} setting={setting} canAct={canAct} />

@@ -62,7 +62,13 @@ export async function pendingChange(
     const statuses = statusesOf(line, change);
     const note = NOTED_FIRST.find((noted) => statuses.includes(noted));
 
-    return { ...line, review: result || status === "running" ? { folder, result, stale, note: note && note !== "applied" ? note : null } : null };
+    return {
+      ...line,
+      review:
+        result || status === "running"
+          ? { folder, result, stale, note: note && note !== "applied" ? note : null }
+          : null,
+    };
   }
   // git resolves links; the editor names its documents by the path that was opened.
   const asOpened = resolve(folder, relative(realpathSync.native(folder), repository));
