@@ -166,7 +166,8 @@ describeTier("the report and scene views", ["chromium"], () => {
       await page.keyboard.press("j");
       await showsChunk(page, 1);
       await staysText(page);
-      assert.ok((await page.locator("td.hyp .text").first().innerText()).includes(hostile));
+      // The aligned captions are read without their tags; those as written keep every character.
+      assert.ok((await page.getByRole("table", { name: "Captions as written" }).innerText()).includes(hostile));
     }
   });
 
