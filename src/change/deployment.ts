@@ -83,14 +83,15 @@ function loadCompose(
   const active = variables.winners.has("COMPOSE_PROFILES")
     ? variables.get("COMPOSE_PROFILES")?.split(/\s*,\s*/)
     : undefined;
-  const isOn = !active || switches.length === 0 || ["*", ...switches].some((name) => active.includes(name));
+  const isOn = switches.length === 0 || ["*", ...switches].some((name) => active?.includes(name));
+  const otherwise = active ? "" : "a profile that the command line names";
   return {
     ...read,
     variables,
     image: read.service.get("image")?.value ?? "",
     compose: { stack, layers },
     helmValues: [],
-    startedBy: isOn ? (stack.includes[0]?.by ?? "its own file") : "",
+    startedBy: isOn ? (stack.includes[0]?.by ?? "its own file") : otherwise,
     files: [...files, ...read.files],
     whyUnused: `${stack.files.join(" with ")} does not forward it to the ${stack.service} service`,
   };

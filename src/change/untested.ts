@@ -91,6 +91,19 @@ function switchedServices({ changed }: Comparison, readings: ProfileReading[]): 
   });
 }
 
+/** The committed files leave such a variable empty, so the arms look alike here and differ on a machine that sets it. */
+function droppedVariables(readings: ProfileReading[]): Suspicion[] {
+  return readings.flatMap(({ deployments: { ref, hyp } }) =>
+    [...ref.env].flatMap(([name, { value, uses, source }]) => {
+      const now = hyp.env.get(name);
+      const dropped = uses.find((used) => !now?.uses.includes(used));
+      if (value || now?.value || !dropped || !source || DELIVERY_VARIABLE.test(name)) return [];
+      const cause = `${dropped}, which a deployment may set, no longer reaches the server as ${name}`;
+      return { source: now?.source ?? source, cause, before: "", after: "", name: null };
+    }),
+  );
+}
+
 /** `rendered` are those of the readings whose chart Helm has rendered. */
 export async function findUnread(
   comparison: Comparison,
@@ -99,7 +112,7 @@ export async function findUnread(
   serverFiles: string[],
 ): Promise<Suspicion[]> {
   const found = await findSuspicions(comparison, coverageOf(comparison, readings, rendered, serverFiles));
-  return [...switchedServices(comparison, readings), ...found];
+  return [...switchedServices(comparison, readings), ...droppedVariables(readings), ...found];
 }
 
 /** The variable and the values that an edit seems to change. */

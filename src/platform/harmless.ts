@@ -14,6 +14,8 @@ const TEXT_SETTINGS: [name: RegExp, value: RegExp][] = [
   [/MODEL_TO_USE$|LOG(GING)?_LEVEL$|^(RTVI_)?VLL?M_\w*(BACKEND|DTYPE|MODE|POLICY|QUANTIZATION)$/, WORD],
   [/VLM_ENDPOINT$/, /^https?:\/\/[^\s/]+(\/v\d)?\/?$/],
   [/^(RTVI_)?VLL?M_|^SEED$|_TOKENS$|_PIXELS$/, /^\d{1,12}$/],
+  // What Compose makes of a comment after an empty value.
+  [/^(RTVI_)?VLL?M_/, /^#( [A-Za-z]{1,12}){1,12}\.?$/],
   [/^GST_DEBUG$/, /^[\w*]+:\d(,[\w*]+:\d)*$/],
 ];
 

@@ -17,6 +17,7 @@ function valuesOf(text: string) {
 const FORMS = Object.entries({
   "plain # comment": "plain",
   "a#b": "a#b",
+  "   # no value": "# no value",
   "  spaced out  ": "spaced out",
   "'%SET # kept' # comment": "$SET # kept",
   '"%SET\\n\\"x\\" \\%SET"': 'one\n"x" $SET',

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRun } from "../../src/report/open-run.ts";
 import { RunFolder } from "../../src/results/layout.ts";
+import { runsOfKind, statusOf } from "../../src/results/run-folder.ts";
+import { repositoryWith, writeFiles } from "../change/repository.ts";
+import { readTree } from "../review/support.ts";
 import { cli, projectRoot, scratchFolder } from "../support/harness.ts";
 
 // Stored from the simulator by release 0.1.0. Never make it again: every later release must open it as it is.
@@ -36,5 +39,55 @@ describe("a run stored in format version 1", () => {
     assert.deepEqual([charts.subsets.length, charts.folder], [2, join(root, "moved", "charxiv")]);
     assert.equal((await json("charxiv", "report")).subsets.length, 2);
     assert.equal((await json("find", "the supervisor falls", "--arm", "ref")).hits[0].match, "full");
+  });
+});
+
+// The per-user store that release 0.1.0 left when it was killed after the first of two pairs, and then made an index.
+describe("a store in format version 1", () => {
+  function setUp() {
+    const [home, cwd] = [scratchFolder(), repositoryWith({})];
+    cpSync(join(projectRoot, "test/fixtures/format-1-store"), home, { recursive: true });
+    const video = (seed: string) => `simulated-timeline:{"seconds":20,"seed":"${seed}"}\n`;
+    writeFiles(cwd, {
+      "videos/dock.mp4": video("dock"),
+      "videos/gate.mp4": video("gate"),
+      ".git/caption-review-demo": "",
+    });
+    const env = { CAPTION_REVIEW_HOME: home, RTVI_CONTAINER: "rtvi_vlm-dev" };
+    const json = async (...args: string[]) => {
+      const { stdout, stderr, exitCode } = await cli([...args, "--json"], { cwd, env });
+      assert.equal(exitCode, 0, String(stderr));
+      return JSON.parse(String(stdout));
+    };
+    const statuses = () =>
+      runsOfKind({ resultsRoot: join(home, "results") }, "review", "index")
+        .map(({ run, manifest }) => `${run.name} ${statusOf(run, manifest)}`)
+        .sort();
+    return { home, json, statuses };
+  }
+  const CHANGE = ["--judge", "offline", "--set", "VLM_INPUT_WIDTH=448", "--set", "VLM_INPUT_HEIGHT=224"];
+
+  it("is read without being rewritten", async () => {
+    const { home, json, statuses } = setUp();
+    const before = readTree(join(home, "results"));
+    assert.deepEqual(statuses(), ["indexed finished", "stopped stopped"]);
+    const plan = await json("run", "--plan", ...CHANGE);
+    assert.match(plan.warnings.join(), /--resume stopped keeps it/);
+    assert.deepEqual(
+      plan.scenes.map(({ gt }) => gt),
+      ["the store", "the store"],
+    );
+    assert.ok((await json("find", "a worker", "--video", "videos/dock.mp4")).hits.length > 0);
+    assert.deepEqual(readTree(join(home, "results")), before);
+  });
+
+  it("has its stopped run finished with the pair that it holds, also after a kill during the first write", async () => {
+    const { home, json, statuses } = setUp();
+    const pair = () => readTree(join(home, "results/stopped/captions/dock"));
+    const before = pair();
+    writeFileSync(join(home, "results/stopped/.1234.tmp"), '{"formatVersion": 2, "ki');
+    const report = await json("run", "--resume", "stopped", ...CHANGE);
+    assert.deepEqual([report.name, report.total.chunks, report.pendingScenes], ["stopped", 4, []]);
+    assert.deepEqual([pair(), statuses()], [before, ["indexed finished", "stopped finished"]]);
   });
 });
