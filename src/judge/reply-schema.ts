@@ -1,7 +1,8 @@
 import { type Section, SHOWN_ITEMS, type ShownCaption } from "./shown-caption.ts";
 
-const PHRASE = { type: "string", maxLength: 200 };
 const MOST_INCIDENTS = 12;
+const QUOTE = { type: "string", maxLength: 200 };
+const REASON = { type: "string", maxLength: 120 };
 const CHARACTERS_PER_ITEM = 4;
 const SCORES = Array.from({ length: 21 }, (_, step) => step / 20);
 
@@ -17,7 +18,7 @@ function mostItems(caption: ShownCaption, section: Section): number {
 
 /** Strict schemas have no maps, so each quote carries its number. */
 function listsFor(caption: ShownCaption): Record<string, object> {
-  const items = object({ number: { type: "integer" }, quote: PHRASE });
+  const items = object({ number: { type: "integer" }, quote: QUOTE });
   const quotes = (section: Section): object => ({ type: "array", items, maxItems: mostItems(caption, section) });
   return caption.items ? {} : { entities: quotes("entities"), events: quotes("events") };
 }
@@ -37,12 +38,12 @@ export function replySchemaFor(truth: ShownCaption, candidates: ShownCaption[], 
       ...listsFor(candidate),
       entity_pairs: pairsFor("entities", [truth, candidate]),
       event_pairs: pairsFor("events", [truth, candidate]),
-      reason: PHRASE,
+      reason: REASON,
       // llama.cpp applies bounds only to integers.
       score: { type: "number", enum: SCORES },
     }),
   ]);
-  const incident = object({ kind: { type: "string", enum: incidentKinds }, quote: PHRASE });
+  const incident = object({ kind: { type: "string", enum: incidentKinds }, quote: QUOTE });
   return object({
     ...(truth.items ? {} : { truth: object(listsFor(truth)) }),
     ...Object.fromEntries(grades),

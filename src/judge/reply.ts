@@ -1,10 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { term } from "../captions/items.ts";
 import type { Pair } from "../captions/matching.ts";
 import { parseReply } from "../models/reply.ts";
 import type { CandidateJudgement, Item, Matching, QuotedIncident } from "./judgement.ts";
-import { EXAMPLE_GRADE } from "./rubric.ts";
+import { REASON_PLACEHOLDER } from "./rubric.ts";
 import { type Items, type Section, SHOWN_ITEMS, type ShownCaption } from "./shown-caption.ts";
 
 const REASON_CHARACTERS = 300;
@@ -83,12 +82,6 @@ function matching(truth: Item[], candidate: Item[], numbers: [number, number][],
   return withoutRepeats({ truth, candidate, pairs: indexes });
 }
 
-/** It would score both arms alike, whatever they say. A true grade can have the same reason, but only of a fall. */
-function copiesExample({ reason, score, entity_pairs: pairs }: z.infer<typeof grade>, truth: ShownCaption): boolean {
-  if (reason.trim() !== EXAMPLE_GRADE.reason || score !== EXAMPLE_GRADE.score) return false;
-  return isDeepStrictEqual(pairs, EXAMPLE_GRADE.entity_pairs) || !/f[ae]ll/i.test(JSON.stringify(truth.shown));
-}
-
 /** One judgement for each candidate, in order. Throws what is wrong with the reply. */
 export function readJudgements(text: string, truth: ShownCaption, candidates: ShownCaption[]): CandidateJudgement[] {
   const reply = parseReply(text, replySchema);
@@ -97,7 +90,7 @@ export function readJudgements(text: string, truth: ShownCaption, candidates: Sh
     const letter = index === 0 ? "A" : "B";
     const graded = reply[letter];
     if (!graded) throw new Error(`${letter} is missing`);
-    if (copiesExample(graded, truth)) throw new Error(`${letter} copies the example instead of grading its caption`);
+    if (graded.reason.trim() === REASON_PLACEHOLDER) throw new Error(`${letter} copies the form instead of filling it in`);
     const items = itemsOf(candidate, graded, letter);
     return {
       composite: graded.score,

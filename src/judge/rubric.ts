@@ -1,13 +1,5 @@
-/** A model that is too weak to grade gives this back, which shows it up. */
-export const EXAMPLE_GRADE = {
-  entity_pairs: [
-    [1, 2],
-    [2, 1],
-  ],
-  event_pairs: [],
-  reason: "Misses the fall.",
-  score: 0.6,
-};
+/** The reply's form has no sample values, because small models copy them in place of their own. */
+export const REASON_PLACEHOLDER = "<main fault>";
 
 // Any edit means paying for every stored judgement again.
 // One line, because a program that Windows starts through a .cmd file cannot take a line break in an argument.
@@ -33,10 +25,12 @@ export const RUBRIC = [
   "the scene, the share of true entities found, the absence of invented entities, the events, and their timing.",
   "`reason` is at most 15 words on the main fault. Do not name the candidates in it.",
 
-  "Reply with one compact JSON object and nothing else, with an entry for each candidate. A pair is [truth number, candidate number]:",
-  `${JSON.stringify({ A: EXAMPLE_GRADE })}.`,
-  'Start the entry of a prose candidate with its lists: "entities":{"1":"a quote"},"events":{"1":"a quote"}.',
-  'If `truth` is prose, put its lists first: {"truth":{"entities":{},"events":{}},"A":{}}.',
+  "Reply with one compact JSON object and nothing else, with an entry for each candidate:",
+  `{"A":{"entity_pairs":<pairs>,"event_pairs":<pairs>,"reason":"${REASON_PLACEHOLDER}","score":<number>}}.`,
+  "<pairs> is a list of [truth number, candidate number], one for every item of `truth` that the candidate also has.",
+  "Go through `truth` in order, and use no truth number and no candidate number twice in a list.",
+  'Start the entry of a prose candidate with its lists: "entities":{"1":"<quote>"},"events":{"1":"<quote>"}.',
+  'If `truth` is prose, put its lists first: {"truth":{"entities":<quotes>,"events":<quotes>},"A":<entry>}.',
 ].join(" ");
 
 /** Follows the rubric where a caption is prose. It adds to a judgement and changes no score, so stored ones stay valid. */

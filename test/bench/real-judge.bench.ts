@@ -28,6 +28,7 @@ function watched(model: Model, replies: string[]): Model {
   const noting =
     <T>(parse: (reply: string) => T) =>
     (reply: string) => {
+      console.error(`Reply ${replies.length + 1}: ${reply.replace(/\s+/g, " ")}`);
       try {
         const value = parse(reply);
         replies.push("valid");

@@ -136,20 +136,17 @@ describe("the model judge", () => {
     it(`refuses ${fault}`, () => assert.rejects(judged({}, graded(changes)), message));
   }
 
-  it("refuses the rubric's example, as SmolLM2-135M gives it back, but not a true miss of a fall", async () => {
-    const echo = '{"entity_pairs":[[1,2],[2,1]],"event_pairs":[],"reason":"Misses the fall.","score":0.6}';
-    const fall = `${caption(3).replace("approach pallet bay", "fall")}`;
-    await assert.rejects(
-      judged({ gt: fall, hyp: caption(2) }, () => `{"A":${echo}, "B":${echo} }`),
-      /copies the example/,
-    );
-    const sameWords = graded({ entity_pairs: [[1, 1]], reason: "Misses the fall.", score: 0.6 });
-    await assert.rejects(judged({}, sameWords), /copies the example/);
-    assert.equal((await judged({ gt: fall }, sameWords)).judgement.hyp.composite, 0.6);
+  it("refuses the rubric's blank form, as SmolLM2-360M gives it back", async () => {
+    const echo = '{"entity_pairs":[],"event_pairs":[],"reason":"<main fault>","score":0}';
+    await assert.rejects(judged({ hyp: caption(2) }, () => `{"A":${echo},"B":${echo} }`), /copies the form/);
+  });
+
+  it("shows no pairs or score that a model could copy, as SmolLM2-1.7B does", async () => {
+    assert.doesNotMatch((await judged({})).asked.system, /\[\d|"score":\d/);
   });
 
   it("keeps the rubric that stored judgements were paid under", async () => {
-    assert.equal(contentKey((await judged({})).asked.system), "9f11bf3d37573e27d09e784502df2a7e");
+    assert.equal(contentKey((await judged({})).asked.system), "63365074eba23059bd68f08c3cc9a87e");
   });
 
   it("asks for a schema that fits its captions, and reads the numbered quotes that it calls for", async () => {

@@ -14,10 +14,16 @@ export const REAL_MODELS = {
   largerVision: "SmolVLM2-500M-Video-Instruct",
 };
 
-const pathOf = (name: string) => join(process.env.CAPTION_REVIEW_TOOLS ?? "", "models", `${name}.gguf`);
+const tools = process.env.CAPTION_REVIEW_TOOLS ?? "";
+const pathOf = (name: string) => join(tools, "models", `${name}.gguf`);
+
+function serverFor(name: string) {
+  const isSmall = name === REAL_MODELS.judge || name === REAL_MODELS.vision;
+  return findProgram(isSmall ? "llama-server" : join(tools, "llama-server-native"));
+}
 
 export function hasRealModel(name: string) {
-  return Boolean(findProgram("llama-server")) && existsSync(pathOf(name));
+  return Boolean(serverFor(name)) && existsSync(pathOf(name));
 }
 
 async function freePort() {
@@ -36,7 +42,7 @@ export async function startRealModel(name: string) {
     ...`--alias ${name} --threads 1 --parallel 1 --ctx-size 8192 --host 127.0.0.1 --port ${port}`.split(" "),
   ];
   const env = { OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1" };
-  const server = execa("nice", ["-n", "19", findProgram("llama-server")!, ...args], { env, reject: false });
+  const server = execa("nice", ["-n", "19", serverFor(name)!, ...args], { env, reject: false });
   const url = `http://127.0.0.1:${port}`;
   while (!(await fetch(`${url}/health`).catch(() => null))?.ok) {
     const ended = await Promise.race([server, sleep(100)]);
