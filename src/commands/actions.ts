@@ -1,3 +1,4 @@
+import { slowCalls } from "../models/waiting.ts";
 import type { CommandName } from "../spec/commands.ts";
 import type { Action } from "./outcome.ts";
 
@@ -28,6 +29,11 @@ const ACTIONS = {
 export type ResultOf<Name extends CommandName> =
   Awaited<ReturnType<(typeof ACTIONS)[Name]>> extends Action<infer Value> ? Value : never;
 
-export function loadAction(name: CommandName): Promise<Action<unknown>> {
-  return ACTIONS[name]();
+export async function loadAction(name: CommandName): Promise<Action<unknown>> {
+  const action: Action<unknown> = await ACTIONS[name]();
+  return (spec, job) => {
+    const warn = (message: string): void => job.emit({ type: "warning", message });
+    slowCalls.on("notice", warn);
+    return action(spec, job).finally(() => slowCalls.off("notice", warn));
+  };
 }

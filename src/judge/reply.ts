@@ -90,7 +90,8 @@ export function readJudgements(text: string, truth: ShownCaption, candidates: Sh
     const letter = index === 0 ? "A" : "B";
     const graded = reply[letter];
     if (!graded) throw new Error(`${letter} is missing`);
-    if (graded.reason.trim() === REASON_PLACEHOLDER) throw new Error(`${letter} copies the form instead of filling it in`);
+    if (graded.reason.trim() === REASON_PLACEHOLDER)
+      throw new Error(`${letter} copies the form instead of filling it in`);
     const items = itemsOf(candidate, graded, letter);
     return {
       composite: graded.score,

@@ -8,7 +8,7 @@ import { withoutThinking } from "../models/reply.ts";
 import { CallError, type Prompt } from "../models/transport.ts";
 import type { ApiModel } from "../models/types.ts";
 import { UserError } from "../platform/errors.ts";
-import { redact } from "../platform/secrets.ts";
+import { redact, redactCaption } from "../platform/secrets.ts";
 import { cutFrames, evenFrames, type Frame, type Size } from "../video/frames.ts";
 import type { VideoInfo } from "../video/probe.ts";
 import { secondsToRange } from "../video/time-base.ts";
@@ -124,7 +124,7 @@ export class Captioner {
       const began = performance.now();
       try {
         const { text, cutOff, inputTokens, outputTokens } = await send(promptFor(frames, chunk, this.settings), signal);
-        const caption = redact(withoutThinking(text).trim());
+        const caption = redactCaption(withoutThinking(text).trim());
         const captioned = {
           ...seen,
           text: caption,

@@ -138,7 +138,10 @@ describe("the model judge", () => {
 
   it("refuses the rubric's blank form, as SmolLM2-360M gives it back", async () => {
     const echo = '{"entity_pairs":[],"event_pairs":[],"reason":"<main fault>","score":0}';
-    await assert.rejects(judged({ hyp: caption(2) }, () => `{"A":${echo},"B":${echo} }`), /copies the form/);
+    await assert.rejects(
+      judged({ hyp: caption(2) }, () => `{"A":${echo},"B":${echo} }`),
+      /copies the form/,
+    );
   });
 
   it("shows no pairs or score that a model could copy, as SmolLM2-1.7B does", async () => {

@@ -13,9 +13,13 @@ const json = (status: number, body: object) => ({ status, body: JSON.stringify(b
 const chat = (message: object, finish_reason = "stop") => json(200, { choices: [{ message, finish_reason }] });
 const ONLY_REASONING = chat({ content: null, reasoning_content: "First I list" }, "length");
 
-async function against(reply: (request: MockRequest, index: number) => MockReply, args: (url: string) => string[]) {
+async function against(
+  reply: (request: MockRequest, index: number) => MockReply,
+  args: (url: string) => string[],
+  variables = {},
+) {
   const mock = await startModelMock({ reply });
-  const env = { CAPTION_REVIEW_HOME: scratchFolder() };
+  const env = { CAPTION_REVIEW_HOME: scratchFolder(), ...variables };
   const { exitCode, stdout, stderr } = await cli([...args(mock.url), "--json"], { env }).finally(mock.close);
   const report = stdout ? JSON.parse(String(stdout)) : null;
   return { exitCode, report, calls: mock.requests.length, lastLine: String(stderr).split("\n").at(-1)!, stderr };
@@ -73,6 +77,13 @@ describe("replies as real servers give them", () => {
       assert.match(lastLine, cause);
     });
   }
+
+  it("says that a server which sends only blanks is slow, and exits 2 at the deadline", async () => {
+    const blanks = () => ({ status: 200, blanksEveryMs: 20 });
+    const { exitCode, calls, stderr } = await against(blanks, judging, { CAPTION_REVIEW_REPLY_SECONDS: "1" });
+    assert.deepEqual([exitCode, calls], [2, 1]);
+    assert.match(String(stderr), /Warning: A model call has had no reply for 1 s.*Error: No reply came within 1 s/s);
+  });
 
   const charts = (url: string) => [
     ..."charxiv run --data demo --model m --limit 8 --judge offline".split(" "),
