@@ -140,6 +140,7 @@ async function attempt(
 
 /** Captions a whole video, or throws with the cause: a capture with a chunk missing is never returned. */
 export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watch: Watch): Promise<Capture> {
+  if (server.captioner) return server.captioner.caption(server, wanted, watch);
   const job = { ...wanted, fields: withinTokenLimit(wanted.fields, server.env) };
   for (let retried = false; ; retried = true) {
     const cached = noteFramesSent(server, job.video, job.fields);

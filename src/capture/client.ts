@@ -56,6 +56,17 @@ export class RtvlmClient {
     await (await this.send("health/ready", { signal: withinSmallCall(signal) })).dump();
   }
 
+  /** False for a server that lacks RT-VLM's routes. A NIM has its health route, so that one does not tell. */
+  async mayBeRtvlm(): Promise<boolean> {
+    const signal = withinSmallCall();
+    const lacks = (call: Promise<unknown>): Promise<boolean> =>
+      call.then(
+        () => false,
+        (error) => error instanceof Refusal && [401, 403, 404, 405].includes(error.status),
+      );
+    return !(await lacks(this.checkReady(signal))) && !(await lacks(this.captionAtOnce({}, signal)));
+  }
+
   async model(signal?: AbortSignal): Promise<{ id: string; hearsAudio: boolean }> {
     const { data, audio_support } = await this.json("models", Models, { signal: withinSmallCall(signal) });
     return { id: data[0].id, hearsAudio: audio_support ?? false };

@@ -42,7 +42,10 @@ function refuseUnlessStarting(client: RtvlmClient, failure: unknown): void {
   if (!(failure instanceof Refusal)) throw failure;
   if (failure.status === 503) return;
   const cause = `${client.url} answered ${failure.status} when asked whether it is ready.`;
-  throw new UserError(cause, "Give the base URL of an RT-VLM server, with user:password@ if a proxy needs them.");
+  throw new UserError(
+    cause,
+    "Give the base URL of an RT-VLM server, with user:password@ if a proxy needs them. A vision server must list its model, and gets its key from CAPTION_REVIEW_REF_KEY or CAPTION_REVIEW_HYP_KEY.",
+  );
 }
 
 /** A slow start is no failure while its log moves. */
@@ -95,6 +98,11 @@ async function waitUntilReady(
 /** Starts a server and waits until it takes requests. The caller stops the target, also after a failure. */
 export async function launch(target: Target, settings: ServerSettings, watch: Watch): Promise<ReadyServer> {
   const server = await target.start(settings, watch.signal);
+  if (server.captioner) {
+    const { model, endpoint } = server.captioner;
+    const unknown = { hearsAudio: false, version: null, simulated: false, env: null, startLog: null };
+    return { ...server, ...unknown, url: endpoint.url, target, client: new RtvlmClient(endpoint.url), model };
+  }
   const { url, startLog } = await waitUntilReady(target, server, settings.role.toUpperCase(), watch);
   const client = new RtvlmClient(url);
   const [{ id: model, hearsAudio }, version, env = null] = await Promise.all([

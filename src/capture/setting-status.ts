@@ -83,7 +83,7 @@ export function settleStatus(setting: ChangedSetting, pair: Pair): ChangedSettin
   // A very slow video can make the counts agree, so another scene may prove that finding wrong.
   const isFinal = setting.status === "not applied" && setting.evidence !== SAME_FRAME_COUNTS;
   if (setting.serverName === null || isFinal) return setting;
-  const finding = findStatus(setting, setting.serverName, pair);
+  const finding = pair.hyp.server.captioner?.statusOf(setting, pair) ?? findStatus(setting, setting.serverName, pair);
   const addsNothing =
     finding.status === "unverified"
       ? setting.status !== "unverified"

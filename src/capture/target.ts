@@ -1,5 +1,11 @@
 import type { ArmName } from "../captions/types.ts";
-import type { ComposeService } from "../change/types.ts";
+import type { ChangedSetting, ComposeService } from "../change/types.ts";
+import type { Endpoint } from "../models/endpoint.ts";
+import type { CaptionJob } from "./caption-video.ts";
+import type { ReadyServer } from "./launch.ts";
+import type { Finding, Pair } from "./status/evidence.ts";
+import type { Capture } from "./types.ts";
+import type { Watch } from "./watch.ts";
 
 export interface ServerSettings {
   /** Whose revision of the server's code runs, or whose address is used. */
@@ -8,6 +14,14 @@ export interface ServerSettings {
   service?: ComposeService;
   /** Laid over the target's own environment. Null unsets a variable. */
   env: Record<string, string | null>;
+}
+
+/** Stands in for RT-VLM's pipeline, before a server that takes only pictures. */
+export interface FrameCaptioner {
+  model: string;
+  endpoint: Endpoint;
+  caption(server: ReadyServer, job: CaptionJob, watch: Watch): Promise<Capture>;
+  statusOf(setting: ChangedSetting, pair: Pair): Finding;
 }
 
 /** A server that was launched and may not be ready yet. A target leaves out what it cannot know. */
@@ -20,6 +34,8 @@ export interface Server {
   environment?(): Promise<Record<string, string> | null>;
   /** The server's own path to a video on this machine, which saves the upload. */
   pathTo?(video: string): Promise<string | null>;
+  /** Set where the server is not RT-VLM. */
+  captioner?: FrameCaptioner;
 }
 
 /** Runs one RT-VLM server at a time. */

@@ -17,6 +17,8 @@ export interface Capture {
   model: string;
   /** A caption whose `outputTokens` reaches this was cut off. */
   maxTokens: number | null;
+  /** Known where the frames were cut on this machine. */
+  frameSize?: { width: number; height: number };
   /** Frame times may be inferred only under `uniform`. */
   sampling: "uniform" | "selector" | "unknown";
   warnings: string[];

@@ -84,6 +84,11 @@ export class Section {
     return this.place.at(-1) ?? "";
   }
 
+  /** This value with its variables filled in. It does not count as read. */
+  get text(): string {
+    return typeof this.value === "string" ? this.file.variables.entry(this.value, null).value : "";
+  }
+
   /** This value as the request field `name`, with `${NAME}` filled in as Compose does. Undefined where it is not set. */
   entry(name: string): Entry | undefined {
     const { document, variables, read } = this.file;

@@ -1,7 +1,7 @@
 // The blueprint's clients of RT-VLM: which keys of their configs become which request fields, and what they send
 // for a key that is left out.
 import { fieldEntry, type Section } from "./client-config.ts";
-import { FRAMES_FIELD } from "./names.ts";
+import { FRAMES_FIELD, TOOL_LIMITS } from "./names.ts";
 import type { Entry } from "./variables.ts";
 
 type Fields = Record<string, Entry | undefined>;
@@ -92,6 +92,28 @@ export function agentClients(config: Section): ClientReading[] {
     ...summariser("lvs_config_media", 10),
     ...alerts,
   ];
+}
+
+/** The tool's limits shape a request only where `vlm_name` sends it past RT-VLM, which is chosen at deployment. */
+export function agentClientsOnVisionServer(config: Section): ClientReading[] {
+  const tools = functionsOf(config, "video_understanding");
+  const routeOf = (tool: Section): string => tool.at("vlm_name").text || "rtvi_vlm";
+  const direct = tools.map((tool): ClientReading => {
+    const models = routeOf(tool) === "rtvi_vlm" ? [] : [config.at("llms", routeOf(tool))];
+    return {
+      name: `${tool.key} without RT-VLM`,
+      fields: [
+        constants({ ...TOOL_LIMITS, system_prompt: "" }),
+        ...models.flatMap((model) => [named(model, SAMPLING), named(model.at("model_kwargs"), SAMPLING)]),
+        named(tool, [...Object.keys(TOOL_LIMITS), "system_prompt"]),
+      ],
+      sections: [tool, ...models],
+    };
+  });
+  const bypassing = tools.filter((tool) => routeOf(tool) !== "rtvi_vlm").map(({ place }) => place.join());
+  const isUsed = ({ sections }: ClientReading): boolean =>
+    !sections.some(({ place }) => bypassing.includes(place.join()));
+  return [...agentClients(config).filter(isUsed), ...direct];
 }
 
 export function alertRules(config: Section): ClientReading[] {

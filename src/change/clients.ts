@@ -1,7 +1,15 @@
 import { posix } from "node:path";
 import { ARMS } from "../captions/types.ts";
 import { ACTIONS_KEY, readDocument, Section } from "./client-config.ts";
-import { agentClients, alertRules, type ClientReading, constants, renamed, verifierClients } from "./client-kinds.ts";
+import {
+  agentClients,
+  agentClientsOnVisionServer,
+  alertRules,
+  type ClientReading,
+  constants,
+  renamed,
+  verifierClients,
+} from "./client-kinds.ts";
 import type { ReviewConfig } from "./config.ts";
 import { referencesOf } from "./interpolate.ts";
 import type { Place } from "./places.ts";
@@ -40,8 +48,15 @@ const NOT_DEPLOYED = /(^|\/)(tests?|docs?|examples?)\//;
 const INERT_KEY =
   /timeout|retries|^(description|username|password|warmup|filter_thinking|time_format|output_\w+|(hitl|place|minio)_\w+|(lvs_backend|vst_internal|alert_bridge)_url|(in|ex)ternal_ip|(api|access|secret)_key|bucket_name|\w+_tool|(default_)?alert_type)$/;
 
-function kindOf(path: string, text: string): Pick<ClientFile, "companions" | "clients"> | null {
+function kindOf(
+  path: string,
+  text: string,
+  onVisionServer: boolean,
+): Pick<ClientFile, "companions" | "clients"> | null {
   if (/^always_on_rules:/m.test(text)) return { companions: [], clients: (open) => alertRules(open(path)) };
+  if (onVisionServer && /^[ \t]+(_type:\s*["']?)?video_understanding\b/m.test(text)) {
+    return { companions: [], clients: (open) => agentClientsOnVisionServer(open(path)) };
+  }
   if (/^[ \t]+(rtvi_vlm:|_type:\s*["']?(lvs_(video|config)|rtvi_vlm_alert))/m.test(text)) {
     return { companions: [], clients: (open) => agentClients(open(path)) };
   }
@@ -51,10 +66,14 @@ function kindOf(path: string, text: string): Pick<ClientFile, "companions" | "cl
 }
 
 /** The blueprint's client configs, and those that caption-review.yaml maps. */
-export function findClientFiles(comparison: Comparison, mapped: ReviewConfig["clients"]): ClientFile[] {
+export function findClientFiles(
+  comparison: Comparison,
+  mapped: ReviewConfig["clients"],
+  onVisionServer: boolean,
+): ClientFile[] {
   const paths = [...comparison.paths].filter((path) => CONFIG_PATH.test(path) && !NOT_DEPLOYED.test(path)).sort();
   const known = paths.flatMap((path) => {
-    const kind = kindOf(path, ARMS.map((arm) => comparison[arm].read(path)).join("\n"));
+    const kind = kindOf(path, ARMS.map((arm) => comparison[arm].read(path)).join("\n"), onVisionServer);
     return kind ? { path, usual: USUAL_PATH.test(path), ...kind } : [];
   });
   const own = Object.entries(mapped).map(([name, { file, fields, request = {} }]): ClientFile => {

@@ -37,6 +37,9 @@ export const IMAGE_FIELD = /^(image(\.(registry|repository|tag|digest))?|global\
 export const FRAMES_VARIABLE = "VLM_DEFAULT_NUM_FRAMES_PER_SECOND_OR_FIXED_FRAMES_CHUNK";
 export const FRAMES_FIELD = "num_frames_per_second_or_fixed_frames_chunk";
 
+/** The limits of the agent's `video_understanding` tool, where its config leaves them out. */
+export const TOOL_LIMITS = { max_frames: 24, max_fps: 2, max_pixels: 345_600 };
+
 /** A request field wins over its variable. */
 export const MASKING_FIELD: Record<string, string> = {
   [FRAMES_VARIABLE]: FRAMES_FIELD,

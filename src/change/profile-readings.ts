@@ -60,8 +60,8 @@ function nameAmong(profiles: Profile[], { path, folder, helm }: Profile): string
 }
 
 /** Every profile of the repository, with what the change does to each. Runs nothing but git. */
-export function readProfiles(comparison: Comparison, config: ReviewConfig): ProfileReading[] {
-  const search = searchProfiles(comparison, config);
+export function readProfiles(comparison: Comparison, config: ReviewConfig, onVisionServer = false): ProfileReading[] {
+  const search = searchProfiles(comparison, config, onVisionServer);
   const read = (profile: Profile): ProfileReading[] => {
     try {
       return [readingOf({ name: profile.path, profile, deployments: loadOnThisMachine(comparison, profile) })];

@@ -73,7 +73,7 @@ function withOverlays(profiles: Profile[], { hyp }: Comparison): Profile[] {
   });
 }
 
-export function searchProfiles(comparison: Comparison, config: ReviewConfig): ProfileSearch {
+export function searchProfiles(comparison: Comparison, config: ReviewConfig, onVisionServer: boolean): ProfileSearch {
   const exists = (path: string): boolean => ARMS.some((arm) => comparison[arm].read(path) !== null);
   const mentions = (path: string, pattern: RegExp): boolean =>
     ARMS.some((arm) => pattern.test(comparison[arm].read(path) ?? ""));
@@ -83,7 +83,7 @@ export function searchProfiles(comparison: Comparison, config: ReviewConfig): Pr
   };
   const composeFiles = new Set([...compose.ref.paths, ...compose.hyp.paths]);
   const helm = searchHelm(comparison);
-  const clientFiles = findClientFiles(comparison, config.clients);
+  const clientFiles = findClientFiles(comparison, config.clients, onVisionServer);
   // These give defaults to a part of a deployment, and are no deployment of their own.
   const includedEnvFiles = new Set(
     ARMS.flatMap((arm) => compose[arm].includes).flatMap(({ by, envFiles }) =>

@@ -34,6 +34,8 @@ export interface ChangeOptions extends OverrideOptions {
   attest?: string[];
   /** Leaves out the deployment's clients, whose prompts and fields are for their own ends. */
   withoutClients?: boolean;
+  /** The arms are vision servers, so what the agent asks of one is read too. */
+  onVisionServer?: boolean;
 }
 
 const ANSWERS_UNSCORED =

@@ -70,12 +70,12 @@ export async function readRepositoryChange(
   comparison: Comparison,
   sets: Override[],
   hasPreset: boolean,
-  options: { profile?: string[]; config?: string },
+  options: { profile?: string[]; config?: string; onVisionServer?: boolean },
 ): Promise<RepositoryChange> {
   const config = trustedConfig(comparison, options.config);
   const { overrides, notes } = readConfigEdits(comparison, config, options.config);
   const serverFiles = changedServerFiles(comparison);
-  const found = readProfiles(comparison, config);
+  const found = readProfiles(comparison, config, options.onVisionServer);
   const hasSeveralProfiles = found.length > 1;
   const [wanted, by] = options.profile?.length
     ? [options.profile, nameOption("profile")]

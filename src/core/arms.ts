@@ -4,7 +4,7 @@ import { maskedBy } from "../capture/setting-status.ts";
 import { armRequest, armServer, type RequestFields } from "../capture/settings.ts";
 import type { ServerSettings } from "../capture/target.ts";
 import { MODEL_VARIABLE } from "../change/names.ts";
-import type { ChangedSetting, Group } from "../change/types.ts";
+import type { ArmSettings, ChangedSetting, Group } from "../change/types.ts";
 import { contentKey } from "../platform/hash.ts";
 import { showValue } from "../platform/secrets.ts";
 import { nameOption } from "../spec/naming.ts";
@@ -67,6 +67,10 @@ function statusOn(
   const setting = read.ref === null && typeof sent === "number" ? { ...read, ref: String(sent) } : read;
   const notApplied = (evidence: string): ChangedSetting => ({ ...setting, status: "not applied", evidence });
   if (setting.status === "not applied") return setting;
+  if (worker.vision) {
+    const asked = (arm: ArmName): ArmSettings => ({ env: group.arms[arm].env, request: requests[arm] });
+    return { ...setting, ...worker.vision.statusOf(setting, { ref: asked("ref"), hyp: asked("hyp") }) };
+  }
   if (setting.kind !== "request" && worker.standing?.isOneServer)
     return notApplied("Both arms use the same running server.");
   if (setting.kind !== "service") return { ...setting, ...maskedBy(setting, requests) };

@@ -19,6 +19,8 @@ const PROVIDER_KEYS = [
 const SERVERS = [
   { name: "judge", option: "judgeUrl", description: "the judge's server", variable: "CAPTION_REVIEW_JUDGE_KEY" },
   { name: "gt", option: "gtEndpoint", description: "the ground truth's API", variable: "CAPTION_REVIEW_GT_KEY" },
+  { name: "arm", option: "refUrl", description: "REF's vision server", variable: "CAPTION_REVIEW_REF_KEY" },
+  { name: "arm", option: "hypUrl", description: "HYP's vision server", variable: "CAPTION_REVIEW_HYP_KEY" },
 ] as const;
 
 /** The providers' keys, and those of the servers that the spec names. */
@@ -44,7 +46,7 @@ export class Keys {
   }
 
   async edit(): Promise<void> {
-    const items = knownKeys(readSettings("judgeUrl", "gtEndpoint")).map(async (key) => ({
+    const items = knownKeys(readSettings(...SERVERS.map(({ option }) => option))).map(async (key) => ({
       ...key,
       iconPath: new vscode.ThemeIcon((await this.storage.get(key.storedAs)) ? "key" : "blank"),
     }));

@@ -7,7 +7,14 @@ import { openAiHeaders } from "./openai.ts";
 const TIMEOUT_MS = 5000;
 
 const modelList = z.object({
-  data: z.array(z.object({ id: z.string(), shutdown_date: z.string().nullish().catch(null) })),
+  data: z.array(
+    z.object({
+      id: z.string(),
+      shutdown_date: z.string().nullish().catch(null),
+      /** Only RT-VLM has this. */
+      api_type: z.unknown().optional(),
+    }),
+  ),
 });
 export type ListedModel = z.infer<typeof modelList>["data"][number];
 

@@ -65,6 +65,7 @@ function replyFormats({ json }: Prompt): Choices {
 
 export function openAiTransport(endpoint: Endpoint, model: string): Transport {
   const chat = chatClient(endpoint, { temperature: 0, max_tokens: USUAL_TOKEN_LIMIT });
+  const verbatim = chatClient(endpoint, {});
   return (prompt, signal) => {
     const { system, pictures, user, fields } = prompt;
     const shown = pictures?.flatMap(({ label, jpeg }) => [
@@ -75,6 +76,10 @@ export function openAiTransport(endpoint: Endpoint, model: string): Transport {
       ...(system ? [{ role: "system", content: system }] : []),
       { role: "user", content: shown ? [...shown, { type: "text", text: user }] : user },
     ];
-    return chat({ model, messages, ...fields }, signal, replyFormats(prompt));
+    return (fields ? verbatim : chat)(
+      { ...fields, model, messages, ...(fields && { stream: false }) },
+      signal,
+      replyFormats(prompt),
+    );
   };
 }

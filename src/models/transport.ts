@@ -6,7 +6,7 @@ export interface Prompt {
   user: string;
   /** The reply must be one JSON object. The schema is enforced where the server can. */
   json?: { schema?: object };
-  /** Request fields that are sent as they are, even if the server refuses them. */
+  /** Request fields that are sent in place of the usual ones, even if the server refuses them. */
   fields?: Record<string, unknown>;
 }
 

@@ -28,7 +28,7 @@ export interface Making {
 
 function groupIdentity({ arms, summary, serverFiles }: Group, schedule: Schedule, spec: Spec): string {
   const urls = [spec.refUrl, spec.hypUrl].map((url) => url && serverIdentity(url));
-  const place = urls.some(Boolean) ? urls : (spec.target ?? containerName(spec));
+  const place = urls.some(Boolean) ? urls.concat(spec.visionModel ?? []) : (spec.target ?? containerName(spec));
   const services = summary.settings.filter(({ kind }) => kind === "service").map(({ name, hyp }) => [name, hyp]);
   const paths = serverFiles.map((file) => join(summary.repository ?? "", file));
   const code = paths.map((path) => existsSync(path) && readText(path));

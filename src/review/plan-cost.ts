@@ -39,7 +39,8 @@ function sentBy({ placed }: GroupPlan): Sent[] {
   if (!placed || placed.worker.simulated) return [];
   const { worker, arms } = placed;
   const to = (url: string, what: string): Sent => ({ host: URL.canParse(url) ? new URL(url).host : url, what });
-  if (worker.standing) return worker.standing.urls.map((url) => to(url, "the videos"));
+  if (worker.standing)
+    return worker.standing.urls.map((url) => to(url, worker.vision ? "video frames, for captions" : "the videos"));
   return Object.values(arms).flatMap(({ intended }) => {
     const { VIA_VLM_ENDPOINT: endpoint, VLM_MODEL_TO_USE: backend } = { ...worker.env, ...intended };
     return endpoint || backend === "openai-compat" ? to(endpoint || OPENAI, "video frames, for captions") : [];

@@ -99,7 +99,9 @@ function groupWarnings({ number, group, refusal, schedule }: GroupPlan, { spec }
 
 /** A server that a review starts has its bus turned off. One that someone else runs keeps it. */
 function busWarnings({ groups }: ReviewPlan): string[] {
-  const publishes = groups.flatMap(({ group, placed }) => (placed?.worker.standing ? [group.publishes] : []));
+  const publishes = groups.flatMap(({ group, placed }) =>
+    placed?.worker.standing && !placed.worker.vision ? [group.publishes] : [],
+  );
   if (publishes.every((known) => known === false)) return [];
   const state = publishes.includes(true)
     ? "The deployment turns these servers' message bus on, so"

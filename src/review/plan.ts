@@ -16,6 +16,7 @@ import { nameOption } from "../spec/naming.ts";
 import { requestKey } from "../truth/request.ts";
 import { assignWorkers, type WorkerSpec } from "../workers/kinds.ts";
 import { checkFree } from "../workers/lease.ts";
+import { findVisionServers } from "../workers/vision/recognise.ts";
 import type { Worker } from "../workers/worker.ts";
 import { identityOf, runToContinue } from "./continued-run.ts";
 import { findScenes, type VideoScene } from "./scenes.ts";
@@ -129,7 +130,7 @@ async function placeGroups(
 export async function planReview(given: WorkerSpec, stage: ReviewStage = "review"): Promise<ReviewPlan> {
   const spec = withResumed(given);
   const { captures, makesTruth, judges } = STAGES[stage];
-  const change = await readChange(spec);
+  const change = await readChange({ ...spec, onVisionServer: (await findVisionServers(spec)) !== null });
   const forTruth = change.groups.length > 0 ? change.groups : [change.lead];
   const read = spec.noiseFloor ? [change.lead] : captures ? groupsToCompare(change, spec) : forTruth;
   const { scenes, warnings } =

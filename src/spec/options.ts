@@ -119,6 +119,9 @@ const DECLARED = {
   allowUnsafe: servers(toggle, "consent to what the plan lists as unsafe", { inEditor: "Allow and Start" }),
   refUrl: armServer(text("url"), "a running server without the change", { setting: "servers.ref" }),
   hypUrl: armServer(text("url"), "a running server with the change", { setting: "servers.hyp" }),
+  visionModel: optionOf([...TWO_ARMS, "index"], { heading: "The servers", remembered })(text("model"),
+    "the model to ask, where those are OpenAI-compatible vision servers (default: the one that they list)",
+    { setting: "servers.visionModel" }),
   url: only("index")(text("url"), "a running server", { setting: "servers.hyp", conflicts: ["target"] }),
   again: only("index")(toggle, "caption it even if it has been indexed"),
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Span } from "../captions/types.ts";
-import { holdsNoCaption } from "../capture/chunk-warnings.ts";
-import type { CapturedChunk } from "../capture/types.ts";
+import { chunkWarnings, holdsNoCaption } from "../capture/chunk-warnings.ts";
+import type { RequestFields } from "../capture/settings.ts";
+import type { Capture, CapturedChunk } from "../capture/types.ts";
 import { connectApi } from "../models/open-model.ts";
 import { CallQueue } from "../models/queue.ts";
 import { withoutThinking } from "../models/reply.ts";
@@ -25,8 +26,8 @@ const ABOUT_IMAGES = /image|vision|multi-?modal/i;
 export interface CaptionSettings {
   prompt: string;
   system?: string;
-  /** Evenly spaced over each chunk. */
-  frames: number;
+  /** How many are evenly spaced over a chunk of this length. */
+  frames(seconds: number): number;
   /** Frames are scaled down to fit in this. */
   size: Size;
   /** Request fields such as `temperature`, sent as they are. Left out, it is greedy where the model allows. */
@@ -49,6 +50,26 @@ export interface CaptionerJob {
 /** `cutOff`: it ended at the limit on tokens. A chunk that the model turned down has no text, and the reason. */
 export type Captioned = CapturedChunk & { cutOff?: boolean; refusal?: string };
 
+/** With this, calls go one at a time until one has given a caption, so that an unfit model is found out cheaply. */
+interface Trial {
+  adviceIfUnfit: string;
+  onAccepted?(): void;
+}
+
+/** The chunks of one video as a capture, with what is wrong with them. */
+export function toCapture(captioned: Captioned[], { prompt }: RequestFields): Omit<Capture, "model"> {
+  const chunks = captioned.map(({ cutOff: _cutOff, refusal: _refusal, ...chunk }) => chunk);
+  // The frame count was our choice, and since reasoning counts as output, only the server can say what was cut off.
+  const warnings = chunkWarnings(
+    chunks.map(({ id, window, text }) => ({ id, window, text })),
+    { prompt },
+  );
+  const cut = captioned.filter(({ cutOff }) => cutOff).length;
+  if (cut > 0) warnings.push(`${cut} of ${chunks.length} chunks ran out of tokens, so their ends are missing.`);
+  const unknown = { seconds: null, maxTokens: null, log: null };
+  return { ...unknown, chunks, plannedChunks: chunks.length, sampling: "uniform", warnings };
+}
+
 function promptFor(frames: Frame[], { window }: Chunk, settings: CaptionSettings): Prompt {
   return {
     system: settings.system ?? "",
@@ -62,15 +83,14 @@ function promptFor(frames: Frame[], { window }: Chunk, settings: CaptionSettings
 export class Captioner {
   private readonly queue: CallQueue;
   private readonly connection: ReturnType<typeof connectApi>;
-  /** Calls go one at a time until one has given a caption, so that an unfit model is found out cheaply. */
-  private trial: Promise<unknown> = Promise.resolve();
+  private tried: Promise<unknown> = Promise.resolve();
   private proven = false;
   private failedTrials = 0;
 
   constructor(
     private readonly model: ApiModel,
     private readonly settings: CaptionSettings,
-    private readonly options: { workers: number; adviceIfUnfit: string; onAccepted?(): void },
+    private readonly options: { workers: number; trial?: Trial },
   ) {
     this.queue = new CallQueue(options.workers);
     this.connection = connectApi(model);
@@ -78,16 +98,16 @@ export class Captioner {
 
   /** The chunks in order, each with the exact times of its frames. The next are cut while the last are captioned. */
   async caption(video: VideoInfo, chunks: Chunk[], job: CaptionerJob): Promise<Captioned[]> {
-    const { frames: count, size } = this.settings;
-    const perPass = Math.ceil(FRAMES_PER_PASS / count);
+    const countIn = ({ start, end }: Span): number => this.settings.frames(end - start);
+    const perPass = Math.ceil(FRAMES_PER_PASS / (chunks[0] ? countIn(chunks[0].window) : 1));
     const passes: Promise<PromiseSettledResult<Captioned>[]>[] = [];
     try {
       for (let first = 0; first < chunks.length; first += perPass) {
         if ((await passes.at(-2))?.some(({ status }) => status === "rejected")) break;
         job.windDown?.throwIfAborted();
         const part = chunks.slice(first, first + perPass);
-        const numbers = part.map(({ window }) => evenFrames(video, secondsToRange(window), count));
-        const frames = await cutFrames(video, numbers, size, job.signal);
+        const numbers = part.map(({ window }) => evenFrames(video, secondsToRange(window), countIn(window)));
+        const frames = await cutFrames(video, numbers, this.settings.size, job.signal);
         passes.push(Promise.allSettled(part.map((chunk, index) => this.inTurn(chunk, frames[index] ?? [], job))));
       }
     } finally {
@@ -100,20 +120,20 @@ export class Captioner {
   }
 
   private async inTurn(chunk: Chunk, frames: Frame[], job: CaptionerJob): Promise<Captioned> {
-    const trial = this.trial.then(() => (this.proven ? null : this.tryOut(chunk, frames, job)));
-    this.trial = trial;
-    return (await trial) ?? this.ask(chunk, frames, job);
+    const { trial } = this.options;
+    const tried = this.tried.then(() => (this.proven || !trial ? null : this.tryOut(trial, chunk, frames, job)));
+    this.tried = tried;
+    return (await tried) ?? this.ask(chunk, frames, job);
   }
 
-  private async tryOut(chunk: Chunk, frames: Frame[], job: CaptionerJob): Promise<Captioned> {
+  private async tryOut(trial: Trial, chunk: Chunk, frames: Frame[], job: CaptionerJob): Promise<Captioned> {
     const asking = this.ask(chunk, frames, job);
     const captioned = await Promise.race([asking, sleep(REFUSAL_MS, null, { ref: false })]);
-    if (!captioned || !holdsNoCaption(captioned)) this.options.onAccepted?.();
+    if (!captioned || !holdsNoCaption(captioned)) trial.onAccepted?.();
     const { text, refusal } = await asking;
-    this.proven = !holdsNoCaption(await asking);
     if (this.proven || (++this.failedTrials < CHUNKS_TO_PROVE_ITSELF && refusal === undefined)) return asking;
     const said = refusal ?? `It answered "${text.slice(0, 120)}".`;
-    throw new UserError(`${this.model.name} gave no caption for the frames. ${said}`, this.options.adviceIfUnfit);
+    throw new UserError(`${this.model.name} gave no caption for the frames. ${said}`, trial.adviceIfUnfit);
   }
 
   private async ask(chunk: Chunk, frames: Frame[], job: CaptionerJob): Promise<Captioned> {
@@ -133,6 +153,7 @@ export class Captioner {
           outputTokens,
           latencyMs: performance.now() - began,
         };
+        this.proven ||= !holdsNoCaption(captioned);
         job.onChunk(captioned);
         return captioned;
       } catch (error) {
@@ -142,7 +163,7 @@ export class Captioner {
         return { ...seen, text: "", refusal: redact(error.message) };
       }
     }, job.signal);
-    if ("failure" in answer) throw new UserError(answer.failure, "Run the command again; finished chunks are kept.");
+    if ("failure" in answer) throw new UserError(answer.failure, "Run the command again; finished work is kept.");
     if (!answer.value) throw job.windDown?.reason;
     return answer.value;
   }

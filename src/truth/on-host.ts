@@ -1,5 +1,5 @@
 import PQueue from "p-queue";
-import { chunkWarnings, holdsNoCaption } from "../capture/chunk-warnings.ts";
+import { holdsNoCaption } from "../capture/chunk-warnings.ts";
 import type { Capture } from "../capture/types.ts";
 import { lacksKey } from "../models/endpoint.ts";
 import type { ApiModel } from "../models/types.ts";
@@ -10,7 +10,7 @@ import { nameOption } from "../spec/naming.ts";
 import { hasFfmpeg } from "../video/ffmpeg.ts";
 import { checkDecodable } from "../video/frames.ts";
 import { probeVideo, type VideoInfo } from "../video/probe.ts";
-import { Captioner, type CaptionerJob, type CaptionSettings } from "./captioner.ts";
+import { Captioner, type CaptionerJob, type CaptionSettings, toCapture } from "./captioner.ts";
 import { chunksOf, estimateTokens } from "./chunks.ts";
 import { addToJournal, readJournal } from "./journal.ts";
 import type { TruthRequest } from "./request.ts";
@@ -53,14 +53,10 @@ async function captionVideo(
     );
   }
   const uncaptioned = await askForMissing();
-  const captioned = [...uncaptioned, ...kept.values()].sort((a, b) => a.id - b.id);
-  const chunks = captioned.map(({ cutOff: _cutOff, refusal: _refusal, ...chunk }) => chunk);
-  // Reasoning counts as output, so only the server can say that a caption was cut off.
-  const warnings = chunkWarnings(chunks, { ...request, max_tokens: Number.POSITIVE_INFINITY });
-  const cut = captioned.filter(({ cutOff }) => cutOff).length;
-  if (cut > 0) warnings.push(`${cut} of ${chunks.length} chunks ran out of tokens, so their ends are missing.`);
-  const unknown = { seconds: null, maxTokens: null, log: null };
-  return { ...unknown, chunks, plannedChunks: planned.length, sampling: "uniform", warnings };
+  return toCapture(
+    [...uncaptioned, ...kept.values()].sort((a, b) => a.id - b.id),
+    request,
+  );
 }
 
 async function readVideos<Scene extends TruthScene>(
@@ -100,12 +96,16 @@ export async function planOnHost<Scene extends TruthScene>(
   const { videos, unreadable } = await readVideos(scenes);
   const model = await chooseVisionModel(options);
   const size = { width: LONGEST_SIDE, height: LONGEST_SIDE };
-  const settings: CaptionSettings = { prompt: request.prompt, frames: options.gtFrames ?? DEFAULT_FRAMES, size };
+  const count = options.gtFrames ?? DEFAULT_FRAMES;
+  const settings: CaptionSettings = { prompt: request.prompt, frames: () => count, size };
   const storeOf = (scene: Scene): TruthStore => new TruthStore(scene.videoHash, request);
 
   async function make(job: TruthJob<Scene>): Promise<Map<Scene, UserError>> {
     const onAccepted = job.onUnderWay;
-    const captioner = new Captioner(model, settings, { workers: WORKERS, adviceIfUnfit: adviceIfUnfit(), onAccepted });
+    const captioner = new Captioner(model, settings, {
+      workers: WORKERS,
+      trial: { adviceIfUnfit: adviceIfUnfit(), onAccepted },
+    });
     const failure = new AbortController();
     const windDown = AbortSignal.any([failure.signal, job.windDown ?? failure.signal]);
     const makeScene = async (scene: Scene, video: VideoInfo): Promise<void> => {
@@ -131,7 +131,7 @@ export async function planOnHost<Scene extends TruthScene>(
     return missing.map((chunk) => estimateTokens(video, chunk, settings, model.provider));
   });
   const { host } = new URL(model.endpoint.url);
-  const frames = `${settings.frames} frames a chunk, at most ${LONGEST_SIDE} pixels a side`;
+  const frames = `${count} frames a chunk, at most ${LONGEST_SIDE} pixels a side`;
   const cost = {
     maker: `${model.name} at ${host}`,
     sent: { host, what: `${frames}, for ground truth by ${model.name}` },

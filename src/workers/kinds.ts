@@ -5,6 +5,7 @@ import type { Worker, WorkerKind } from "./worker.ts";
 
 /** In the order in which they are tried. Each is loaded only when its turn comes. */
 export const WORKER_KINDS: Record<string, () => Promise<WorkerKind>> = {
+  vision: () => import("./vision/worker.ts"),
   urls: () => import("./urls/worker.ts"),
   simulator: () => import("./simulator/worker.ts"),
   container: () => import("./container/worker.ts"),

@@ -1,5 +1,6 @@
+import type { ArmName } from "../captions/types.ts";
 import type { Target } from "../capture/target.ts";
-import type { ChangedSetting, Group } from "../change/types.ts";
+import type { ArmSettings, ChangedSetting, Group } from "../change/types.ts";
 import type { UserError } from "../platform/errors.ts";
 import type { Spec } from "../spec/options.ts";
 
@@ -26,6 +27,13 @@ export interface Worker {
   unsafe: string[];
   /** Set where someone else has started the servers, which then run side by side and keep their message bus. */
   standing?: { urls: string[]; isOneServer: boolean };
+  /** Set where the servers are not RT-VLM, and get frames that are cut here. It knows which settings that applies. */
+  vision?: {
+    statusOf(
+      setting: ChangedSetting,
+      arms: Record<ArmName, ArmSettings>,
+    ): Pick<ChangedSetting, "status" | "evidence"> | null;
+  };
   /** Set where no real model is called, with the pace that it has instead. */
   simulated?: Pace;
   /** The variables that a server has there of its own, where they can be seen. */

@@ -9,7 +9,7 @@ export interface Evidence {
   request: RequestFields;
   /** The arm's own variables. */
   intended: Record<string, string>;
-  server: Pick<ReadyServer, "env" | "model" | "version" | "startLog">;
+  server: Pick<ReadyServer, "env" | "model" | "version" | "startLog" | "captioner">;
   capture: Capture;
 }
 

@@ -5,8 +5,8 @@ import { CallQueue } from "../../models/queue.ts";
 import { withoutThinking } from "../../models/reply.ts";
 import { CallError } from "../../models/transport.ts";
 import { UserError } from "../../platform/errors.ts";
-import { redact } from "../../platform/secrets.ts";
 import { nameOption } from "../../spec/naming.ts";
+import { redactCaption } from "../../platform/secrets.ts";
 import { imageUrl } from "../data/image-url.ts";
 import type { ChartQuestion } from "../types.ts";
 
@@ -61,7 +61,7 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
         if (!("max_tokens" in server.fields)) throw new CallError(OUT_OF_TOKENS, "refused");
         outOfTokens++;
       }
-      asking.keep(question, redact(text));
+      asking.keep(question, redactCaption(text));
     }, job.signal);
     if ("failure" in answer) failures.push(answer.failure);
     job.emit({

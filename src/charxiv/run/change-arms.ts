@@ -22,6 +22,9 @@ const IMAGE_FIELDS = new Set([
 const NO_SYSTEM_PROMPT =
   "RT-VLM's chat route does not use VLM_SYSTEM_PROMPT, so charts are asked without it and this check says nothing about it.";
 
+const RTVLM_ONLY = /^(vlm_|enable_reasoning)/i;
+const NOT_RTVLM = "The servers are not RT-VLM, so its settings had no effect on the charts.";
+
 function imageFields(request: RequestFields): RequestFields {
   return Object.fromEntries(Object.entries(request).filter(([name]) => IMAGE_FIELDS.has(name)));
 }
@@ -60,6 +63,7 @@ export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
       ...group.obstacles.filter((obstacle) => !first.obstacles.includes(obstacle)),
       ...unreadObstacles(group.summary),
       ...uncheckedGroups(first, others),
+      ...(worker.vision && settings.some(({ serverName }) => RTVLM_ONLY.test(serverName ?? "")) ? [NOT_RTVLM] : []),
     ],
     notes: [
       ...unsent.map(({ name }) => `A chart request has no ${name}, so this check says nothing about it.`),
@@ -69,8 +73,8 @@ export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
       const item = (side: ArmName): WorkItem => ({
         worker,
         arm: arms[side],
-        run({ url, model, simulated, env }, itemJob) {
-          const endpoint = {
+        run({ url, model, simulated, env, captioner }, itemJob) {
+          const endpoint = captioner?.endpoint ?? {
             url: url.replace(/(\/v1)?\/*$/, "/v1"),
             apiKey: null,
             keySource: "the URL, as user:password@",

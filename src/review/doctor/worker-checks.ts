@@ -48,7 +48,12 @@ async function onWorker(engine: Engine, worker: Worker, group: Group, options: S
 /** The engine, container, GPU, model and selector plugin of the place where a review would run. Changes nothing. */
 export async function checkWorker(group: Group, options: Spec, signal: AbortSignal): Promise<Check[]> {
   if (options.refUrl || options.hypUrl) {
-    const model = (): Promise<Finding> => checkRunningServers({ REF: options.refUrl, HYP: options.hypUrl }, signal);
+    const model = async (): Promise<Finding> => {
+      const { vision, description } = await workerFor(options, group);
+      return vision
+        ? pass(`${description}.`)
+        : checkRunningServers({ REF: options.refUrl, HYP: options.hypUrl }, signal);
+    };
     return runChecks({ model }, skip("The servers are reached by URL."));
   }
   if (runsOnSimulator(options, group)) return runChecks({}, skip("The demo repository runs on the simulator."));
