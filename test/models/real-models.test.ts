@@ -47,11 +47,11 @@ describeWithModel(REAL_MODELS.vision, (model) => {
 });
 
 describeWithModel(REAL_MODELS.judge, (model) => {
-  it("is held to the reply's schema, and gets no verdict out of copying the rubric's example", async () => {
+  it("is held to the reply's schema, and gets no verdict out of copying the rubric's form", async () => {
     const judge = ["--judge-url", model().url, "--judge-model", model().name];
     const { exitCode, stderr } = await cli(["compare", ...compareArgs(1, () => 3), ...judge]);
     assert.equal(exitCode, 2, String(stderr));
-    assert.match(String(stderr), /Every call failed.*A copies the example/);
+    assert.match(String(stderr), /Every call failed.*A copies the form/);
   });
 
   it("is said to take no images", async () => {
