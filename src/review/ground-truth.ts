@@ -1,3 +1,4 @@
+import { serverIdentity } from "../capture/client.ts";
 import type { JobContext } from "../core/job.ts";
 import { watchFor } from "../core/watch.ts";
 import { describeError, UserError } from "../platform/errors.ts";
@@ -35,6 +36,12 @@ export function refuseSimulatedTruth({ scenes, truths }: ReviewPlan, run: RunFol
     `This server is real, but run ${run.name} holds captions or ground truth from the simulator.`,
     "The store has dropped that ground truth; start a new run, with real servers only.",
   );
+}
+
+/** Ground truth that loads an arm's server would count against that arm's time. */
+function sharesServer({ gtEndpoint, refUrl, hypUrl }: ReviewPlan["spec"]): boolean {
+  const [truth, ...arms] = [gtEndpoint, refUrl, hypUrl].map((url) => url && new URL(serverIdentity(url)).host);
+  return Boolean(truth) && arms.includes(truth);
 }
 
 type OnTruth = (need: TruthNeed, scene: string, truth: StoredTruth) => void;
@@ -87,7 +94,7 @@ export async function besideTruth(
   const windDown = new AbortController();
   let onUnderWay = (): void => {};
   const underWay = new Promise<string[]>((resolve) => {
-    onUnderWay = () => resolve([]);
+    if (!sharesServer(plan.spec)) onUnderWay = () => resolve([]);
   });
   const making = makeTruth(plan, job, { onTruth, onUnderWay, windDown: windDown.signal });
   const skipped = await Promise.race([making, underWay]);

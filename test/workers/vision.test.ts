@@ -79,6 +79,16 @@ describeTier("an OpenAI-compatible vision server as an arm", ["ffmpeg"], functio
     assert.doesNotMatch(shown, /inferred/);
   });
 
+  it("waits for ground truth that the same server makes, which would slow one arm", async () => {
+    const mock = await serve({ latencyMs: 100 });
+    const args = [...both(mock.url.replace("127.0.0.1", "localhost")), ...mock.args, "--set", "max_frames=1"];
+    await review(await folderWithFootage({ dock: 200 }), args);
+    assert.equal(
+      mock.requests.findIndex(({ body }) => "seed" in body),
+      20,
+    );
+  });
+
   it("scales the frames, and does not count a size that the footage never reaches", async () => {
     const mock = await serve({ reply: watching });
     const smaller = await review(await folderWithFootage({ dock: 10 }), [

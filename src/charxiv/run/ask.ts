@@ -5,8 +5,8 @@ import { CallQueue } from "../../models/queue.ts";
 import { withoutThinking } from "../../models/reply.ts";
 import { CallError } from "../../models/transport.ts";
 import { UserError } from "../../platform/errors.ts";
-import { nameOption } from "../../spec/naming.ts";
 import { redactCaption } from "../../platform/secrets.ts";
+import { nameOption } from "../../spec/naming.ts";
 import { imageUrl } from "../data/image-url.ts";
 import type { ChartQuestion } from "../types.ts";
 
