@@ -10,7 +10,7 @@ import { findProgram } from "./harness.ts";
 export const REAL_MODELS = {
   judge: "SmolLM2-135M-Instruct",
   vision: "SmolVLM-256M-Instruct",
-  largerJudge: "SmolLM2-1.7B-Instruct",
+  largerJudge: "SmolLM2-360M-Instruct",
   largerVision: "SmolVLM2-500M-Video-Instruct",
 };
 
