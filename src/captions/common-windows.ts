@@ -21,6 +21,17 @@ function cutting(chunks: Timed[]): [length: number, overlap: number] {
   return [median(whole.map(({ window }) => window.end - window.start)), median(overlaps)];
 }
 
+function longestWindow(chunkLengths: number[]): number {
+  return Math.max(LONGEST_WINDOW.seconds, LONGEST_WINDOW.chunks * Math.max(...chunkLengths));
+}
+
+/** Whether two ways to cut a video, from one start, will have windows in common. */
+export function haveCommonWindows(a: { length: number; step: number }, b: typeof a): boolean {
+  for (let cut = a.step; a.step > 0 && cut <= longestWindow([a.length, b.length]); cut += a.step)
+    if (Math.abs(cut - Math.round(cut / b.step) * b.step) <= SLACK_SECONDS) return true;
+  return false;
+}
+
 function commonStarts([first = [], ...others]: Timed[][]): number[] {
   let starts = first.map(({ window }) => window.start);
   for (const chunks of others) {
@@ -82,10 +93,7 @@ export function onCommonWindows(files: CaptionChunk[][]): CaptionChunk[][] | nul
   const begin = Math.min(...timed.map((chunks) => chunks[0]?.window.start ?? 0));
   const starts = [begin, ...commonStarts(timed).filter((start) => start > begin + SLACK_SECONDS)];
   const windows = starts.map((start, at) => ({ start, end: starts[at + 1] ?? end }));
-  const longest = Math.max(
-    LONGEST_WINDOW.seconds,
-    LONGEST_WINDOW.chunks * Math.max(...cuttings.map(([length]) => length)),
-  );
+  const longest = longestWindow(cuttings.map(([length]) => length));
   if (median(windows.map((window) => window.end - window.start)) > longest) return null;
   return timed.map((chunks) => regroup(chunks, windows));
 }

@@ -20,6 +20,11 @@ export interface Pairing {
   unfinished: ArmName[];
 }
 
+/** The chunks that an arm itself wrote for a window. */
+export function partsOf(chunk: CaptionChunk): CaptionChunk[] {
+  return chunk.parts ?? [chunk];
+}
+
 /** Files round their times differently, and the last chunk ends wherever the video does. */
 function tolerance({ start, end }: Span): number {
   return Math.min(0.5, Math.max(0.02, (end - start) / 20));

@@ -9,6 +9,7 @@ export type Task = (typeof TASKS)[number];
 const SAMPLE = 60;
 /** With more words than these beside them, yes-or-no fields are part of a description. */
 const WORDS_IN_A_REASON = 40;
+const DESCRIPTION_FIELD = /(?:description|caption|summary|events)\W{0,3}[:>]/i;
 const CHUNKS_THAT_SHOW_A_CONSTANT = 20;
 const NEARLY_ALL = 0.9;
 
@@ -34,15 +35,19 @@ export function holdsAnswers(chunks: CaptionChunk[]): boolean {
 export function recogniseTask(ref: CaptionChunk[], gt: CaptionChunk[] | null): Task {
   if (!holdsAnswers(ref)) return "captions";
   if (!gt) return "answers";
-  const replies = sample(ref).map(readAnswer);
+  const texts = sample(ref);
+  const replies = texts.map(readAnswer);
   const inFields = share(replies, ({ stated }) => stated.every(({ name }) => name !== "")) > 0.5;
-  const describes = share(replies, ({ otherWords }) => otherWords > WORDS_IN_A_REASON) > 0.5;
+  const isLong = share(replies, ({ otherWords }) => otherWords > WORDS_IN_A_REASON) > 0.5;
+  // Few reasons are worded anew for each chunk, and a description is.
+  const describes =
+    share(texts, (text) => DESCRIPTION_FIELD.test(text)) > 0.5 && new Set(texts).size * 2 > texts.length;
   // A field that is always true, such as "daytime", asks nothing.
   const isConstant =
     gt.length >= CHUNKS_THAT_SHOW_A_CONSTANT &&
     replies.some(({ otherWords }) => otherWords > 0) &&
     gt.every(({ text }) => readAnswer(text).says === true);
-  return inFields && (describes || isConstant) ? "captions" : "answers";
+  return describes || (inFields && (isLong || isConstant)) ? "captions" : "answers";
 }
 
 /** Whether one arm writes the six sections and the other prose, as two prompts would have them. */

@@ -57,3 +57,8 @@ export function formatSpan({ start, end }: Span): string {
   const [from, to] = [start, end].map((seconds) => Number(seconds.toFixed(1)));
   return from === to ? `${from} s` : `${from}-${to} s`;
 }
+
+/** Whether some of an event lies in a window. A moment belongs to the window that starts with it. */
+export function overlap(event: Span, window: Span): boolean {
+  return event.start < window.end && (event.end > window.start || event.start === window.start);
+}

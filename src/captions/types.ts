@@ -71,4 +71,4 @@ export interface Caption {
 
 export type SectionName = "scene" | "entities" | "timeline" | "interactions" | "critical_events" | "uncertain";
 
-export type Collapse = "empty" | "error text" | "cut off" | "looping";
+export type Collapse = "empty" | "error text" | "cut off" | "looping" | "no answer";

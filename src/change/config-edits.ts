@@ -6,7 +6,7 @@ import { redact } from "../platform/secrets.ts";
 import { nameOption } from "../spec/naming.ts";
 import { CONFIG_FILE, configSchema, parseConfig, type ReviewConfig, readConfig } from "./config.ts";
 import type { Override } from "./overrides.ts";
-import type { Comparison } from "./revision.ts";
+import { type Comparison, relativePath } from "./revision.ts";
 import { fieldsOf } from "./yaml-file.ts";
 
 const requestPart = z.object({ request: configSchema.shape.request, prompt: configSchema.shape.prompt });
@@ -15,7 +15,9 @@ const requestPart = z.object({ request: configSchema.shape.request, prompt: conf
 export function trustedConfig({ ref, base, repository }: Comparison, path?: string): ReviewConfig {
   return path
     ? readConfig(path)
-    : parseConfig(ref.read(CONFIG_FILE) ?? "", `${CONFIG_FILE} of ${base.name}`, repository);
+    : parseConfig(ref.read(CONFIG_FILE) ?? "", `${CONFIG_FILE} of ${base.name}`, repository, (file) =>
+        ref.read(relativePath(repository, file)),
+      );
 }
 
 function requestOf({ request, prompt }: Partial<z.infer<typeof requestPart>>): Record<string, unknown> {

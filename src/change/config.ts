@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
+import { TASKS, type Task } from "../captions/task.ts";
 import { readText, validate } from "../platform/files.ts";
 import { LIMITS } from "../platform/limits.ts";
 import { parseYaml } from "./yaml-file.ts";
@@ -40,6 +42,21 @@ export const configSchema = z
       .record(fieldName, z.unknown())
       .nullish()
       .describe("Fields of POST /v1/generate_captions, such as max_tokens. An edit to them is reviewed as a change."),
+    task: z
+      .enum(TASKS)
+      .nullish()
+      .describe(
+        "`answers` scores a yes or no, and `captions` a description. Default: told from the prompt and replies.",
+      ),
+    labels: z
+      .union([words, z.array(words)])
+      .nullish()
+      .describe("People's labels of incidents: CSV, SRT, WebVTT or JSON files, relative to this file."),
+    incidents: z
+      .array(words.max(200))
+      .max(100)
+      .nullish()
+      .describe("Your own kinds of incident to look for in prose, in a few words each, such as `no hard hat`."),
     queries: z
       .array(
         z.union([
@@ -87,6 +104,13 @@ export interface ConfiguredQuery {
   end?: number;
 }
 
+export interface LabelsFile {
+  /** An absolute path. */
+  path: string;
+  /** Null for a file that does not exist. */
+  text: string | null;
+}
+
 export interface ReviewConfig {
   margin: number;
   /** An absolute path. */
@@ -97,6 +121,10 @@ export interface ReviewConfig {
   context: string;
   prompt: string | null;
   request: Record<string, unknown>;
+  task: Task | null;
+  /** As the revision of this configuration has them. */
+  labels: LabelsFile[];
+  incidents: string[];
   queries: ConfiguredQuery[];
   /** Empty for all. */
   profiles: string[];
@@ -104,8 +132,12 @@ export interface ReviewConfig {
   compose: { files?: string[]; service?: string };
 }
 
-/** `name` stands for the file in messages; paths in it are relative to `folder`. */
-export function parseConfig(text: string, name: string, folder: string): ReviewConfig {
+function readIfThere(path: string): string | null {
+  return existsSync(path) ? readText(path, LIMITS.labelsBytes) : null;
+}
+
+/** `name` stands for the file in messages; paths in it are relative to `folder`, and `read` gives their text. */
+export function parseConfig(text: string, name: string, folder: string, read = readIfThere): ReviewConfig {
   const file = validate(configSchema, parseYaml(text, name, { uniqueKeys: true }).value ?? {}, name);
   const context = file.context ?? "";
   return {
@@ -119,6 +151,12 @@ export function parseConfig(text: string, name: string, folder: string): ReviewC
     context,
     prompt: file.prompt ?? null,
     request: file.request ?? {},
+    task: file.task ?? null,
+    labels: [file.labels ?? []]
+      .flat()
+      .map((written) => resolve(folder, written))
+      .map((path) => ({ path, text: read(path) })),
+    incidents: file.incidents ?? [],
     queries: (file.queries ?? []).map((query) => (typeof query === "string" ? { text: query } : query)),
     profiles: file.profiles ?? [],
     clients: file.clients ?? {},

@@ -18,7 +18,7 @@ export interface Member {
   differences: Difference[];
 }
 
-const ASKS_FOR_ANSWER = /\byes\W+(or\W+)?no\b/i;
+const ASKS_FOR_ANSWER = /\b(?:yes\W+(?:or\W+)?no|true\W+(?:or\W+)?false)\b/i;
 /** Under other values of these, the same edit is another change. */
 const CONTEXT = ["MODEL_PATH", "VLM_MODEL_TO_USE", "CHOOSE_FSELECT"];
 const USUAL = { frames: 20, pixels: 608 * 320 };
@@ -66,7 +66,7 @@ function load({ arms: { hyp } }: Member): number {
   return (Number(request[FRAMES_FIELD]) * seconds || USUAL.frames) * pixels;
 }
 
-/** The member that best stands for its group comes first: one that can be scored and started, as it is deployed here. */
+/** The member that best stands for its group comes first: one that describes all it sees and can be started, as it is deployed here. */
 export function byFitness(isDeployedHere: (reading: ConfirmedReading) => boolean): (a: Member, b: Member) => number {
   const traits = (member: Member): number[] =>
     [

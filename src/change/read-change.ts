@@ -38,9 +38,6 @@ export interface ChangeOptions extends OverrideOptions {
   onVisionServer?: boolean;
 }
 
-const ANSWERS_UNSCORED =
-  "Its prompt asks for an answer, and a review scores descriptions, so a flipped answer would not show.";
-
 /** With no history there is no change to distrust, so the folder's own caption-review.yaml is used. */
 function withoutHistory(folder: string, options: ChangeOptions): RepositoryChange {
   if (options.base || options.profile?.length) {
@@ -110,7 +107,8 @@ function toGroup(
     },
     arms,
     unsafe: reasonsForConsent([...differences, ...reading.plumbing], serverFiles, isPrivate),
-    obstacles: answers ? [ANSWERS_UNSCORED] : [],
+    obstacles: [],
+    answers,
     config,
     compose: onChart
       ? (borrowed ?? { problem: `${reading.name} is deployed by Helm. ${NO_COMPOSE_FILE.problem}` })

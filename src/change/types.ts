@@ -85,6 +85,8 @@ export interface Group {
   unsafe: string[];
   /** Each reason why it cannot pass, wherever it runs. */
   obstacles: string[];
+  /** Its prompt asks for a yes or a no. */
+  answers: boolean;
   /** From the base revision or `--config`, never from the change. */
   config: ReviewConfig;
   /** Each revision's service, or why there is none to start. */

@@ -5,8 +5,9 @@ import { readContent } from "../captions/reply/content.ts";
 import type { ArmName, Caption } from "../captions/types.ts";
 import { says } from "../incidents/phrase.ts";
 import { stemOf } from "../language/lemmas.ts";
+import { readingsOf } from "../language/readings.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
-import { FUNCTION_WORDS } from "../language/word-classes.ts";
+import { FUNCTION_WORDS, isEmptyWord } from "../language/word-classes.ts";
 import type { CandidateJudgement, Item, Judgement, JudgeTask, Matching } from "./judgement.ts";
 
 // A record files under SCENE, attributes and CRITICAL_EVENTS what prose tells as things and events, and prose tells
@@ -14,8 +15,13 @@ import type { CandidateJudgement, Item, Judgement, JudgeTask, Matching } from ".
 
 const MOST_SENTENCES = 200;
 
+/** "The video shows" says nothing that a record could hold. */
 function stems(text: string): string[] {
-  return splitWords(text).flatMap((form) => (isMark(form) || FUNCTION_WORDS.has(form) ? [] : stemOf(form)));
+  return splitWords(text).flatMap((form) =>
+    isMark(form) || FUNCTION_WORDS.has(form) || readingsOf(form).some(({ word }) => isEmptyWord(word))
+      ? []
+      : stemOf(form),
+  );
 }
 
 /** Keeps the paired items, and those others that `counts`. */
@@ -68,8 +74,7 @@ function onSharedMeasures(judged: CandidateJudgement, gt: Caption, caption: Capt
     form === "prose" ? readContent(text).sentences.map((sentence) => sentence.text) : [];
   const statements = [
     ...sentencesOf(gt),
-    ...Object.values(gt.scene),
-    ...gt.entities.map(entityLabel),
+    [...Object.values(gt.scene), ...gt.entities.map(entityLabel)].join(" "),
     ...gt.criticalEvents.map(({ description }) => description),
   ];
   const sentences = gt.form === "structured" ? sentencesOf(caption).slice(0, MOST_SENTENCES) : [];
@@ -78,6 +83,7 @@ function onSharedMeasures(judged: CandidateJudgement, gt: Caption, caption: Capt
     candidate: ({ label }) => !isSaidIn(label, gt.text),
   });
   const all = withRestated(judged.events, gt, sentences);
+  statements.push(...all.candidate.slice(judged.events.candidate.length).map(({ label }) => label));
   const found = (side: 0 | 1, items: Item[]): string[] => all.pairs.flatMap((pair) => items[pair[side]]?.label ?? []);
   const events = narrowed(all, {
     truth: ({ label }) => !found(0, all.truth).includes(label),

@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { CONFIG_FILE } from "../change/config.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { readCheckResults } from "../results/check-results.ts";
@@ -5,13 +7,14 @@ import { judgesInTables } from "../results/importer.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import type { Manifest } from "../results/manifest-schema.ts";
-import { reviewerNotes, storedVerdict } from "../results/records.ts";
+import { reviewerNotes, storedLabels, storedVerdict } from "../results/records.ts";
+import { decideAnswers } from "../score/answers.ts";
 import { findBlockingChunks } from "../score/blocking.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import { type Decision, decide } from "../score/verdict.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
-import { hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
+import { asksForAnswers, hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
 import { describeScene, isTimed, summarise } from "./summaries.ts";
 import type { Problem, Report } from "./types.ts";
 
@@ -33,6 +36,7 @@ export interface Assessment {
 }
 
 const REFERENCE_JUDGE = "claude-opus-4-8";
+const NO_JUDGE = "no judge";
 const BACKENDS = ["claude", "anthropic", "openai"];
 
 export function allSceneNames(run: RunFolder, manifest: Manifest | null): string[] {
@@ -54,8 +58,7 @@ function judgesOf(run: RunFolder, names: string[]): string[] {
 }
 
 function chooseJudge(run: RunFolder, judges: string[], wanted: string | undefined, manifest: Manifest | null): string {
-  if (!wanted)
-    return manifest?.judge?.name ?? judges.find((name) => name === REFERENCE_JUDGE) ?? judges[0] ?? "no judge";
+  if (!wanted) return manifest?.judge?.name ?? judges.find((name) => name === REFERENCE_JUDGE) ?? judges[0] ?? NO_JUDGE;
   if (judges.includes(wanted) || wanted === manifest?.judge?.name) return wanted;
   // A back end stands for the model that was run through it.
   const models = [manifest?.judge?.name, ...judges].filter((name) => name && name !== "offline");
@@ -102,7 +105,8 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const hasNothingToCapture = Boolean(manifest?.change) && allNames.length === 0;
   const names = hasNothingToCapture ? [] : chooseScenes(run, allNames, options.scenes);
   const judges = judgesOf(run, names);
-  const isUnjudgeable = judges.length === 0 && (hasNothingToCapture || manifest?.failure);
+  const isUnjudgeable =
+    judges.length === 0 && (hasNothingToCapture || manifest?.failure || manifest?.task === "answers");
   const judge = chooseJudge(run, judges, isUnjudgeable ? undefined : options.judge, manifest);
   const planned = Array.from({ length: manifest?.repeats ?? 1 }, (_, index) => index + 1);
   const repeats = [...new Set([...planned, ...run.repeats()])];
@@ -122,17 +126,33 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   if (results.length === 0 && failure) throw failure.error;
 
   const notes = results.flatMap((result) => result.notes);
-  const blocking = findBlockingChunks(scenes, (scene, chunk) =>
-    notes.some((note) => note.kind === "accept" && note.scene === scene && note.chunk === chunk),
-  );
+  const answering = scenes.filter(asksForAnswers).map(({ name }) => name);
+  const task = answering.length > 0 ? "answers" : "captions";
+  const allIncidents = scenes.flatMap((scene) => scene.incidents);
+  const incidents = task === "answers" || results.some((result) => result.countsIncidents) ? allIncidents : undefined;
+  const isAccepted = (scene: string, chunk: number): boolean =>
+    notes.some((note) => note.kind === "accept" && note.scene === scene && note.chunk === chunk);
+  const blocking = findBlockingChunks(scenes, isAccepted, { incidents, task });
   const identical = results.length > 0 && results.every((result) => result.identical);
   const checks = readCheckResults(run, manifest?.change ?? null);
   const earlierVerdict = scenes.some(({ fromTables }) => fromTables) ? storedVerdict.read(run)?.verdict : undefined;
   const thresholds = { ...DEFAULT_THRESHOLDS, ...(manifest && { margin: manifest.margin }) };
   const obstacles = [...findObstacles({ manifest, scenes, checks, earlierVerdict }), ...blocking.obstacles];
   const unscored = sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size));
-  const decided = decide({ scenes, unscored, identical, obstacles, thresholds });
-  const decision = hasNothingToCapture ? { ...decided, ...withoutCaptures(obstacles) } : decided;
+  if (task === "answers" && results.some((result) => result.task !== task))
+    obstacles.push(`Only the replies on ${answering.join(", ")} read as answers. Name the \`task\` in ${CONFIG_FILE}.`);
+  const chunks = scenes.flatMap(({ observed }) => observed);
+  const decision = {
+    ...decide({ scenes, unscored, identical, obstacles, thresholds, incidents }),
+    ...(task === "answers" && decideAnswers({ chunks, incidents: allIncidents, unscored, obstacles })),
+    ...(hasNothingToCapture && withoutCaptures(obstacles)),
+  };
+  if (results.some(({ isJoined }) => isJoined))
+    decision.reasons.push("The arms cut the video differently, so their chunks are compared on common windows.");
+  if (results.some(({ isAcrossForms }) => isAcrossForms))
+    decision.reasons.push(
+      "One arm writes a record and the other prose, so only entities, events and incidents are compared.",
+    );
 
   const problems = collectProblems(scenes, repeats.length);
   if (names.length < allNames.length)
@@ -141,7 +161,10 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const outcome = {
     verdict: decision.verdict,
     total: summarise(scenes, decision.estimates),
-    judge: manifest?.judge?.name === judge ? manifest.judge : { name: judge, fallback: false, usage: null },
+    judge:
+      task === "captions" && manifest?.judge?.name === judge
+        ? manifest.judge
+        : { name: task === "answers" ? NO_JUDGE : judge, fallback: false, usage: null },
     simulated: manifest?.simulated ?? false,
   };
   const videoOf = (name: string): string | null => manifest?.scenes.find((scene) => scene.name === name)?.video ?? null;
@@ -166,6 +189,8 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     repeats: repeats.length,
     otherJudges: [],
     change: manifest?.change ?? null,
+    incidents: allIncidents,
+    labelFiles: storedLabels.read(run)?.files.map((path) => basename(path)) ?? [],
     oneArmCriticalEvents: results.flatMap((result) => result.oneArmCriticalEvents),
     falseAlarms: results.flatMap((result) => result.falseAlarms),
     blockingChunks: blocking.chunks,

@@ -1,7 +1,10 @@
 import { criticalEventLabel, interactionLabel } from "../captions/labels.ts";
-import type { ArmName, Span } from "../captions/types.ts";
+import { partsOf } from "../captions/pairing.ts";
+import { formatSpan } from "../captions/times.ts";
+import type { ArmName, CaptionChunk, Span } from "../captions/types.ts";
 import { explainMiss, framesInside } from "../frames/traceback.ts";
 import type { Item, Matching } from "../judge/judgement.ts";
+import { ALERT_STATES, alertState } from "./alert-states.ts";
 import type { ChunkReview } from "./chunk-review.ts";
 import type { ArmDetail, ChunkDetail } from "./detail-types.ts";
 import { lostEvents } from "./lost-events.ts";
@@ -13,14 +16,23 @@ function items<T extends { time: Span | null }>(all: T[], label: (item: T) => st
   return all.map((item) => ({ label: label(item), ...(item.time && { time: item.time }) }));
 }
 
+function asCaptured(chunk: CaptionChunk): string {
+  const parts = partsOf(chunk);
+  if (parts.length === 1) return chunk.text;
+  return parts.map(({ window, text }) => `[${window && formatSpan(window)}]\n${text}`).join("\n\n");
+}
+
 function armDetail(review: ChunkReview, arm: ArmName, evidence: ArmEvidence): ArmDetail {
   const { gt } = review;
   const { caption, collapse, judgement, criticalPairs, interactionPairs } = review[arm];
   return {
-    text: review.chunk[arm].text,
+    text: asCaptured(review.chunk[arm]),
     caption,
     collapse,
-    reason: judgement?.reason ?? "This chunk has no valid judgement.",
+    reason:
+      review.task === "answers"
+        ? ALERT_STATES[alertState(review, arm)]
+        : (judgement?.reason ?? "This chunk has no valid judgement."),
     entities: judgement?.entities ?? NOT_JUDGED,
     events: judgement?.events ?? NOT_JUDGED,
     criticalEvents: {
@@ -33,7 +45,7 @@ function armDetail(review: ChunkReview, arm: ArmName, evidence: ArmEvidence): Ar
       candidate: items(caption.interactions, interactionLabel),
       pairs: interactionPairs,
     },
-    frames: framesOf(evidence, review.chunk[arm].id),
+    frames: framesOf(evidence, review.chunk[arm]),
     logFile: evidence.logFile,
   };
 }
@@ -48,7 +60,9 @@ export function chunkDetail(
     ...place,
     id: review.chunk.id,
     window: review.chunk.window,
-    gt: { text: review.chunk.gt.text, caption: review.gt },
+    task: review.task,
+    labels: review.labels,
+    gt: { text: asCaptured(review.chunk.gt), caption: review.gt },
     ref,
     hyp,
     lostEvents: lostEvents(review).map((event) => ({

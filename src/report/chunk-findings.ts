@@ -8,6 +8,7 @@ const COLLAPSES: Record<Collapse, string> = {
   "error text": "is an error text, not a caption. Check the capture and its server log",
   "cut off": "is cut off (truncated). Check the capture's max_tokens",
   looping: "repeats itself in a loop",
+  "no answer": "holds no yes or no",
 };
 const LONGEST_QUOTE = 80;
 
@@ -19,7 +20,7 @@ function captionProblems(name: string, caption: Caption, collapse: Collapse | nu
     const quote = JSON.stringify(first.line.slice(0, LONGEST_QUOTE));
     problems.push(`Part of ${name}'s caption could not be read: ${quote} under ${first.section.toUpperCase()}${more}.`);
   }
-  for (const { time, type } of caption.criticalEvents) {
+  for (const { time, type } of caption.form === "structured" ? caption.criticalEvents : []) {
     if (!time)
       problems.push(
         `${name}'s critical event "${inWords(type)}" has no readable time, so its time could not be checked.`,
@@ -35,7 +36,19 @@ function gtStopsEarly({ gt, ref }: ChunkReview): boolean {
   return ref.caption.criticalEvents.length > 0 || (ref.caption.events.length > 0 && !gt.sections.includes("timeline"));
 }
 
+function answerProblems(review: ChunkReview): string[] {
+  return ARMS.flatMap((arm) => {
+    const [name, { collapse }] = [arm.toUpperCase(), review[arm]];
+    const misfire = `${name}'s reply says no, but has "yes" or "true" among its letters, on which RT-VLM raises an alert.`;
+    return [
+      ...(collapse ? [`${name}'s reply ${COLLAPSES[collapse]}.`] : []),
+      ...(review.misfires.includes(arm) ? [misfire] : []),
+    ];
+  });
+}
+
 export function chunkProblems(review: ChunkReview): string[] {
+  if (review.task === "answers") return answerProblems(review);
   const problems = captionProblems("GT", review.gt, review.gtCollapse);
   for (const arm of ARMS)
     problems.push(...captionProblems(arm.toUpperCase(), review[arm].caption, review[arm].collapse));
@@ -53,7 +66,7 @@ function hasUnread({ unreadable }: Caption, name: SectionName): boolean {
 /** Whether a critical event, or a whole list of GT's, could have been lost here without the scores showing it. */
 export function hidesLosses(review: ChunkReview): boolean {
   const { chunk, gt, hyp } = review;
-  if (chunk.ref.text === chunk.hyp.text || hyp.collapse) return false;
+  if (review.task === "answers" || chunk.ref.text === chunk.hyp.text || hyp.collapse) return false;
   if (gtStopsEarly(review)) return true;
   if (gt.unreadable.length > 0 && gt.form === "structured") {
     if (hasUnread(gt, "critical_events")) return true;
@@ -61,20 +74,15 @@ export function hidesLosses(review: ChunkReview): boolean {
     if (gt.events.length === 0 && (hasUnread(gt, "timeline") || !gt.sections.includes("timeline"))) return true;
   }
   const listsThem = hyp.caption.sections.includes("critical_events") && !hasUnread(hyp.caption, "critical_events");
-  return gt.criticalEvents.length > 0 && !listsThem;
+  // Prose lists none, and is searched for them. That is a fault only where a record was asked for.
+  const isAskedForProse =
+    gt.sections.length === 0 || review.ref.caption.form === "prose" || (review.lookup.judgement?.acrossForms ?? false);
+  return gt.criticalEvents.length > 0 && !listsThem && !(isAskedForProse && hyp.caption.sections.length === 0);
 }
 
 type Place = Pick<CriticalFinding, "scene" | "chunk" | "repeat">;
 
-export function oneArmCriticalEvents(review: ChunkReview, place: Place): CriticalFinding[] {
-  return review.gt.criticalEvents.flatMap(({ type, description, time }, index) => {
-    const [arm, ...others] = ARMS.filter((name) => review[name].criticalPairs.some(([truth]) => truth === index));
-    return arm && others.length === 0 ? { ...place, arm, type, description, time } : [];
-  });
-}
-
 export function falseAlarms(review: ChunkReview, place: Place): CriticalFinding[] {
-  if (review.gt.sections.length === 0) return [];
   return ARMS.flatMap((arm) =>
     review[arm].caption.criticalEvents.flatMap(({ type, description, time }, index) =>
       review[arm].criticalPairs.some(([, candidate]) => candidate === index)

@@ -1,16 +1,20 @@
 import { findCollapse } from "../captions/collapse.ts";
 import type { Pair } from "../captions/matching.ts";
-import type { PairedChunk, Source } from "../captions/pairing.ts";
+import { type PairedChunk, partsOf, type Source } from "../captions/pairing.ts";
 import { parseCaption } from "../captions/parse.ts";
-import type { ArmName, Caption, Collapse } from "../captions/types.ts";
+import type { Task } from "../captions/task.ts";
+import { ARMS, type ArmName, type Caption, type CaptionChunk, type Collapse } from "../captions/types.ts";
 import type { CapturedChunk } from "../capture/types.ts";
+import type { Item } from "../judge/judgement.ts";
+import type { Label } from "../labels/types.ts";
 import { contentKey } from "../platform/hash.ts";
 import type { Lookup } from "../results/importer.ts";
 import { captionsHash, type SceneJudgements } from "../results/judgements.ts";
 import type { ReviewerDecision, ReviewerNote } from "../results/records.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
 import { matchCriticalEvents, matchInteractions } from "../score/caption-axes.ts";
-import type { MatchedCaption } from "../score/chunk.ts";
+import { f1OfPairs, type MatchedCaption } from "../score/chunk.ts";
+import { type ChunkIncidents, findChunkIncidents, type IncidentFinder, labelsIn } from "./chunk-incidents.ts";
 
 /** A scene's stored material, in one repeat and under one judge. */
 export interface SceneMaterial {
@@ -20,13 +24,20 @@ export interface SceneMaterial {
   captions: SceneCaptions;
   judgements: SceneJudgements;
   notes: ReviewerNote[];
+  finder: IncidentFinder | null;
 }
 
 /** One chunk with everything decided about it, reviewers' overrules included. */
 export interface ChunkReview extends Record<ArmName, MatchedCaption> {
   chunk: PairedChunk;
+  task: Task;
+  /** Its critical events, like the arms', are the incidents that count: from the record, prose, answers or labels. */
   gt: Caption;
   gtCollapse: Collapse | null;
+  /** People's labels in this window. Null where GT's incidents stand. */
+  labels: Label[] | null;
+  /** The arms whose reply says no and raises an alert all the same. */
+  misfires: ArmName[];
   lookup: Lookup;
   /** The reviewers' notes on these very captions and this judgement. */
   notes: ReviewerNote[];
@@ -38,17 +49,22 @@ export function parseChunk({ gt, ref, hyp, window }: PairedChunk): Record<Source
   return { gt: parseCaption(gt.text, window), ref: parsedRef, hyp: parsedHyp };
 }
 
-/** An empty caption or an error text. As GT, it leaves nothing to compare the arms with. */
+/** An empty caption, an error text or a reply with no answer. As GT, it leaves nothing to compare the arms with. */
 export function saysNothingOfTheVideo(collapse: Collapse | null): boolean {
-  return collapse === "empty" || collapse === "error text";
+  return collapse === "empty" || collapse === "error text" || collapse === "no answer";
 }
 
-/** A hash of what a decision rests on: the captions and, for an overrule, the judge's lists whose items it numbers. */
-export function decisionSubject(decision: ReviewerDecision, chunk: PairedChunk, judge: string, lookup: Lookup): string {
-  const onJudgement = decision.kind === "overrule" && decision.section !== "criticalEvents";
+/** A hash of what a decision rests on: the captions and, for an overrule, the lists whose items it numbers. */
+export function decisionSubject(
+  decision: ReviewerDecision,
+  { chunk, lookup, labels }: Pick<ChunkReview, "chunk" | "lookup" | "labels">,
+  judge: string,
+): string {
+  if (decision.kind !== "overrule") return contentKey(captionsHash(chunk), null);
+  const { arm, section } = decision;
   return contentKey(
     captionsHash(chunk),
-    onJudgement ? [judge, lookup.judgement?.[decision.arm][decision.section as "entities" | "events"]] : null,
+    section === "criticalEvents" ? labels : [judge, lookup.judgement?.[arm][section]],
   );
 }
 
@@ -64,19 +80,55 @@ function overruled(pairs: Pair[], notes: ReviewerNote[], arm: ArmName, section: 
   return result;
 }
 
+/** Release 0.1.0 judged a record in JSON as prose, and its scores stand. */
+function asJudged(captions: Record<Source, Caption>, lookup: Lookup): Record<Source, Caption> {
+  if (!lookup.judgement || lookup.method === null) return captions;
+  const { ref, hyp } = lookup.judgement;
+  const read = (caption: Caption, listed: Item[]): Caption =>
+    caption.json && listed.length > 0 && listed.every(({ entityId }) => entityId === undefined)
+      ? { ...caption, form: "prose", sections: [], interactions: [], criticalEvents: [] }
+      : caption;
+  const gt = read(captions.gt, ref.entities.truth);
+  return { gt, ref: read(captions.ref, ref.entities.candidate), hyp: read(captions.hyp, hyp.entities.candidate) };
+}
+
+/** The first failure among the chunks that the arm itself wrote for the window. */
+function collapseOf(chunk: CaptionChunk, caption: Caption, gt?: Caption, maxTokens = Infinity): Collapse | null {
+  for (const part of partsOf(chunk)) {
+    const collapse = findCollapse(part.text === chunk.text ? caption : parseCaption(part.text), gt);
+    if (collapse || ((part as CapturedChunk).outputTokens ?? 0) >= maxTokens) return collapse ?? "cut off";
+  }
+  return null;
+}
+
+function gtCollapseOf(
+  scene: SceneCaptions,
+  chunk: CaptionChunk,
+  gt: Caption,
+  found: ChunkIncidents | null,
+): Collapse | null {
+  if (scene.task === "answers" && (scene.labels || scene.gtHoldsAnswers)) return found?.truth ? null : "no answer";
+  return collapseOf(chunk, gt);
+}
+
 export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkReview {
-  const captions = parseChunk(chunk);
-  const { gt } = captions;
-  const lookup = material.judgements.find(chunk, () => captions);
+  const { task } = material.captions;
+  const parsed = parseChunk(chunk);
+  const lookup = task === "answers" ? { judgement: null, why: null } : material.judgements.find(chunk, () => parsed);
+  const captions = asJudged(parsed, lookup);
+  const labels = material.captions.labels && labelsIn(material.captions.labels, chunk);
   const notes = material.notes.filter(
     (note) =>
       note.chunk === chunk.id &&
       material.repeat === (note.kind === "overrule" ? note.repeat : 1) &&
-      note.appliesTo === decisionSubject(note, chunk, material.judge, lookup),
+      note.appliesTo === decisionSubject(note, { chunk, lookup, labels }, material.judge),
   );
+  const found = findChunkIncidents(material.captions, material.finder, chunk, captions, lookup.judgement?.incidents);
+  const gt = found ? { ...captions.gt, criticalEvents: found.truth ?? [] } : captions.gt;
+  const acrossForms = lookup.judgement?.acrossForms ?? false;
 
   function compare(arm: ArmName): MatchedCaption {
-    const caption = captions[arm];
+    const written = captions[arm];
     let judgement = lookup.judgement?.[arm] ?? null;
     if (judgement && notes.length > 0) {
       const { entities, events } = judgement;
@@ -87,15 +139,28 @@ export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkR
       };
     }
     const pairedEntities = lookup.judgement && lookup.method !== null && judgement ? judgement.entities : null;
-    const hitLimit =
-      ((chunk[arm] as CapturedChunk).outputTokens ?? 0) >= (material.captions[arm].record?.maxTokens ?? Infinity);
-    return {
-      caption,
-      collapse: findCollapse(caption, gt) ?? (hitLimit ? "cut off" : null),
+    const maxTokens = material.captions[arm].record?.maxTokens ?? Infinity;
+    const inRecords = matchCriticalEvents(captions.gt, written);
+    const matched = {
+      caption: found ? { ...written, criticalEvents: found[arm].told } : written,
+      collapse: task === "answers" ? (found?.[arm].collapse ?? null) : collapseOf(chunk[arm], written, gt, maxTokens),
       judgement,
-      criticalPairs: overruled(matchCriticalEvents(gt, caption), notes, arm, "criticalEvents"),
-      interactionPairs: matchInteractions(gt, caption, pairedEntities),
+      criticalPairs: overruled(found?.[arm].pairs ?? inRecords, notes, arm, "criticalEvents"),
+      interactionPairs: matchInteractions(gt, written, pairedEntities),
     };
+    if (!found) return matched;
+    // The reference's two axes are those of records. Incidents in prose are counted beside them, one by one.
+    const scoresFound = task === "captions" && gt.sections.length > 0 && (labels !== null || acrossForms);
+    const criticalEventF1 = scoresFound
+      ? f1OfPairs(matched.criticalPairs, gt.criticalEvents, found[arm].told)
+      : f1OfPairs(inRecords, task === "answers" ? [] : captions.gt.criticalEvents, written.criticalEvents);
+    const interactions = acrossForms || task === "answers" ? [] : gt.interactions;
+    const interactionF1 = f1OfPairs(matched.interactionPairs, interactions, written.interactions);
+    return { ...matched, axes: { criticalEventF1, interactionF1 } };
   }
-  return { chunk, gt, gtCollapse: findCollapse(gt), lookup, notes, ref: compare("ref"), hyp: compare("hyp") };
+  return {
+    ...{ chunk, task, gt, labels, lookup, notes, ref: compare("ref"), hyp: compare("hyp") },
+    gtCollapse: gtCollapseOf(material.captions, chunk.gt, captions.gt, found),
+    misfires: ARMS.filter((arm) => found?.[arm].misfires),
+  };
 }

@@ -1,6 +1,8 @@
+import type { Task } from "../captions/task.ts";
 import type { ArmName, Caption, Collapse, Span } from "../captions/types.ts";
 import type { ChunkFrames } from "../frames/types.ts";
 import type { Matching } from "../judge/judgement.ts";
+import type { Label } from "../labels/types.ts";
 import type { ReviewerNote } from "../results/records.ts";
 
 export interface ArmDetail {
@@ -35,6 +37,9 @@ export interface ChunkDetail {
   id: number;
   repeat: number;
   window: Span | null;
+  task: Task;
+  /** People's labels in this window. Null where GT's incidents stand. */
+  labels: Label[] | null;
   gt: { text: string; caption: Caption };
   ref: ArmDetail;
   hyp: ArmDetail;

@@ -46,6 +46,7 @@ export function reportOnGroups(run: RunFolder, reports: [Report, ...Report[]], w
       name: change ? groupName(change) : run.name,
       verdict,
       headline,
+      chunks: total.chunks,
       delta: total.delta.combined,
       change,
     };

@@ -1,9 +1,14 @@
-import { capitalised, formatInterval, signed } from "../score/wording.ts";
+import type { AnswerMeasures } from "../score/answers.ts";
+import { capitalised, counted, formatInterval, signed } from "../score/wording.ts";
 import type { Report } from "./types.ts";
 
 export function describeTime(timeSaved: number | null): string {
   if (timeSaved === null) return "time unknown";
   return `${Math.abs(timeSaved * 100).toFixed(1)}% ${timeSaved < 0 ? "more" : "less"} time`;
+}
+
+function describeFalseAlarms({ falseAlarms, falseAlarmsAnHour: hourly }: AnswerMeasures): string {
+  return hourly === null ? counted(falseAlarms, "false alarm") : `${counted(hourly, "false alarm")} an hour`;
 }
 
 export function headline({
@@ -12,6 +17,12 @@ export function headline({
   judge,
   simulated,
 }: Pick<Report, "verdict" | "total" | "judge" | "simulated">): string {
+  if (total.answers) {
+    const { incidents, ref, hyp } = total.answers;
+    const caught = `HYP caught ${hyp.caught} of ${counted(incidents, "incident")} (REF ${ref.caught})`;
+    const alarms = `${describeFalseAlarms(hyp)} (REF ${Number((ref.falseAlarmsAnHour ?? ref.falseAlarms).toFixed(1))})`;
+    return `${capitalised(verdict)}: ${caught}, ${alarms}, ${describeTime(total.timeSaved)}${simulated ? ", on answers from the simulator" : ""}.`;
+  }
   const interval = total.interval.combined ? ` (95% interval ${formatInterval(total.interval.combined)})` : "";
   const delta = total.delta.combined === null ? "no scores" : `combined ${signed(total.delta.combined, 3)}${interval}`;
   const judged = judge.name === "offline" ? "the offline judge" : judge.name;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readText } from "../platform/files.ts";
 import { installedPath } from "../platform/locations.ts";
+import { chunkChange } from "./answer-tables.ts";
 import type { ChunkDetail } from "./detail-types.ts";
 import type { OpenedRun } from "./open-run.ts";
 
@@ -13,9 +14,7 @@ function chunksToEmbed({ report, chunkDetail, hasCaptions }: OpenedRun): ChunkDe
   const flagged = new Set(findings.map(({ scene, chunk }) => `${chunk}/${scene}`));
   return report.scenes
     .filter(({ name }) => hasCaptions(name))
-    .flatMap(({ name, perChunk }) =>
-      perChunk.map(({ id, ref, hyp }) => ({ name, id, delta: (hyp.combined ?? 0) - (ref.combined ?? 0) })),
-    )
+    .flatMap(({ name, perChunk }) => perChunk.map((row) => ({ name, id: row.id, delta: chunkChange(row) })))
     .map((chunk) => ({ ...chunk, rank: chunk.delta - 2 * Number(flagged.has(`${chunk.id}/${chunk.name}`)) }))
     .sort((a, b) => a.rank - b.rank)
     .slice(0, MOST_CHUNKS_IN_HTML)

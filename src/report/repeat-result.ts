@@ -1,13 +1,18 @@
-import { listIds } from "../captions/pairing.ts";
+import { listIds, partsOf } from "../captions/pairing.ts";
+import type { Task } from "../captions/task.ts";
+import { formatSpan } from "../captions/times.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { framesInside } from "../frames/traceback.ts";
 import type { ChunkFrames } from "../frames/types.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
+import type { TriedIncident } from "../score/incidents.ts";
 import { sceneAxes } from "../score/totals.ts";
 import { fixed, MEASURE_NAMES } from "../score/wording.ts";
-import { chunkProblems, falseAlarms, hidesLosses, oneArmCriticalEvents } from "./chunk-findings.ts";
+import { type AlertState, alertState } from "./alert-states.ts";
+import { chunkProblems, falseAlarms, hidesLosses } from "./chunk-findings.ts";
 import { type ChunkReview, reviewChunk, type SceneMaterial, saysNothingOfTheVideo } from "./chunk-review.ts";
+import { IncidentTally } from "./incident-tally.ts";
 import { lostEvents } from "./lost-events.ts";
 import { type ArmEvidence, framesOf } from "./scene-evidence.ts";
 import type { CriticalFinding, Problem, Scene } from "./types.ts";
@@ -17,7 +22,18 @@ const LOWEST_COMPOSITE = 0.02;
 /** All that one repeat of one scene gives to the report. It keeps none of the captions. */
 export interface RepeatResult {
   repeat: number;
+  task: Task;
   chunks: ScoredChunk[];
+  /** By a key that is the same in every repeat. */
+  incidents: Map<string, TriedIncident>;
+  /** Prose, answers or labels take part, so the verdict goes by `incidents` and not by the critical-event axis. */
+  countsIncidents: boolean;
+  /** By chunk, in the answers task. */
+  alerts: Map<number, Record<ArmName, AlertState>>;
+  /** The arms' chunks were joined into common windows. */
+  isJoined: boolean;
+  /** One arm's records were judged against the other's prose. */
+  isAcrossForms: boolean;
   frames: Map<number, Record<ArmName, ChunkFrames>>;
   evidence: Record<ArmName, ArmEvidence>;
   /** Null for an arm that did not finish: stopping early saves no time. */
@@ -37,7 +53,13 @@ export interface RepeatResult {
 export function emptyResult(repeat: number, evidence: RepeatResult["evidence"]): RepeatResult {
   return {
     repeat,
+    task: "captions",
     chunks: [],
+    incidents: new Map(),
+    countsIncidents: false,
+    alerts: new Map(),
+    isJoined: false,
+    isAcrossForms: false,
     frames: new Map(),
     evidence,
     seconds: { ref: evidence.ref.seconds, hyp: evidence.hyp.seconds },
@@ -57,7 +79,12 @@ function scoreChunk(review: ChunkReview): ScoredChunk {
   const { chunk, gt } = review;
   const [ref, hyp] = [scoreArm(gt, review.ref), scoreArm(gt, review.hyp)];
   if (hidesLosses(review)) [ref.unreadable, hyp.unreadable] = [0, 1];
-  const counts = { gtCritical: gt.criticalEvents.length, gtInteractions: gt.interactions.length };
+  // By window, so that shorter chunks cannot raise more.
+  if (review.task === "answers") for (const arm of [ref, hyp]) arm.falseAlarms = Math.min(1, arm.falseAlarms);
+  const counts = {
+    gtCritical: ref.criticalEventF1 === null ? 0 : gt.criticalEvents.length,
+    gtInteractions: gt.interactions.length,
+  };
   return { id: chunk.id, window: chunk.window, judged: review.lookup.judgement !== null, ...counts, ref, hyp };
 }
 
@@ -66,20 +93,26 @@ function addChunk(result: RepeatResult, scene: string, review: ChunkReview): voi
   const hasTruth = !saysNothingOfTheVideo(review.gtCollapse);
   if (chunk.ref.text !== chunk.hyp.text) {
     result.identical = false;
-    if (!hasTruth || !lookup.judgement) result.unscored.push(chunk.id);
+    if (!hasTruth || (!lookup.judgement && review.task === "captions")) result.unscored.push(chunk.id);
   }
   if (!hasTruth) {
-    const message = `GT's caption is ${review.gtCollapse === "empty" ? "empty" : "an error text"}, so the chunk is excluded: it has no truth to compare with.`;
+    const fault =
+      { empty: "is empty", "no answer": "holds no yes or no" }[review.gtCollapse as string] ?? "is an error text";
+    const message = `GT's caption ${fault}, so the chunk is excluded: it has no truth to compare with.`;
     result.problems.push({ chunk: chunk.id, message });
     return;
   }
-  const frames = { ref: framesOf(result.evidence.ref, chunk.ref.id), hyp: framesOf(result.evidence.hyp, chunk.hyp.id) };
+  const frames = { ref: framesOf(result.evidence.ref, chunk.ref), hyp: framesOf(result.evidence.hyp, chunk.hyp) };
   const place = { scene, chunk: chunk.id, repeat: result.repeat };
   result.chunks.push(scoreChunk(review));
   result.frames.set(chunk.id, frames);
   result.fromReferenceFiles ||= lookup.judgement !== null && lookup.method === null;
   result.notes.push(...review.notes);
-  result.oneArmCriticalEvents.push(...oneArmCriticalEvents(review, place));
+  result.isAcrossForms ||= lookup.judgement?.acrossForms === true;
+  result.countsIncidents ||= review.labels !== null || review.gt.sections.length === 0 || result.isAcrossForms;
+  result.isJoined ||= partsOf(chunk.ref).length !== partsOf(chunk.hyp).length;
+  if (review.task === "answers")
+    result.alerts.set(chunk.id, { ref: alertState(review, "ref"), hyp: alertState(review, "hyp") });
   result.falseAlarms.push(...falseAlarms(review, place));
   for (const message of chunkProblems(review)) result.problems.push({ chunk: chunk.id, message });
   for (const { time } of lostEvents(review)) {
@@ -121,7 +154,7 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
     const blank = result.chunks.filter((chunk) => saysNothingOfTheVideo(chunk[arm].collapse)).length;
     if (blank * 2 > result.chunks.length) {
       result.obstacles.push(
-        `Most of ${arm.toUpperCase()}'s captions of ${name} are empty or error texts. Mend the capture.`,
+        `Most of ${arm.toUpperCase()}'s ${result.task === "answers" ? `replies on ${name} hold no answer` : `captions of ${name} are empty or error texts`}. Mend the capture.`,
       );
     }
   }
@@ -141,11 +174,46 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
   }
 }
 
+function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): void {
+  const end = captions.pairing.chunks.at(-1)?.window?.end ?? Infinity;
+  const late = captions.pairing.gaps.length === 0 && captions.labels?.find(({ start }) => start >= end);
+  if (late)
+    result.obstacles.push(
+      `The label “${late.label}” at ${formatSpan(late)} lies past the end of ${name} at ${end} s. Correct it.`,
+    );
+  if (!captions.isUnlabelled) return;
+  const cause = `The labels do not name ${name}, so it is taken to have no incidents.`;
+  const nextStep = `Label it; the row “${name},,,none” says that it has none.`;
+  // An alert that only REF raised would count in HYP's favour, and may be a lost incident.
+  if (result.chunks.some(({ ref, hyp }) => ref.falseAlarms > hyp.falseAlarms))
+    result.obstacles.push(`${cause} REF raised an alert there that HYP did not. ${nextStep}`);
+  else result.problems.push({ message: `${cause} ${nextStep}` });
+}
+
+function caughtByOneArm({ incidents, repeat }: RepeatResult): CriticalFinding[] {
+  return [...incidents.values()].flatMap(({ scene, chunk, type, description, time, ref, hyp }) =>
+    ref.caught === hyp.caught ? [] : { scene, chunk, repeat, arm: ref.caught ? "ref" : "hyp", type, description, time },
+  );
+}
+
 export function scoreRepeat(material: SceneMaterial, evidence: RepeatResult["evidence"]): RepeatResult {
-  const result = { ...emptyResult(material.repeat, evidence), identical: true };
-  for (const chunk of material.captions.pairing.chunks) addChunk(result, material.name, reviewChunk(material, chunk));
+  const { name, captions } = material;
+  const tally = new IncidentTally(name, captions);
+  const result = {
+    ...emptyResult(material.repeat, evidence),
+    task: captions.task,
+    incidents: tally.incidents,
+    identical: true,
+  };
+  for (const chunk of captions.pairing.chunks) {
+    const review = reviewChunk(material, chunk);
+    addChunk(result, name, review);
+    if (!saysNothingOfTheVideo(review.gtCollapse)) tally.add(review);
+  }
+  result.oneArmCriticalEvents = caughtByOneArm(result);
   if (material.judgements.damage) result.problems.push({ message: material.judgements.damage });
-  noteUnjudged(result, material.judge);
+  if (captions.task === "captions") noteUnjudged(result, material.judge);
   noteCaptures(result, material);
+  noteLabels(result, material);
   return result;
 }

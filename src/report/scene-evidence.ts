@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
-import type { ArmName } from "../captions/types.ts";
+import { partsOf } from "../captions/pairing.ts";
+import type { ArmName, CaptionChunk } from "../captions/types.ts";
 import { armFrames, UNKNOWN_FRAMES } from "../frames/arm-frames.ts";
 import { readServerLog } from "../frames/server-log.ts";
 import type { ArmFrames, ChunkFrames } from "../frames/types.ts";
+import { sum } from "../platform/arithmetic.ts";
 import type { StoredCaptions } from "../results/captures.ts";
 import type { SceneFolder } from "../results/layout.ts";
 
@@ -31,6 +33,13 @@ export async function readEvidence(
   };
 }
 
-export function framesOf({ frames }: ArmEvidence, chunkId: number): ChunkFrames {
-  return frames.byChunk.get(chunkId) ?? UNKNOWN_FRAMES;
+/** The frames of all the chunks that an arm wrote for a window. */
+export function framesOf({ frames }: ArmEvidence, chunk: CaptionChunk): ChunkFrames {
+  const parts = partsOf(chunk).map(({ id }) => frames.byChunk.get(id) ?? UNKNOWN_FRAMES);
+  const [first = UNKNOWN_FRAMES] = parts;
+  if (parts.length === 1) return first;
+  const joined = (field: "count" | "times" | "timeLines"): number[] | null =>
+    parts.every((part) => part[field] !== null) ? parts.flatMap((part) => part[field] ?? []) : null;
+  const counts = joined("count");
+  return { ...first, count: counts && sum(counts), times: joined("times"), timeLines: joined("timeLines") };
 }

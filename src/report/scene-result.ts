@@ -5,8 +5,10 @@ import { SceneJudgements } from "../results/judgements.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import { missingSources, readSceneCaptions } from "../results/scene-captions.ts";
+import { poolTries, type TriedIncident } from "../score/incidents.ts";
 import { judgedOnly, type SceneChunks, sceneChunks } from "../score/totals.ts";
 import type { Axes } from "../score/types.ts";
+import { loadFinder } from "./chunk-incidents.ts";
 import type { SceneMaterial } from "./chunk-review.ts";
 import { type RepeatResult, scoreRepeat } from "./repeat-result.ts";
 import { readEvidence } from "./scene-evidence.ts";
@@ -25,6 +27,8 @@ export interface Scoring {
 export interface SceneResult extends SceneChunks {
   name: string;
   results: RepeatResult[];
+  /** In time order, each with its tries from all repeats. */
+  incidents: TriedIncident[];
   /** Why a repeat gave nothing. `pending`: it has not been captured yet. */
   failures: { repeat: number; error: UserError; pending: boolean }[];
   fromTables: boolean;
@@ -47,6 +51,7 @@ async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Repe
     captions,
     judgements: new SceneJudgements(scene, judge),
     notes,
+    finder: await loadFinder(captions),
   };
   const read = (arm: ArmName): ReturnType<typeof readEvidence> =>
     readEvidence(scene, arm, captions[arm], captions.hypVersion.isLast);
@@ -68,9 +73,22 @@ async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Repe
   return result;
 }
 
+function pooledIncidents(results: RepeatResult[]): TriedIncident[] {
+  const tries = new Map<string, [TriedIncident, ...TriedIncident[]]>();
+  for (const [key, incident] of results.flatMap(({ incidents }) => [...incidents])) {
+    const earlier = tries.get(key);
+    tries.set(key, earlier ? [...earlier, incident] : [incident]);
+  }
+  return [...tries.values()].map(poolTries);
+}
+
+export function asksForAnswers({ results }: SceneResult): boolean {
+  return results.some(({ task }) => task === "answers");
+}
+
 /** A scene that cannot be read does not stop the others; it is reported, and rules out a pass. */
 export async function scoreScene(name: string, scoring: Scoring): Promise<SceneResult> {
-  const found: Omit<SceneResult, keyof SceneChunks> = {
+  const found: Omit<SceneResult, keyof SceneChunks | "incidents"> = {
     name,
     results: [],
     failures: [],
@@ -91,5 +109,9 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
       found.failures.push({ repeat, error, pending: missingSources(scene).length > 0 && !hasOnlyTables(scene) });
     }
   }
-  return { ...found, ...sceneChunks(found.results.map(({ chunks }) => chunks)) };
+  return {
+    ...found,
+    incidents: pooledIncidents(found.results),
+    ...sceneChunks(found.results.map(({ chunks }) => chunks)),
+  };
 }

@@ -59,8 +59,12 @@ function frames({ name, chunks, frameComparison, lostEvents, perChunk, hyp }: Sc
   return [`${name}: ${parts.join(" ")}`];
 }
 
-function otherChecks({ checks, noise, judge }: Report): string[] {
+function otherChecks({ checks, noise, judge, labelFiles, total }: Report): string[] {
   const items: string[] = [];
+  if (labelFiles.length > 0)
+    items.push(`The incidents of the scenes that ${labelFiles.join(", ")} names are those labelled there.`);
+  if (total.answers)
+    items.push("Only the answers were scored, as RT-VLM's alert rule reads them. Words beside them were not.");
   if (noise)
     items.push(
       `Noise floor (${noise.name}, REF against REF): ${signed(noise.delta, 3)}, interval ${formatInterval(noise.interval)}.`,
@@ -103,9 +107,10 @@ export function findingLists(report: Report): FindingList[] {
         ({ source, cause, attested }) => `${describeSource(source)}${attested ? " (attested)" : ""}: ${cause}`,
       ) ?? [],
     "Changed, but not reviewed": change?.notReviewed ?? [],
-    "Critical events that only one arm caught": lostFirst(report.oneArmCriticalEvents, "ref").map((item) =>
-      finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed"),
-    ),
+    [`${report.total.answers ? "Incidents" : "Critical events"} that only one arm caught`]: lostFirst(
+      report.oneArmCriticalEvents,
+      "ref",
+    ).map((item) => finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed")),
     "False alarms": lostFirst(report.falseAlarms, "hyp").map((item) =>
       finding(item, repeats, `${item.arm.toUpperCase()} reported`),
     ),

@@ -1,12 +1,15 @@
 import type { ArmName } from "../captions/types.ts";
 import { compareFrames, frameTotals } from "../frames/arm-frames.ts";
-import type { ChunkFrames } from "../frames/types.ts";
+import type { ChunkFrames, FrameComparison } from "../frames/types.ts";
 import { mean, sum } from "../platform/arithmetic.ts";
-import { type ArmScore, meanOfDefined } from "../score/chunk.ts";
+import { summariseAnswers } from "../score/answers.ts";
+import { type ArmScore, meanOfDefined, type ScoredChunk } from "../score/chunk.ts";
 import { type Estimate, interval95 } from "../score/interval.ts";
 import { estimateDelta, perMeasure, sampleCount, sceneAxes, weightedAxes } from "../score/totals.ts";
 import type { Measure } from "../score/types.ts";
-import type { SceneResult } from "./scene-result.ts";
+import type { AlertState } from "./alert-states.ts";
+import type { RepeatResult } from "./repeat-result.ts";
+import { asksForAnswers, type SceneResult } from "./scene-result.ts";
 import type { Arm, Chunk, Scene, Summary } from "./types.ts";
 
 export function difference(hyp: number | null, ref: number | null): number | null {
@@ -48,12 +51,23 @@ function armSummary(scenes: SceneResult[], arm: ArmName): Arm {
   };
 }
 
+/** Answers need no judgement. */
+function shownChunks(scene: SceneResult): ScoredChunk[] {
+  return asksForAnswers(scene) ? scene.observed : scene.scored;
+}
+
 export function summarise(scenes: SceneResult[], estimates: Record<Measure, Estimate | null>): Summary {
   const [ref, hyp] = [armSummary(scenes, "ref"), armSummary(scenes, "hyp")];
   // An interval from some of the scenes would not belong to a delta over all of them.
   const hasAllChunks = scenes.every(({ storedSummary }) => !storedSummary);
   return {
-    chunks: sum(scenes.map(({ scored }) => scored.length)),
+    chunks: sum(scenes.map((scene) => shownChunks(scene).length)),
+    answers: scenes.some(asksForAnswers)
+      ? summariseAnswers(
+          scenes.flatMap(({ observed }) => observed),
+          scenes.flatMap(({ incidents }) => incidents),
+        )
+      : null,
     ref,
     hyp,
     delta: perMeasure((measure) => difference(hyp[measure], ref[measure])),
@@ -63,7 +77,7 @@ export function summarise(scenes: SceneResult[], estimates: Record<Measure, Esti
   };
 }
 
-function chunkOf(score: ArmScore, frames: ChunkFrames | undefined): Chunk {
+function chunkOf(score: ArmScore, frames: ChunkFrames | undefined, alert: AlertState | undefined): Chunk {
   const seen = { count: frames?.count ?? null, times: frames?.times ?? null };
   return {
     combined: score.combined,
@@ -77,7 +91,14 @@ function chunkOf(score: ArmScore, frames: ChunkFrames | undefined): Chunk {
     frames: frames?.timesFrom === "inferred" ? { ...seen, inferred: true } : seen,
     falseAlarms: score.falseAlarms,
     collapse: score.collapse,
+    ...(alert && { alert }),
   };
+}
+
+/** Chunks of different lengths share their ids, but not their footage. */
+function compareArmFrames(result: RepeatResult | undefined): FrameComparison {
+  if (!result || result.isJoined) return { result: result ? "different" : "unknown", differingChunks: [] };
+  return compareFrames(result.evidence.ref.frames, result.evidence.hyp.frames);
 }
 
 /** Frames and their traceback are those of the first repeat. */
@@ -98,12 +119,10 @@ export function describeScene(scene: SceneResult, extra: Pick<Scene, "worse" | "
     hyp: alone("hyp"),
     ...extra,
     lostEvents: first?.lostEvents ?? { total: 0, traced: 0, betweenFrames: 0 },
-    frameComparison: first
-      ? compareFrames(first.evidence.ref.frames, first.evidence.hyp.frames)
-      : { result: "unknown", differingChunks: [] },
-    perChunk: scene.scored.map(({ id, window, ref, hyp }) => {
-      const frames = first?.frames.get(id);
-      return { id, window, ref: chunkOf(ref, frames?.ref), hyp: chunkOf(hyp, frames?.hyp) };
+    frameComparison: compareArmFrames(first),
+    perChunk: shownChunks(scene).map(({ id, window, ref, hyp }) => {
+      const [frames, alerts] = [first?.frames.get(id), first?.alerts.get(id)];
+      return { id, window, ref: chunkOf(ref, frames?.ref, alerts?.ref), hyp: chunkOf(hyp, frames?.hyp, alerts?.hyp) };
     }),
   };
 }

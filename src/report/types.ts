@@ -4,7 +4,10 @@ import type { FrameComparison, FrameTotals } from "../frames/types.ts";
 import type { ModelUsage } from "../models/types.ts";
 import type { PlacedResult } from "../results/check-results.ts";
 import type { ReviewerNote } from "../results/records.ts";
+import type { AnswerSummary } from "../score/answers.ts";
+import type { TriedIncident } from "../score/incidents.ts";
 import type { Axes, BlockingChunk, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
+import type { AlertState } from "./alert-states.ts";
 
 export interface Problem {
   scene?: string;
@@ -22,6 +25,8 @@ export interface Arm extends Axes {
 export interface Summary {
   /** Scored chunks. */
   chunks: number;
+  /** Null unless the replies are answers, which have none of the other scores. */
+  answers: AnswerSummary | null;
   ref: Arm;
   hyp: Arm;
   /** HYP minus REF. */
@@ -41,6 +46,8 @@ export interface Chunk extends Axes {
   frames: { count: number | null; times: number[] | null; inferred?: true };
   falseAlarms: number;
   collapse: Collapse | null;
+  /** In the answers task, of the first repeat. */
+  alert?: AlertState;
 }
 
 export interface ChunkRow {
@@ -88,7 +95,9 @@ export interface GroupResult {
   name: string;
   verdict: Verdict;
   headline: string;
-  /** Of combined. Null where nothing could be scored. */
+  /** Scored chunks. */
+  chunks: number;
+  /** Of combined. Null for answers, and where nothing could be scored. */
   delta: number | null;
   change: ChangeSummary | null;
 }
@@ -118,6 +127,10 @@ export interface Report {
   simulated: boolean;
   /** Of all groups together. */
   change: ChangeSummary | null;
+  /** Every true incident, and how often each arm caught it. */
+  incidents: TriedIncident[];
+  /** The names of the files of people's labels. */
+  labelFiles: string[];
   oneArmCriticalEvents: CriticalFinding[];
   falseAlarms: CriticalFinding[];
   blockingChunks: BlockingChunk[];

@@ -38,7 +38,14 @@ const entry = z.object({
   method: z.string(),
   /** The judge's version. Release 0.1.0 stored it only as part of `method`. */
   version: z.string().optional(),
-  judgement: z.object({ ref: candidate, hyp: candidate }).optional(),
+  judgement: z
+    .object({
+      ref: candidate,
+      hyp: candidate,
+      incidents: z.array(z.object({ kind: z.string(), quote: z.string() })).optional(),
+      acrossForms: z.boolean().optional(),
+    })
+    .optional(),
   failure: z.string().optional(),
   reply: z.string().optional(),
 });

@@ -135,7 +135,9 @@ export class RunFolder {
     this.name = basename(this.path);
   }
 
-  file(name: "run.json" | "verdict.json" | "reviewer-notes.json" | "result.json" | "summary.md"): string {
+  file(
+    name: "run.json" | "verdict.json" | "reviewer-notes.json" | "result.json" | "labels.json" | "summary.md",
+  ): string {
     return join(this.path, name);
   }
 

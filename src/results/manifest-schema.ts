@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { TASKS } from "../captions/task.ts";
 import { ChangeSummary } from "../change/types.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 
@@ -44,6 +45,10 @@ export const Manifest = z.object({
   scenes: z.array(PlannedScene).default([]),
   repeats: z.int().positive().max(1000).default(1),
   margin: number.positive().max(1).default(DEFAULT_THRESHOLDS.margin),
+  /** Null where the replies are to show it. */
+  task: z.enum(TASKS).nullable().default(null),
+  /** Kinds of incident that the user lists. */
+  incidentKinds: z.array(text).default([]),
   change: ChangeSummary.nullable().default(null),
   schedule: Schedule.nullable().default(null),
   simulated: z.boolean().default(false),

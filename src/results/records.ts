@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
+import { Label } from "../labels/types.ts";
 import { readJson, writeJson } from "../platform/files.ts";
 import type { RunFolder } from "./layout.ts";
 import { StoredInterval } from "./manifest-schema.ts";
@@ -72,3 +73,8 @@ const CheckResult = z.object({
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 export const checkResult = runRecord("result.json", CheckResult);
+
+/** The labels that a run is scored against, as its `files` had them. `edited`: a reviewer has since marked or dismissed some. */
+const StoredLabels = z.object({ files: z.array(text), labels: z.array(Label), edited: z.boolean() });
+export type StoredLabels = z.infer<typeof StoredLabels>;
+export const storedLabels = runRecord("labels.json", StoredLabels);

@@ -1,19 +1,31 @@
 import { basename, dirname, resolve } from "node:path";
 import { readCaptionFile } from "../captions/file.ts";
-import { pairChunks, type Source } from "../captions/pairing.ts";
+import { pairChunks } from "../captions/pairing.ts";
+import { recogniseTask } from "../captions/task.ts";
+import type { ArmName, CaptionChunk } from "../captions/types.ts";
+import type { LabelsFile } from "../change/config.ts";
 import { withChecks } from "../checks/checks.ts";
 import type { JobContext } from "../core/job.ts";
 import { inRun } from "../core/lifecycle.ts";
 import type { Judge } from "../judge/judgement.ts";
+import { createOfflineJudge } from "../judge/offline/offline-judge.ts";
+import { writtenLabels } from "../labels/formats.ts";
 import { UserError } from "../platform/errors.ts";
 import type { Report } from "../report/types.ts";
 import { importedCapture, saveGroundTruth, savePair } from "../results/captures.ts";
 import { checkName, type RunFolder } from "../results/layout.ts";
+import { storedLabels } from "../results/records.ts";
 import { createRun, type RunChoice } from "../results/run-folder.ts";
-import { refuseEmptyFiles } from "../results/scene-captions.ts";
+import { blankTruth, refuseEmptyFiles } from "../results/scene-captions.ts";
+import { nameOption } from "../spec/naming.ts";
+import { namedLabelFiles, readLabels } from "./labels.ts";
 import { writeTables } from "./table.ts";
 
-export interface CompareOptions extends Record<Source, string>, RunChoice {
+export interface CompareOptions extends Record<ArmName, string>, RunChoice {
+  /** Answers need none if there are labels. */
+  gt?: string | undefined;
+  labels?: string | undefined;
+  incident?: string[] | undefined;
   scene?: string | undefined;
   context?: string | undefined;
   video?: string | undefined;
@@ -21,33 +33,64 @@ export interface CompareOptions extends Record<Source, string>, RunChoice {
   margin?: number | undefined;
 }
 
-/** Judges and scores three caption files as a new run of one scene, so that it opens like any other. */
+type Choice = { judge: Judge; fallback: boolean };
+
+function readFile(path: string): CaptionChunk[] {
+  const chunks = readCaptionFile(path);
+  refuseEmptyFiles([{ path, chunks }]);
+  return chunks;
+}
+
+/** Without a name, the scene is the one that the labels name, or else called after the files' folder. */
+function sceneName(options: CompareOptions, labels: LabelsFile[]): string {
+  const written = labels.flatMap(({ path, text }) =>
+    writtenLabels(text ?? "", path).flatMap(({ scene }) => scene || []),
+  );
+  const folder = basename(dirname(resolve(options.gt ?? options.ref))) || "captions";
+  return checkName(options.scene ?? (new Set(written).size === 1 ? written[0] : undefined) ?? folder, "scene");
+}
+
+/** Scores caption files as a new run of one scene, so that it opens like any other. Answers choose no judge. */
 export async function compareFiles(
   options: CompareOptions,
-  chosen: { judge: Judge; fallback: boolean },
+  choose: () => Promise<Choice>,
   job: JobContext,
 ): Promise<Report> {
-  const files = {
-    gt: readCaptionFile(options.gt),
-    ref: readCaptionFile(options.ref),
-    hyp: readCaptionFile(options.hyp),
-  };
-  refuseEmptyFiles((["gt", "ref", "hyp"] as const).map((source) => ({ path: options[source], chunks: files[source] })));
-  const { chunks, gaps } = pairChunks(files);
+  const [gt, ref, hyp] = [
+    options.gt === undefined ? null : readFile(options.gt),
+    readFile(options.ref),
+    readFile(options.hyp),
+  ];
+  const task = recogniseTask(ref, gt);
+  if (!gt && task !== "answers")
+    throw new UserError(
+      `${options.ref} holds no yes-or-no answers, so labels alone cannot score it.`,
+      `Give ${nameOption("gt")}.`,
+    );
+  const { chunks, gaps } = pairChunks({ gt: gt ?? blankTruth(ref, hyp), ref, hyp });
   if (chunks.length === 0 && gaps.every(({ chunk }) => chunk === undefined)) {
     throw new UserError("The three files have no chunk in common.", "Give captions of the same footage.");
   }
-  const name = checkName(options.scene ?? (basename(dirname(resolve(options.gt))) || "captions"), "scene");
+  const labelFiles = options.labels ? namedLabelFiles(options.labels) : [];
+  const [name, video] = [sceneName(options, labelFiles), options.video ? resolve(options.video) : null];
+  const seconds = [...ref, ...hyp].reduce((end, { window }) => Math.max(end, window?.end ?? Infinity), 0);
+  const labels = await readLabels(labelFiles, [{ name, video, seconds }]);
+  const judge = task === "answers" ? { judge: createOfflineJudge(), fallback: false } : await choose();
 
-  const video = options.video ? resolve(options.video) : null;
-  const scenes = [{ name, video, videoHash: null, context: options.context ?? "" }];
-  const manifest = { kind: "compare" as const, scenes, ...(options.margin && { margin: options.margin }) };
+  const manifest = {
+    kind: "compare" as const,
+    scenes: [{ name, video, videoHash: null, context: options.context ?? "" }],
+    task,
+    incidentKinds: options.incident ?? [],
+    ...(options.margin && { margin: options.margin }),
+  };
   async function work(run: RunFolder): Promise<Report> {
     job.emit({ type: "run", folder: run.path });
-    const context = { run, config: { queries: [] }, spec: { queries: options.queries }, judge: chosen, job };
+    if (labels) storedLabels.write(run, labels);
+    const context = { run, config: { queries: [] }, spec: { queries: options.queries }, judge, job };
     await withChecks([context], async () => {
-      saveGroundTruth(run.scene(name), importedCapture(files.gt));
-      savePair(run.scene(name), { ref: importedCapture(files.ref), hyp: importedCapture(files.hyp) });
+      if (gt) saveGroundTruth(run.scene(name), importedCapture(gt));
+      savePair(run.scene(name), { ref: importedCapture(ref), hyp: importedCapture(hyp) });
     });
     return writeTables(run);
   }

@@ -26,8 +26,8 @@ export function recordDecision(run: RunFolder, decision: ReviewerDecision, optio
         throw new UserError(cause, "Choose items that exist.");
       }
     }
-    const { chunk, lookup } = opened.chunkReview(decision.scene, decision.chunk, repeat);
-    const appliesTo = decisionSubject(decision, chunk, opened.report.judge.name, lookup);
+    const review = opened.chunkReview(decision.scene, decision.chunk, repeat);
+    const appliesTo = decisionSubject(decision, review, opened.report.judge.name);
     const note = { ...decision, note: redact(decision.note), at: new Date().toISOString(), appliesTo };
     reviewerNotes.write(run.group(group), [...(reviewerNotes.read(run.group(group)) ?? []), note]);
     return writeTables(run, options);

@@ -5,6 +5,7 @@ import { redact } from "../platform/secrets.ts";
 import { hasPair } from "../results/captures.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
 import { type Manifest, readManifest, updateManifest } from "../results/manifest.ts";
+import { storedLabels } from "../results/records.ts";
 import { requestKey } from "../truth/request.ts";
 import { type GroupPlan, type ReviewPlan, STAGES } from "./plan.ts";
 
@@ -26,7 +27,7 @@ function withEarlierFindings(read: ChangeSummary, earlier: ChangeSummary | null 
 
 function describeGroup(
   folder: RunFolder,
-  { group, schedule, truth, refusal }: GroupPlan,
+  { group, schedule, task, truth, refusal }: GroupPlan,
   plan: ReviewPlan,
 ): Partial<Manifest> {
   const earlier = readManifest(folder);
@@ -35,6 +36,8 @@ function describeGroup(
   const footage = {
     scenes: [...kept, ...scenes].sort((a, b) => byName(a.name, b.name)),
     truthKey: requestKey(truth.request),
+    task,
+    incidentKinds: group.config.incidents,
   };
   if (!STAGES[plan.stage].captures) return footage;
   const captured = folder.scenes().some(hasPair) ? earlier : null;
@@ -53,6 +56,10 @@ export function describeRun(run: RunFolder, plan: ReviewPlan): void {
   if (identity) rememberSpec(run, { ...spec, base: change.summary.baseCommit ?? undefined });
   for (const group of groups)
     updateManifest(run.group(group.number), describeGroup(run.group(group.number), group, plan));
+  for (const folder of groups.map(({ number }) => run.group(number))) {
+    // A reviewer's marks are in the working tree's file, and not yet in the base revision's.
+    if (plan.labels && (spec.labels || !storedLabels.read(folder)?.edited)) storedLabels.write(folder, plan.labels);
+  }
   // Last, so that a run never counts a group that has no manifest.
   updateManifest(run, {
     groups: Math.max(1, groups.length),

@@ -3,10 +3,11 @@ import { countStarts } from "../core/scheduler.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { onSameScenes } from "../results/noise-floor.ts";
 import { scoredRuns } from "../results/run-folder.ts";
+import { FEWEST_WINDOWS } from "../score/answers.ts";
 import { chunksToRuleOut, smallestLossRuledOut } from "../score/interval.ts";
 import { DEFAULT_WORKERS } from "../spec/defaults.ts";
 import { ASSUMED_PACE, readPace } from "../workers/pace.ts";
-import type { GroupPlan, ReviewPlan } from "./plan.ts";
+import { type GroupPlan, needsJudge, type ReviewPlan } from "./plan.ts";
 import { turnsOf } from "./turns.ts";
 
 const ASSUMED_DEVIATION = 0.25;
@@ -95,13 +96,17 @@ export function expectedDuration({ groups, truths, judge, spec }: ReviewPlan): D
   };
 }
 
-export function reach({ spec, scenes, truths, change }: ReviewPlan): {
+export function reach({ spec, scenes, truths, change, groups }: ReviewPlan): {
   smallestLoss: SmallestLoss | null;
   warnings: string[];
 } {
   const counts = truths.map((need) => total(need.scenes.map(({ chunks }) => chunks)));
   if (counts.length === 0 || counts.includes(null)) return { smallestLoss: null, warnings: [] };
   const [chunks, { margin }] = [Math.min(...counts.map(Number)), change.lead.config];
+  if (!needsJudge(groups)) {
+    const warning = `A pass needs ${FEWEST_WINDOWS} chunks, and these scenes have ${chunks}. Add scenes.`;
+    return { smallestLoss: null, warnings: chunks < FEWEST_WINDOWS ? [warning] : [] };
+  }
   const earlier = onSameScenes(scoredRuns(spec, "review", "noise-floor"), scenes).find(
     ({ result }) => result.chunkDeviation,
   );

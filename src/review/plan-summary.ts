@@ -10,7 +10,7 @@ import { unreadObstacles } from "../report/obstacles.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { FoundTruth } from "../truth/find.ts";
 import type { TruthCost } from "../truth/types.ts";
-import { type GroupPlan, type ReviewPlan, type ReviewStage, STAGES } from "./plan.ts";
+import { type GroupPlan, needsJudge, type ReviewPlan, type ReviewStage, STAGES } from "./plan.ts";
 import {
   captureTime,
   chunksToCapture,
@@ -48,7 +48,9 @@ export interface PlanFacts {
   change: ChangeSummary;
   /** Empty when there is nothing to capture. */
   groups: GroupOutline[];
-  scenes: { name: string; video: string; chunks: number | null; gt: FoundTruth["from"] | "missing" }[];
+  scenes: { name: string; video: string; chunks: number | null; gt: FoundTruth["from"] | "labels" | "missing" }[];
+  /** How many incidents people have labelled in these scenes. Null without labels. */
+  labels: { files: string[]; incidents: number; unnamed: string[] } | null;
   /** The models whose GT is reused, and what making the rest will take. */
   truth: { reusedFrom: string[] } & Partial<Pick<TruthCost, "maker" | "tokens">>;
   repeats: number;
@@ -132,6 +134,14 @@ function reasonsForConsent({ groups, spec }: ReviewPlan): string[] {
   });
 }
 
+function labelFacts({ labels, scenes }: ReviewPlan): PlanFacts["labels"] {
+  if (!labels) return null;
+  const names = new Set(scenes.map(({ name }) => name));
+  const named = new Set(labels.labels.map(({ scene }) => scene));
+  const incidents = labels.labels.filter(({ scene, label }) => label !== "" && names.has(scene)).length;
+  return { files: labels.files, incidents, unnamed: [...names].filter((name) => !named.has(name)) };
+}
+
 function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts {
   const { spec, stage, truths, judge, change } = plan;
   const groups = plan.groups.map(outline);
@@ -148,9 +158,11 @@ function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts
     groups,
     scenes: plan.scenes.map(({ name, video }, index) => {
       const needs = truths.flatMap(({ scenes }) => scenes[index] ?? []);
-      const gt = needs.every(({ truth }) => truth) ? needs[0]?.truth?.from : undefined;
+      const wanted = truths.flatMap(({ scenes, isLabelled }) => (isLabelled ? [] : (scenes[index] ?? [])));
+      const gt = wanted.every(({ truth }) => truth) ? (wanted[0]?.truth?.from ?? "labels") : undefined;
       return { name, video, chunks: needs[0]?.chunks ?? null, gt: gt ?? "missing" };
     }),
+    labels: labelFacts(plan),
     truth: {
       reusedFrom: [
         ...new Set(truths.flatMap(({ scenes }) => scenes.flatMap(({ truth }) => truth?.capture.model || []))),
@@ -163,7 +175,7 @@ function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts
     target: targets.join("; ") || (costs[0]?.maker ?? null),
     schedule: groups[0]?.schedule ?? null,
     starts: countStarts(turnsOf(plan.groups)),
-    judge: judge && { name: judge.judge.name, fallback: judge.fallback },
+    judge: judge && needsJudge(plan.groups) ? { name: judge.judge.name, fallback: judge.fallback } : null,
     sent: sentOutside(plan),
     duration: expectedDuration(plan),
     margin: change.lead.config.margin,
@@ -186,7 +198,7 @@ export function summarisePlan(plan: ReviewPlan): PlanSummary {
   const needs = plan.truths.map(({ request }) => request);
   return {
     ...facts,
-    hash: contentKey(plan.identity, change, needs, plan.scenes, pairs, target, judge, sent, unsafe),
+    hash: contentKey(plan.identity, change, needs, plan.labels, plan.scenes, pairs, target, judge, sent, unsafe),
     question: target === null && sent.length === 0 ? null : questionOf(facts),
     lines: planLines(facts).map(redact),
     unsafe,

@@ -50,6 +50,7 @@ function groupLine({ name, settings, target, pairs, starts, duration }: GroupOut
 }
 
 function truthLines({ scenes, truth: { reusedFrom, maker, tokens } }: PlanFacts): string[] {
+  if (scenes.every(({ gt }) => gt === "labels")) return ["none is needed, since labels are all the truth of answers"];
   const missing = scenes.filter(({ gt }) => gt === "missing").map(({ name }) => name);
   const by = reusedFrom.length > 0 ? `, by ${names(reusedFrom)}` : "";
   if (missing.length === 0) return [`already made for every scene${by}`];
@@ -57,6 +58,12 @@ function truthLines({ scenes, truth: { reusedFrom, maker, tokens } }: PlanFacts)
   const cost = tokens ? `; about ${rounded(tokens.input)} input and ${rounded(tokens.output)} output tokens` : "";
   const toMake = maker ? `to be made for ${names(missing)} by ${maker}${cost}` : `missing for ${names(missing)}`;
   return [toMake, ...(by ? [`already made for the other scenes${by}`] : [])];
+}
+
+function labelLines({ labels }: PlanFacts): string[] {
+  if (!labels) return [];
+  const unnamed = labels.unnamed.length > 0 ? `; none for ${names(labels.unnamed)}` : "";
+  return [`${count(labels.incidents, "incident")}, from ${names(labels.files)}${unnamed}`];
 }
 
 function durationLine({ duration }: PlanFacts): string {
@@ -95,6 +102,7 @@ export function planLines(plan: PlanFacts): string[] {
   const { captures } = STAGES[plan.stage];
   const ofWork: Record<string, string[]> = {
     Scenes: [names(scenes) + (plan.repeats > 1 ? `; ${plan.repeats} repeats` : "")],
+    Labels: labelLines(plan),
     "Ground truth": truthLines(plan),
     ...(captures && ofCapture),
     Judge: judge ? [judge.fallback ? `${judge.name}, because the claude CLI is not installed` : judge.name] : [],

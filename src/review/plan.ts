@@ -1,4 +1,7 @@
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { haveCommonWindows } from "../captions/common-windows.ts";
+import type { Task } from "../captions/task.ts";
 import type { Schedule } from "../capture/schedule.ts";
 import { armRequest, chunking } from "../capture/settings.ts";
 import { readChange } from "../change/read-change.ts";
@@ -12,6 +15,7 @@ import { UserError } from "../platform/errors.ts";
 import { hasPair } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
+import type { StoredLabels } from "../results/records.ts";
 import { nameOption } from "../spec/naming.ts";
 import { requestKey } from "../truth/request.ts";
 import { assignWorkers, type WorkerSpec } from "../workers/kinds.ts";
@@ -19,7 +23,8 @@ import { checkFree } from "../workers/lease.ts";
 import { findVisionServers } from "../workers/vision/recognise.ts";
 import type { Worker } from "../workers/worker.ts";
 import { identityOf, runToContinue } from "./continued-run.ts";
-import { findScenes, type VideoScene } from "./scenes.ts";
+import { namedLabelFiles, readLabels } from "./labels.ts";
+import { findScenes, knownScenes, type VideoScene } from "./scenes.ts";
 import { otherRun, planTruths, type SceneToReview, type TruthNeed, truthRequestOf } from "./truth-needs.ts";
 
 const MOST_REPEATS = 100;
@@ -42,6 +47,8 @@ export interface GroupPlan {
   number: number;
   group: Group;
   schedule: Schedule;
+  /** Null where the replies are to show it. */
+  task: Task | null;
   truth: TruthNeed;
   /** The pairs that are still missing, in order. */
   pairs: PairToCapture[];
@@ -60,7 +67,9 @@ export interface ReviewPlan {
   groups: GroupPlan[];
   scenes: VideoScene[];
   truths: TruthNeed[];
+  labels: StoredLabels | null;
   repeats: number;
+  /** Null for a stage that does not judge. Where every group answers a question, one that is never asked. */
   judge: ChosenJudge | null;
   /** The run to go on with; null for a new one. */
   run: RunFolder | null;
@@ -68,12 +77,26 @@ export interface ReviewPlan {
   warnings: string[];
 }
 
+const ASKS_FOR_DESCRIPTION = /\b(?:describe|description|caption|summar|entities)/i;
+
+/** Null where only the replies can tell, as for a prompt that asks for an answer and a description. */
+function taskOf({ config, answers, arms }: Group, hasLabels: boolean): Task | null {
+  const asksForMore = !hasLabels && ASKS_FOR_DESCRIPTION.test(String(arms.ref.request.prompt));
+  return config.task ?? (answers && !asksForMore ? "answers" : null);
+}
+
+/** Refuses before the capture what could not be paired after it. */
 function otherChunks({ arms }: Group): UserError | null {
-  if (isDeepStrictEqual(chunking(armRequest(arms, "ref")), chunking(armRequest(arms, "hyp")))) return null;
+  const [ref, hyp] = [chunking(armRequest(arms, "ref")), chunking(armRequest(arms, "hyp"))];
+  if (isDeepStrictEqual(ref, hyp) || (ref.from === hyp.from && haveCommonWindows(ref, hyp))) return null;
   return new UserError(
-    "The change cuts the video into other chunks, so the arms' captions would describe different footage.",
-    "Give both arms the same chunk_duration and chunk_overlap_duration.",
+    "The arms' chunks seldom or never start together, so their captions would describe different footage.",
+    "Give them the same start, and steps between chunks that have a common multiple of up to two minutes.",
   );
+}
+
+export function needsJudge(groups: GroupPlan[]): boolean {
+  return groups.some(({ task }) => task !== "answers");
 }
 
 function chooseSchedule(group: Group, spec: WorkerSpec): Schedule {
@@ -135,6 +158,9 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
   const read = spec.noiseFloor ? [change.lead] : captures ? groupsToCompare(change, spec) : forTruth;
   const { scenes, warnings } =
     read.length > 0 ? await findScenes(change.lead.config, spec) : { scenes: [], warnings: [] };
+  const labelFiles = spec.labels ? namedLabelFiles(resolve(spec.cwd ?? ".", spec.labels)) : change.lead.config.labels;
+  const labels = read.length > 0 ? await readLabels(labelFiles, knownScenes(change.lead.config, spec)) : null;
+  const task = (group: Group): Task | null => taskOf(group, labels !== null);
   const scheduled = read.map((group) => ({ group, schedule: chooseSchedule(group, spec) }));
   const identity = captures ? identityOf(scheduled, spec) : null;
   const truthKeys = read.map((group) => requestKey(truthRequestOf(group)));
@@ -149,7 +175,16 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     missingPairs(scenes, repeats, run?.group(index + 1)).length > 0;
   const places = await placeGroups(read, captures ? read.filter(lacksPairs) : [], spec);
   const isWanted = (group: Group): boolean => makesTruth && !(places.get(group) instanceof UserError);
-  const needs = await planTruths(read, { spec, scenes, run, isWanted, isAllThatIsAsked: !captures, warnings });
+  const hasLabelsAlone = (group: Group): boolean => labels !== null && task(group) === "answers";
+  const needs = await planTruths(read, {
+    spec,
+    scenes,
+    run,
+    isWanted,
+    hasLabelsAlone,
+    isAllThatIsAsked: !captures,
+    warnings,
+  });
   const groups = scheduled.map(({ group, schedule }, index): GroupPlan => {
     const [truth, place] = [needs[index] as TruthNeed, places.get(group)];
     const worker = place instanceof UserError ? null : place;
@@ -157,9 +192,32 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     const readable = truth.scenes.filter((scene) => !truth.plan?.unreadable.has(scene));
     const pairs = placed ? missingPairs(readable, repeats, run?.group(index + 1)) : [];
     const refusal = place instanceof UserError ? place : null;
-    return { number: index + 1, group: placed?.group ?? group, schedule, truth, pairs, placed, refusal };
+    return {
+      number: index + 1,
+      group: placed?.group ?? group,
+      schedule,
+      task: task(group),
+      truth,
+      pairs,
+      placed,
+      refusal,
+    };
   });
-  const judge = judges && groups.length > 0 ? await chooseJudge(spec) : null;
+  const judge =
+    judges && groups.length > 0 ? await chooseJudge(needsJudge(groups) ? spec : { judge: "offline" }) : null;
   refuseFallback(spec, judge?.fallback ?? false);
-  return { spec, stage, change, groups, scenes, truths: [...new Set(needs)], repeats, judge, run, identity, warnings };
+  return {
+    spec,
+    stage,
+    change,
+    groups,
+    scenes,
+    truths: [...new Set(needs)],
+    labels,
+    repeats,
+    judge,
+    run,
+    identity,
+    warnings,
+  };
 }

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { hashVideo } from "../capture/video-hash.ts";
 import type { ReviewConfig } from "../change/config.ts";
+import type { LabelledScene } from "../labels/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { checkName, listFolder } from "../results/layout.ts";
 import type { PlannedScene } from "../results/manifest-schema.ts";
@@ -30,6 +31,18 @@ export function videosIn(folder: string): Map<string, string> {
 function videoFolder(config: ReviewConfig, options: Spec): string {
   const cwd = options.cwd ?? process.cwd();
   return options.dedupDir ? resolve(cwd, options.dedupDir) : (config.videos ?? resolve(cwd, "videos"));
+}
+
+/** Every scene that labels may name, under review or not. */
+export function knownScenes(config: ReviewConfig, options: Spec): LabelledScene[] {
+  const folder = videoFolder(config, options);
+  const videos = videosIn(folder);
+  if (config.scenes.length === 0) return [...videos].map(([name, video]) => ({ name, video }));
+  const names = new Set([...config.scenes.map(({ name }) => name), ...(options.scenes ?? [])]);
+  return [...names].map((name) => {
+    const mapped = config.scenes.find((scene) => scene.name === name)?.video;
+    return { name, video: mapped ? resolve(folder, mapped) : videos.get(name) };
+  });
 }
 
 /** The named scenes, or all. One whose video is missing is left out with a warning. */

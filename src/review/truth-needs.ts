@@ -25,6 +25,8 @@ export interface SceneToReview extends VideoScene {
 export interface TruthNeed {
   request: TruthRequest;
   scenes: SceneToReview[];
+  /** People's labels stand in for it, so none is looked for or made. */
+  isLabelled: boolean;
   /** Null when none is to be made. */
   plan: TruthPlan<SceneToReview> | null;
 }
@@ -35,6 +37,8 @@ interface Circumstances {
   run: RunFolder | null;
   /** Whether what this group lacks is to be made now. */
   isWanted(group: Group): boolean;
+  /** Whether people's labels are all the truth that this group needs. */
+  hasLabelsAlone(group: Group): boolean;
   isAllThatIsAsked: boolean;
   warnings: string[];
 }
@@ -62,7 +66,7 @@ export function skipUnreadable(failures: Map<unknown, UserError>, scenes: number
 
 /** Each group's need, in the groups' order. */
 export async function planTruths(groups: Group[], circumstances: Circumstances): Promise<TruthNeed[]> {
-  const { spec, scenes, run, isWanted, isAllThatIsAsked, warnings } = circumstances;
+  const { spec, scenes, run, isWanted, hasLabelsAlone, isAllThatIsAsked, warnings } = circumstances;
   const keyOf = (group: Group): string => requestKey(truthRequestOf(group));
   const needs = new Map<string, TruthNeed>();
   for (const [index, group] of groups.entries()) {
@@ -70,20 +74,21 @@ export async function planTruths(groups: Group[], circumstances: Circumstances):
     const [request, options] = [truthRequestOf(group), truthOptions(spec, group)];
     const source = spec.gtSrc ? truthSource(otherRun(spec, spec.gtSrc, "GT_SRC"), keyOf(group), index === 0) : null;
     const search = { request, run: run?.group(index + 1) ?? null, source };
+    const isLabelled = groups.every((other) => keyOf(other) !== keyOf(group) || hasLabelsAlone(other));
     const found: SceneToReview[] = [];
     for (const scene of scenes) {
-      const truth = findTruth(scene, search, options);
+      const truth = isLabelled ? null : findTruth(scene, search, options);
       const chunks = truth?.capture.chunks.length ?? (await estimateChunks(scene.video, chunking(request).step));
       found.push({ ...scene, truth, chunks });
     }
     const wanted = groups.some((other) => keyOf(other) === keyOf(group) && isWanted(other));
-    const lacking = found.filter(({ truth }) => wanted && !truth);
+    const lacking = found.filter(({ truth }) => wanted && !isLabelled && !truth);
     const plan = lacking.length > 0 ? await planTruth(lacking, request, options) : null;
     if (plan) warnings.push(...skipUnreadable(plan.unreadable, scenes.length, isAllThatIsAsked));
     if (plan?.obstacle && !spec.plan) throw plan.obstacle;
     if (plan?.obstacle) warnings.push(plan.obstacle.message);
     if (plan?.worker) checkFree(plan.worker);
-    needs.set(keyOf(group), { request, scenes: found, plan });
+    needs.set(keyOf(group), { request, scenes: found, isLabelled, plan });
   }
   return groups.flatMap((group) => needs.get(keyOf(group)) ?? []);
 }

@@ -42,7 +42,13 @@ function caughtByBoth(incidents: TriedIncident[]): TriedIncident[] {
 }
 
 export function summariseAnswers(chunks: ScoredChunk[], incidents: TriedIncident[]): AnswerSummary {
-  const lengths = chunks.flatMap(({ window }) => (window ? window.end - window.start : []));
+  const lengths = chunks.flatMap(({ window }, at) => {
+    const before = chunks[at - 1]?.window;
+    // What overlaps the window before is counted there. An earlier start opens another scene.
+    return window
+      ? window.end - (before && before.start < window.start ? Math.max(window.start, before.end) : window.start)
+      : [];
+  });
   const seconds = lengths.length === chunks.length ? sum(lengths) : null;
   const measures = (arm: ArmName): AnswerMeasures => {
     const falseAlarms = sum(chunks.map((chunk) => chunk[arm].falseAlarms));

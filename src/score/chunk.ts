@@ -12,6 +12,8 @@ export interface MatchedCaption {
   judgement: CandidateJudgement | null;
   criticalPairs: Pair[];
   interactionPairs: Pair[];
+  /** Given where incidents were not read from CRITICAL_EVENTS alone. One of them may then have several pairs. */
+  axes?: Pick<Axes, "criticalEventF1" | "interactionF1">;
 }
 
 /** Faults that need no judge. Lower is better. */
@@ -45,9 +47,15 @@ export function f1({ tp, fp, fn }: Counts): number {
   return tp + fp + fn === 0 ? 1 : (2 * tp) / (2 * tp + fp + fn);
 }
 
+function countPaired(pairs: Pair[], side: 0 | 1): number {
+  return pairs.length < 2 ? pairs.length : new Set(pairs.map((pair) => pair[side])).size;
+}
+
 /** Undefined where GT has no such item. */
-function f1OfPairs(pairs: Pair[], truth: unknown[], candidate: unknown[]): number | null {
-  return truth.length === 0 ? null : (2 * pairs.length) / (truth.length + candidate.length);
+export function f1OfPairs(pairs: Pair[], truth: unknown[], candidate: unknown[]): number | null {
+  return truth.length === 0
+    ? null
+    : (countPaired(pairs, 0) + countPaired(pairs, 1)) / (truth.length + candidate.length);
 }
 
 export function meanOfDefined(values: (number | null)[]): number | null {
@@ -61,7 +69,7 @@ export function combine(axes: Record<Axis, number | null>): number | null {
 
 export function scoreArm(
   truth: Caption,
-  { caption, collapse, judgement, criticalPairs, interactionPairs }: MatchedCaption,
+  { caption, collapse, judgement, criticalPairs, interactionPairs, axes }: MatchedCaption,
 ): ArmScore {
   const entities = judgement ? countsOf(judgement.entities) : NO_COUNTS;
   const events = judgement ? countsOf(judgement.events) : NO_COUNTS;
@@ -72,11 +80,11 @@ export function scoreArm(
     eventF1: judgement && f1(events),
     criticalEventF1: f1OfPairs(criticalPairs, truth.criticalEvents, caption.criticalEvents),
     interactionF1: f1OfPairs(interactionPairs, truth.interactions, caption.interactions),
+    ...axes,
     entities,
     events,
-    missedCritical: truth.criticalEvents.length - criticalPairs.length,
-    // Prose has no list of critical events, so it cannot show that one is false.
-    falseAlarms: truth.sections.length > 0 ? caption.criticalEvents.length - criticalPairs.length : 0,
+    missedCritical: truth.criticalEvents.length - countPaired(criticalPairs, 0),
+    falseAlarms: caption.criticalEvents.length - countPaired(criticalPairs, 1),
     collapse,
     collapsed: Number(collapse !== null),
     unreadable: Number(collapse === null && caption.unreadable.length > 0),

@@ -18,12 +18,14 @@ export interface Catch {
 /** One true incident, however many chunks it spans, and how each arm did on it. */
 export interface TriedIncident extends Record<ArmName, Catch> {
   scene: string;
-  /** The chunk to look at: the first in which an arm told it, or else its first. */
+  /** The chunk to look at: the first in which the arms part ways on it, or else its first. */
   chunk: number;
   type: string;
   description: string;
   time: Span | null;
   tries: number;
+  /** A run of GT's yeses, which nobody has said to be one incident. Losing any of its windows may lose one. */
+  mayBeSeveral?: boolean;
 }
 
 /** Joins one incident's tries from several repeats. */
@@ -50,7 +52,12 @@ function caughtOnlyBy(arm: ArmName, incidents: TriedIncident[]): TriedIncident[]
 export function lostIncidents(incidents: TriedIncident[]): TriedIncident[] {
   const catchesLess = sum(incidents.map(({ ref, hyp }) => ref.caught - hyp.caught)) > 0;
   const outright = new Set(caughtOnlyBy("ref", incidents));
-  return incidents.filter((one) => outright.has(one) || (catchesLess && one.hyp.caught < one.ref.caught));
+  return incidents.filter(
+    (one) =>
+      outright.has(one) ||
+      (one.mayBeSeveral && one.hyp.windows < one.ref.windows) ||
+      (catchesLess && one.hyp.caught < one.ref.caught),
+  );
 }
 
 /** Whether `arm` catches fewer incidents than chance explains. */
@@ -60,11 +67,14 @@ export function catchesFewer(arm: ArmName, incidents: TriedIncident[], errorRate
   // A few long incidents are few tries, but each of their windows is one more.
   const extraWindows = (a: ArmName, b: ArmName): number =>
     Math.round(sum(incidents.map((one) => Math.max(0, one[a].windows - one[b].windows))));
-  const byWindow = lost > gained ? signChance(extraWindows(other, arm), extraWindows(arm, other)) : 1;
+  const byWindow = signChance(extraWindows(other, arm), extraWindows(arm, other));
   return lossChance(lost, gained, incidents.length) < 0.8 * errorRate || byWindow < 0.2 * errorRate;
 }
 
 export function describeCatches(incidents: TriedIncident[]): string {
   const caught = (arm: ArmName): number => incidents.filter((incident) => catches(incident, arm)).length;
-  return `REF caught ${caught("ref")} of ${counted(incidents.length, "incident")}, and HYP ${caught("hyp")}`;
+  const windows = (arm: ArmName): number => Math.round(sum(incidents.map((incident) => incident[arm].windows)));
+  const spansWindows = incidents.some(({ ref, hyp }) => Math.max(ref.windows, hyp.windows) > 1);
+  const inWindows = spansWindows ? ` (in ${windows("ref")} and ${counted(windows("hyp"), "window")})` : "";
+  return `REF caught ${caught("ref")} of ${counted(incidents.length, "incident")}, and HYP ${caught("hyp")}${inWindows}`;
 }

@@ -13,11 +13,11 @@ export function checkRunSearch(input: {
   const run = new RunFolder(input.folder);
   try {
     const names = run.sceneNames().filter((name) => missingSources(run.scene(name)).length === 0);
-    const scenes = names.map((name) => {
-      const { gt, ref, hyp } = readSceneCaptions(run.scene(name));
-      return { name, gt: gt.chunks, ref: ref.chunks, hyp: hyp.chunks };
+    const scenes = names.flatMap((name) => {
+      const { gt, ref, hyp, task } = readSceneCaptions(run.scene(name));
+      return task === "answers" ? [] : { name, gt: gt.chunks, ref: ref.chunks, hyp: hyp.chunks };
     });
-    return checkSearch(scenes, input.queries);
+    return scenes.length === 0 && names.length > 0 ? null : checkSearch(scenes, input.queries);
   } catch (error) {
     if (error instanceof UserError) return error.message;
     throw error;

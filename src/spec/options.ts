@@ -134,6 +134,8 @@ const DECLARED = {
   gtUrl: truth(text("url"), "a running RT-VLM that makes it instead", { setting: "servers.groundTruth" }),
   gtSrc: only(...STAGES, "judge", "table")(text("run"), "reuse this run's ground truth",
     { variable: "GT_SRC", remembered }),
+  labels: only(...STAGES, "judge", "table", "compare")(path("path"),
+    "people's labels of incidents: a CSV, SRT, WebVTT or JSON file, or a folder of them", { setting: "labels", remembered }),
   refreshGt: only("gt")(toggle, "make it again, in place of what the store has"),
 
   judge: judging(oneOf("kind", "claude", "openai", "anthropic", "offline"),
@@ -165,10 +167,11 @@ const DECLARED = {
   out: only("export")(path(), "where to write; its ending sets the format (default: the comment, on stdout)"),
   fps: only("export", "find")(text("rate"), "the frame rate, where there is no video to take it from"),
 
-  gt: compare(path(), "the ground truth"),
+  gt: compare(path(), "the ground truth; answers need none if there are labels"),
   ref: compare(path(), "captions without the change"),
   hyp: compare(path(), "captions with the change"),
   context: compare(text("text"), "what the camera watches, for a model judge"),
+  incident: compare(list("words"), "a kind of incident to look for in prose, such as \"spill\""),
   margin: compare(share, "the loss in combined that a pass rules out (default: 0.03)"),
   scene: only("compare", "find")(text("name"), "the one scene; compare names it after the GT file's folder by default"),
   video: only("compare", "find")(path(), "the footage of the captions; alone, find searches it as index captioned it"),

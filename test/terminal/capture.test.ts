@@ -29,10 +29,10 @@ describe("run, gt, capture and index", () => {
     ["an unknown scene", folderWithVideos, ["dok", ...SET], /no video for dok .* such as dock, gate/],
     ["a scene that leads elsewhere", folderWithVideos, ["../dock", ...SET], /cannot be the name of a scene/],
     [
-      "other chunks in HYP",
+      "chunks in HYP that seldom start with REF's",
       folderWithVideos,
-      ["--set", "chunk_duration=30"],
-      /different footage.* the same chunk_duration/,
+      ["--set", "chunk_duration=17"],
+      /different footage.* a common multiple/,
     ],
   ];
   for (const [mistake, folder, args, message] of mistakes) {

@@ -12,7 +12,7 @@ import { judgeNameIn, methodOf, SceneJudgements } from "../../results/judgements
 import type { RunFolder, SceneFolder } from "../../results/layout.ts";
 import { readManifest, updateManifest } from "../../results/manifest.ts";
 import { groupsOf } from "../../results/run-folder.ts";
-import { readSceneCaptions, settleContext } from "../../results/scene-captions.ts";
+import { comparesForms, readSceneCaptions, settleContext } from "../../results/scene-captions.ts";
 import type { Spec } from "../../spec/options.ts";
 
 // Whoever calls these functions holds the run's lock.
@@ -34,7 +34,10 @@ export async function judgeScene(
   job: JobContext,
   { hypVer, onOutcome }: { hypVer?: string | undefined; onOutcome?(outcome: JudgeOutcome): void } = {},
 ): Promise<void> {
-  const { pairing, hypVersion } = readSceneCaptions(scene, hypVer);
+  const captions = readSceneCaptions(scene, hypVer);
+  const { pairing, hypVersion, incidentKinds } = captions;
+  if (captions.task === "answers") return job.emit({ type: "scene-done", stage: "judge", scene: scene.name });
+  const acrossForms = comparesForms(scene, captions);
   const [context, method] = [settleContext(scene), methodOf(judge, scene)];
   const stored = new SceneJudgements(scene, judgeNameIn(scene.run, judge));
   const waiting = pairing.chunks.filter((chunk) => {
@@ -47,7 +50,7 @@ export async function judgeScene(
   const ask = async (chunk: PairedChunk): Promise<void> => {
     const { id, window, gt, ref, hyp } = chunk;
     const task = { chunkId: id, window, gt: gt.text, ref: ref.text, hyp: hyp.text, context, repeat: scene.repeat };
-    const outcome = await judge.judge(task, job.signal);
+    const outcome = await judge.judge({ ...task, incidentKinds, acrossForms }, job.signal);
     answers.push({ chunk, outcome });
     onOutcome?.(outcome);
     job.emit({

@@ -1,9 +1,10 @@
 import { judgeRun } from "../../checks/captions/judge-run.ts";
-import { chooseJudge } from "../../judge/choose.ts";
+import { type ChosenJudge, chooseJudge } from "../../judge/choose.ts";
 import { refuseFallback } from "../../judge/fallback.ts";
 import type { Report } from "../../report/types.ts";
 import { findRun, withRunLock } from "../../results/run-folder.ts";
 import { compareFiles } from "../../review/compare.ts";
+import { applyLabels } from "../../review/labels.ts";
 import { writeTables } from "../../review/table.ts";
 import { requireOptions } from "../../spec/naming.ts";
 import type { Action } from "../outcome.ts";
@@ -17,6 +18,7 @@ export const judge: Action<Report> = async (spec, job) => {
   const report = await withRunLock(run, async () => {
     job.emit({ type: "run", folder: run.path });
     applyGtSource(run, spec.gtSrc);
+    await applyLabels(run, spec.labels);
     await judgeRun(run, chosen, job, { scenes, hypVer });
     return writeTables(run, { scenes, hypVer, group });
   });
@@ -24,8 +26,12 @@ export const judge: Action<Report> = async (spec, job) => {
 };
 
 export const compare: Action<Report> = async (spec, job) => {
-  requireOptions(spec, "gt", "ref", "hyp");
-  const chosen = await chooseJudge(spec);
-  refuseFallback(spec, chosen.fallback);
-  return showReport(await compareFiles(spec, chosen, job), spec);
+  requireOptions(spec, "ref", "hyp");
+  if (!spec.labels) requireOptions(spec, "gt");
+  const choose = async (): Promise<ChosenJudge> => {
+    const chosen = await chooseJudge(spec);
+    refuseFallback(spec, chosen.fallback);
+    return chosen;
+  };
+  return showReport(await compareFiles(spec, choose, job), spec);
 };

@@ -1,9 +1,9 @@
 import { formatSpan } from "../../captions/times.ts";
 import { ARMS } from "../../captions/types.ts";
 import type { Item, Matching } from "../../judge/judgement.ts";
+import { chunkChange } from "../../report/answer-tables.ts";
 import type { ChunkDetail } from "../../report/detail-types.ts";
 import { openRun, shownGroup } from "../../report/open-run.ts";
-import type { ChunkRow } from "../../report/types.ts";
 import { findRun } from "../../results/run-folder.ts";
 import { requireOptions } from "../../spec/naming.ts";
 import type { Action } from "../outcome.ts";
@@ -33,7 +33,8 @@ function chunkText(detail: ChunkDetail): string {
       const lines = matchLines(detail[arm][section]);
       return lines.length > 0 ? [`  ${section}`, ...lines.map((line) => `    ${line}`)] : [];
     });
-    return [`${arm.toUpperCase()}: ${detail[arm].reason}`, ...sections].join("\n");
+    const reply = detail.task === "answers" ? [`  reply: ${detail[arm].text.replace(/\s+/g, " ")}`] : [];
+    return [`${arm.toUpperCase()}: ${detail[arm].reason}`, ...reply, ...sections].join("\n");
   });
   const title = `${detail.scene}, chunk ${detail.id}${detail.window ? ` (${formatSpan(detail.window)})` : ""}`;
   return [[title, ...detail.lostEvents.map(({ explanation }) => explanation)].join("\n"), ...arms].join("\n\n");
@@ -44,8 +45,7 @@ export const show: Action<ChunkDetail> = async (spec) => {
   const [run, options] = [findRun(spec), openOptions(spec)];
   const group = await shownGroup(run, options);
   const { report, chunkDetail } = await openRun(run, { ...options, group, scenes: [spec.scene] });
-  const delta = ({ ref, hyp }: ChunkRow): number => (hyp.combined ?? 0) - (ref.combined ?? 0);
-  const worst = report.scenes[0]?.perChunk.toSorted((a, b) => delta(a) - delta(b))[0];
+  const worst = report.scenes[0]?.perChunk.toSorted((a, b) => chunkChange(a) - chunkChange(b))[0];
   const detail = chunkDetail(spec.scene, spec.chunk ?? worst?.id ?? 0, spec.repeat);
   return { value: detail, text: () => chunkText(detail) };
 };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { UserError } from "../../platform/errors.ts";
+import { answerRows, answerSceneRows } from "../../report/answer-tables.ts";
 import { describeTime } from "../../report/headline.ts";
 import { findingLists } from "../../report/sentences.ts";
 import type { Report, Summary } from "../../report/types.ts";
@@ -42,7 +43,9 @@ function reportText(report: Report): string {
   const { baseline, total } = report;
   const parts = [
     `${report.headline}\n${list(report.reasons, Infinity)}`,
+    total.answers && [answerRows(total.answers), answerSceneRows(report.scenes)].map(alignColumns).join("\n\n"),
     report.groups.length > 0 &&
+      !total.answers &&
       alignColumns([
         ["Scene", "Chunks", "REF", "HYP", "Delta", "95% interval", "Time"],
         ...report.scenes.map((scene) => sceneRow(scene.name, scene)),
@@ -75,7 +78,7 @@ export function tripsGate({ failOn }: Spec, verdict: Verdict): boolean {
 }
 
 function applyGate(report: Report, spec: Spec): void {
-  const unscored = report.groups.find(({ delta }) => delta === null);
+  const unscored = report.groups.find(({ delta, chunks }) => delta === null && chunks === 0);
   if (tripsGate(spec, report.verdict)) process.exitCode = 1;
   // A gate that looks only for `worse` must not go green on a run that measured nothing.
   else if (spec.failOn && unscored) {

@@ -2,6 +2,7 @@ import { refuseFallback } from "../../judge/fallback.ts";
 import type { Report } from "../../report/types.ts";
 import { readManifest } from "../../results/manifest.ts";
 import { findRun, withRunLock } from "../../results/run-folder.ts";
+import { applyLabels } from "../../review/labels.ts";
 import { writeTables } from "../../review/table.ts";
 import type { Action } from "../outcome.ts";
 import { showReport } from "./show-report.ts";
@@ -11,8 +12,9 @@ export const table: Action<Report> = async (spec) => {
   const run = findRun(spec);
   const chosen = openOptions(spec);
   refuseFallback(spec, !chosen.judge && Boolean(readManifest(run)?.judge?.fallback));
-  const report = await withRunLock(run, () => {
+  const report = await withRunLock(run, async () => {
     applyGtSource(run, spec.gtSrc);
+    await applyLabels(run, spec.labels);
     return writeTables(run, { ...chosen, rewrite: true });
   });
   return showReport(report, spec);

@@ -1,5 +1,6 @@
 import { AXES } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
+import { answerRows, answerSceneRows, sceneChange } from "../answer-tables.ts";
 import { findingLists } from "../sentences.ts";
 import type { Report, Summary } from "../types.ts";
 import { accuracyTable, baselineTable, f1Table } from "./reference-tables.ts";
@@ -28,6 +29,13 @@ function axisRows({ ref, hyp, delta, interval, samples }: Summary): (string | nu
 
 const AXIS_HEADER = ["Measure", "samples", "REF", "HYP", "Δ", "95% interval"];
 
+function textTable([header = [], ...rows]: string[][]): string {
+  return table(
+    header,
+    rows.map((row) => row.map(text)),
+  );
+}
+
 function opening({ verdict, headline, reasons, groups }: Report): string {
   const outcome = groups.length === 0 && verdict === "unchanged" ? "nothing to review" : verdict;
   return blocks(`## Verdict: ${outcome}`, text(headline), bullets(reasons));
@@ -35,12 +43,19 @@ function opening({ verdict, headline, reasons, groups }: Report): string {
 
 /** `summary.md`: the verdict, the reference's tables, then every axis and every finding. */
 export function summaryMarkdown(report: Report): string {
+  const { answers } = report.total;
   const sceneRows = report.scenes.flatMap((scene) =>
     axisRows(scene).map(([measure, ...cells]) => [`${measure} (${text(scene.name)})`, ...cells]),
   );
   return `${blocks(
     opening(report),
+    answers &&
+      blocks(
+        section("Alerts", textTable(answerRows(answers))),
+        section("Alerts by scene", textTable(answerSceneRows(report.scenes))),
+      ),
     report.groups.length > 0 &&
+      !answers &&
       blocks(
         accuracyTable(report),
         f1Table(report),
@@ -61,21 +76,22 @@ export function pullRequestComment(report: Report): string {
   const lists = findingLists(report).map(({ title, items }) =>
     section(title, bullets(items.map(shorten), COMMENT_LIMITS.items)),
   );
-  const worstFirst = report.scenes.toSorted((a, b) => (a.delta.combined ?? 0) - (b.delta.combined ?? 0));
+  const worstFirst = report.scenes.toSorted((a, b) => sceneChange(a) - sceneChange(b));
   const shown = {
     ...report,
     scenes: worstFirst.slice(0, COMMENT_LIMITS.scenes),
     reasons: report.reasons.slice(0, COMMENT_LIMITS.items),
   };
   const hidden = report.scenes.length - shown.scenes.length;
+  const { answers } = report.total;
   const details = blocks(
-    accuracyTable(shown),
+    answers ? textTable(answerSceneRows(shown.scenes)) : accuracyTable(shown),
     hidden > 0 && `The ${hidden} best scenes are left out.`,
     baselineTable(report),
   );
   return `${blocks(
     opening(shown).replace("## Verdict", "## Caption Review"),
-    report.groups.length > 0 && table(AXIS_HEADER, axisRows(report.total)),
+    report.groups.length > 0 && (answers ? textTable(answerRows(answers)) : table(AXIS_HEADER, axisRows(report.total))),
     ...lists,
     report.groups.length > 0 && `<details><summary>Scenes, worst first</summary>\n\n${details}\n\n</details>`,
   )}\n`;

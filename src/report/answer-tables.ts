@@ -1,0 +1,45 @@
+// The figures of the answers task as rows of text, for Markdown, the terminal and the editor alike.
+import type { AnswerMeasures, AnswerSummary } from "../score/answers.ts";
+import { fixed } from "../score/wording.ts";
+import type { ChunkRow, Scene } from "./types.ts";
+
+const count = (value: number): string => String(Number(value.toFixed(1)));
+
+const MEASURES: [name: string, cell: (arm: AnswerMeasures, all: AnswerSummary) => string][] = [
+  ["Incidents caught", ({ caught }, { incidents }) => `${caught} of ${incidents}`],
+  ["False alarms", ({ falseAlarms }) => count(falseAlarms)],
+  ["False alarms an hour", ({ falseAlarmsAnHour }) => fixed(falseAlarmsAnHour, 1)],
+  ["Seconds to the first alert", ({ secondsToAlert }) => fixed(secondsToAlert, 1)],
+  ["Windows with no answer", ({ unanswered }, { windows }) => `${count(unanswered)} of ${windows}`],
+];
+
+/** The header comes first. */
+export function answerRows(answers: AnswerSummary): string[][] {
+  const rows = MEASURES.map(([name, cell]) => [name, cell(answers.ref, answers), cell(answers.hyp, answers)]);
+  return [["Measure", "REF", "HYP"], ...rows];
+}
+
+/** The header comes first. */
+export function answerSceneRows(scenes: Scene[]): string[][] {
+  const rows = scenes.flatMap(({ name, answers }) => {
+    if (!answers) return [];
+    const { windows, incidents, ref, hyp } = answers;
+    return [[name, ...[windows, incidents, ref.caught, hyp.caught, ref.falseAlarms, hyp.falseAlarms].map(count)]];
+  });
+  return [["Scene", "Windows", "Incidents", "REF caught", "HYP caught", "REF false", "HYP false"], ...rows];
+}
+
+/** Below 0 where HYP did worse: for ordering scenes, and no measure of its own. */
+export function sceneChange({ answers, delta }: Scene): number {
+  if (!answers) return delta.combined ?? 0;
+  const { ref, hyp } = answers;
+  return 100 * (hyp.caught - ref.caught) - (hyp.falseAlarms - ref.falseAlarms) - (hyp.unanswered - ref.unanswered);
+}
+
+const BADNESS = { missed: 1, unanswered: 0.6, false: 0.5, caught: 0, quiet: 0 };
+
+/** The same for a chunk. */
+export function chunkChange({ ref, hyp }: ChunkRow): number {
+  if (ref.alert && hyp.alert) return BADNESS[ref.alert] - BADNESS[hyp.alert];
+  return (hyp.combined ?? 0) - (ref.combined ?? 0);
+}

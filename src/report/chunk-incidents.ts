@@ -1,0 +1,63 @@
+// A chunk's true incidents and those that each arm tells, where they do not come from CRITICAL_EVENTS alone.
+import { term } from "../captions/items.ts";
+import type { Pair } from "../captions/matching.ts";
+import { type PairedChunk, partsOf, type Source } from "../captions/pairing.ts";
+import { overlap } from "../captions/times.ts";
+import { ARMS, type ArmName, type Caption, type CriticalEvent } from "../captions/types.ts";
+import type * as InWords from "../incidents/in-words.ts";
+import type { QuotedIncident } from "../judge/judgement.ts";
+import type { Label } from "../labels/types.ts";
+import type { SceneCaptions } from "../results/scene-captions.ts";
+import { type Alerts, alertsOf, answeredIncidents } from "./chunk-answers.ts";
+
+export type IncidentFinder = typeof InWords;
+
+export interface ChunkIncidents extends Record<ArmName, { told: CriticalEvent[]; pairs: Pair[] } & Partial<Alerts>> {
+  /** Null where GT should hold an answer and holds none. */
+  truth: CriticalEvent[] | null;
+}
+
+/** The finder brings a tagger and a lexicon, which a scene of records alone is spared. */
+export async function loadFinder({ task, labels, gt, ref, hyp }: SceneCaptions): Promise<IncidentFinder | null> {
+  const holdsProse = [gt, ref, hyp].some(({ chunks }) => chunks.some(({ text }) => !text.includes("CRITICAL_EVENTS")));
+  return task === "answers" || labels || holdsProse ? await import("../incidents/in-words.ts") : null;
+}
+
+/** Chunks that overlap reach past their common window. */
+export function labelsIn(labels: Label[], chunk: PairedChunk): Label[] {
+  const windows = ARMS.flatMap((arm) => partsOf(chunk[arm]).flatMap(({ window }) => window ?? []));
+  return labels.filter((label) => label.label !== "" && windows.some((window) => overlap(label, window)));
+}
+
+function asIncident({ label, start, end }: Label): CriticalEvent {
+  return { type: term(label) || "incident", description: "", time: { start, end }, participants: [] };
+}
+
+function isFreeProse({ form, sections }: Caption): boolean {
+  return form === "prose" && sections.length === 0;
+}
+
+/** Null where all three captions are records and no label overrules them. */
+export function findChunkIncidents(
+  scene: SceneCaptions,
+  finder: IncidentFinder | null,
+  chunk: PairedChunk,
+  captions: Record<Source, Caption>,
+  quotes: QuotedIncident[] = [],
+): ChunkIncidents | null {
+  const { task, labels, incidentKinds: kinds, gtHoldsAnswers } = scene;
+  if (!finder || (task === "captions" && !labels && !Object.values(captions).some(isFreeProse))) return null;
+  const sought = { window: chunk.window, kinds, quotes };
+  const labelled = labels && labelsIn(labels, chunk).map(asIncident);
+  if (task === "answers") {
+    const told = (): CriticalEvent[] =>
+      finder.incidentsOf(captions.gt, sought).map((incident) => ({ ...incident, time: chunk.window }));
+    const truth = labelled ?? (gtHoldsAnswers ? answeredIncidents(chunk.gt) : told());
+    return { truth, ref: alertsOf(chunk.ref, truth ?? []), hyp: alertsOf(chunk.hyp, truth ?? []) };
+  }
+  const truth = labelled ?? finder.incidentsOf(captions.gt, sought);
+  const match = (arm: ArmName): ChunkIncidents[ArmName] =>
+    finder.matchIncidents(truth, labels ? null : captions.gt, captions[arm], sought);
+  const ref = match("ref");
+  return { truth, ref, hyp: captions.hyp === captions.ref ? ref : match("hyp") };
+}
