@@ -156,7 +156,7 @@ export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkR
       : f1OfPairs(inRecords, task === "answers" ? [] : captions.gt.criticalEvents, written.criticalEvents);
     const interactions = acrossForms || task === "answers" ? [] : gt.interactions;
     const interactionF1 = f1OfPairs(matched.interactionPairs, interactions, written.interactions);
-    return { ...matched, axes: { criticalEventF1, interactionF1 } };
+    return { ...matched, acrossForms, axes: { criticalEventF1, interactionF1 } };
   }
   return {
     ...{ chunk, task, gt, labels, lookup, notes, ref: compare("ref"), hyp: compare("hyp") },

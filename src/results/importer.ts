@@ -171,6 +171,7 @@ function armScore(row: ArmRow | undefined, gtCritical: number): ArmScore {
     events: NO_COUNTS,
     falseAlarms: 0,
     collapse: null,
+    inventedInteractions: 0,
     collapsed: 0,
     unreadable: 0,
   };

@@ -6,7 +6,11 @@ import type { SceneChunks } from "./totals.ts";
 import type { BlockingChunk } from "./types.ts";
 import { counted } from "./wording.ts";
 
-const CAUSES: Record<Fault, { chunk: string; run: (excess: number) => string }> = {
+/** Equal arms list different interactions all the time, so only a test can tell an excess of them. */
+type BlockingFault = Exclude<Fault, "inventedInteractions">;
+const BLOCKING_FAULTS = FAULTS.filter((fault) => fault !== "inventedInteractions");
+
+const CAUSES: Record<BlockingFault, { chunk: string; run: (excess: number) => string }> = {
   missedCritical: {
     chunk: "HYP missed a critical event that REF caught",
     run: (excess) => `HYP lost ${counted(excess, "more critical event")} than it gained`,
@@ -63,7 +67,7 @@ export function findBlockingChunks(
     found.obstacles.push(
       `HYP lost ${counted(stillLost, "incident")} that REF caught. Look at each, and accept its chunk or dismiss the incident.`,
     );
-  for (const fault of FAULTS.filter((name) => !incidents || name !== "missedCritical")) {
+  for (const fault of BLOCKING_FAULTS.filter((name) => !incidents || name !== "missedCritical")) {
     const changes = scenes.flatMap(({ name, observed }) =>
       observed
         .filter(({ ref, hyp }) => hyp[fault] !== ref[fault])

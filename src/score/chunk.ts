@@ -14,10 +14,12 @@ export interface MatchedCaption {
   interactionPairs: Pair[];
   /** Given where incidents were not read from CRITICAL_EVENTS alone. One of them may then have several pairs. */
   axes?: Pick<Axes, "criticalEventF1" | "interactionF1">;
+  /** One arm is a record and the other prose. */
+  acrossForms?: boolean;
 }
 
 /** Faults that need no judge. Lower is better. */
-export const FAULTS = ["missedCritical", "falseAlarms", "collapsed", "unreadable"] as const;
+export const FAULTS = ["missedCritical", "falseAlarms", "inventedInteractions", "collapsed", "unreadable"] as const;
 export type Fault = (typeof FAULTS)[number];
 
 export interface ArmScore extends Axes, Record<Fault, number> {
@@ -69,10 +71,12 @@ export function combine(axes: Record<Axis, number | null>): number | null {
 
 export function scoreArm(
   truth: Caption,
-  { caption, collapse, judgement, criticalPairs, interactionPairs, axes }: MatchedCaption,
+  { caption, collapse, judgement, criticalPairs, interactionPairs, axes, acrossForms }: MatchedCaption,
 ): ArmScore {
   const entities = judgement ? countsOf(judgement.entities) : NO_COUNTS;
   const events = judgement ? countsOf(judgement.events) : NO_COUNTS;
+  // Prose has no list of interactions, so it neither lacks one as GT nor risks one as the other arm.
+  const canShowInventions = truth.sections.length > 0 && !acrossForms;
   const score: ArmScore = {
     combined: null,
     composite: judgement?.composite ?? null,
@@ -85,6 +89,7 @@ export function scoreArm(
     events,
     missedCritical: truth.criticalEvents.length - countPaired(criticalPairs, 0),
     falseAlarms: caption.criticalEvents.length - countPaired(criticalPairs, 1),
+    inventedInteractions: canShowInventions ? caption.interactions.length - interactionPairs.length : 0,
     collapse,
     collapsed: Number(collapse !== null),
     unreadable: Number(collapse === null && caption.unreadable.length > 0),

@@ -36,6 +36,7 @@ export function armWith(
     events: NO_COUNTS,
     missedCritical: 0,
     falseAlarms: 0,
+    inventedInteractions: 0,
     collapsed: 0,
     unreadable: 0,
     collapse: null,
