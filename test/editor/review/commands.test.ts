@@ -48,11 +48,11 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
   afterEach(() => window.command("View: Close All Editors"));
   after(() => Promise.all([editor?.stop(), mock?.close()]));
 
-  it("offer the demo first, and say in one message that there is no change to review", async () => {
+  it("offer the demo first, and name the setting to mend when a review cannot start", async () => {
     await window.showRuns();
     await window.page.getByRole("button", { name: "Run the Demo" }).waitFor();
-    await window.command("Caption Review: Review This Change");
-    await window.notification(/There is no config change.*captionReview\.base/).waitFor();
+    await window.command("Caption Review: Measure the Noise Floor");
+    await window.notification(/There are no videos in .*captionReview\.videos/).waitFor();
     await window.command("Notifications: Clear All Notifications");
   });
 

@@ -66,7 +66,7 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
       copyFileSync(await numberedVideo({ rate, frames: 1950, cuts: [frames[1]!], name, options }), join(folder, name));
     });
     const scenes = VIDEOS.flatMap(({ name, thing }) => [
-      scene(`${thing}-1`, name, 10, 20, `A ${thing} stands by a <b>wall</b>.`),
+      scene(`${thing}-1`, name, 10, 20, `A ${thing} stands by a wall <img src=x>.`),
       scene(`${thing}-2`, name, 59, 62, `A ${thing} crosses the yard.`),
     ]);
     writeText(join(folder, "scenes.jsonl"), [...scenes, scene("lost", "lost", 4, 8, "A heron lands.")].join("\n"));
@@ -111,7 +111,7 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
 
   it("shows evidence and the trace accessibly, with captions as text", async () => {
     await search(view, "a tractor by a wall");
-    await view.locator(".shown-hit").getByText("A tractor stands by a <b>wall</b>.").waitFor();
+    await view.locator(".shown-hit").getByText("A tractor stands by a wall <img src=x>.").waitFor();
     for (const title of ["Evidence", "Trace", "Export"]) await view.getByRole("button", { name: title }).click();
     await view.getByText("250 to 500 at 25 fps, key frame 375").waitFor();
     await view.getByText(/Captions cover 16% of the video, with 3 gaps/).waitFor();
