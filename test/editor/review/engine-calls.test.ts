@@ -50,6 +50,15 @@ describe("the editor's reader of runs", () => {
     assert.equal((await reviewCalls.overview({ folder: run.path })).outline?.total.chunks, 4);
   });
 
+  it("shows a decision in its chunk, also when the view asks for the chunk before the summary", async () => {
+    const { folder } = await compared(REWORDED);
+    const notes = async () =>
+      (await reviewCalls.chunkDetail({ folder, scene: "dock", id: 1, repeat: 1 })).reviewerNotes;
+    assert.equal((await notes()).length, 0);
+    await reviewCalls.recordDecision({ folder, decision: { kind: "accept", scene: "dock", chunk: 1, note: "Seen." } });
+    assert.equal((await notes())[0]?.note, "Seen.");
+  });
+
   it("lists a run's stored verdict only while it is the latest word", async () => {
     const { folder, verdict } = await compared(REWORDED);
     const [run, entry] = [new RunFolder(folder), () => survey(dirname(folder)).runs[0]!];

@@ -15,7 +15,7 @@ export interface RunChoice {
   group?: number;
 }
 
-const kept = new LRUCache<string, { stamp: string; opened: Promise<OpenedRun> }>({
+const kept = new LRUCache<string, { stamp: string; quick: string; opened: Promise<OpenedRun> }>({
   max: MOST_KEPT.runs,
   maxSize: MOST_KEPT.chunks,
 });
@@ -43,22 +43,23 @@ export function currentRun(choice: RunChoice): Promise<OpenedRun> {
   const stamp = fullStamp(new RunFolder(choice.folder));
   const known = kept.get(key);
   if (known?.stamp === stamp) return known.opened;
-  const opened = read(choice);
-  kept.set(key, { stamp, opened }, { size: 1 });
+  const [quick, opened] = [quickStamp(new RunFolder(choice.folder)), read(choice)];
+  kept.set(key, { stamp, quick, opened }, { size: 1 });
   const isLatest = (): boolean => kept.peek(key)?.opened === opened;
   opened.then(
     ({ report }) => {
       const size = Math.min(report.total.chunks * report.repeats || 1, MOST_KEPT.chunks);
-      if (isLatest()) kept.set(key, { stamp, opened }, { size });
+      if (isLatest()) kept.set(key, { stamp, quick, opened }, { size });
     },
     () => isLatest() && kept.delete(key),
   );
   return opened;
 }
 
-/** The run as its report last showed it. */
+/** For each step through a scene: like `currentRun`, but it looks only at the top of the run's folder. */
 export function shownRun(choice: RunChoice): Promise<OpenedRun> {
-  return kept.get(keyOf(choice))?.opened ?? currentRun(choice);
+  const known = kept.get(keyOf(choice));
+  return known?.quick === quickStamp(new RunFolder(choice.folder)) ? known.opened : currentRun(choice);
 }
 
 /** The verdict from the last time that this run was opened, if it has not changed since. */
