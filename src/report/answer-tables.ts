@@ -1,6 +1,8 @@
+import type { ArmName } from "../captions/types.ts";
 // The figures of the answers task as rows of text, for Markdown, the terminal and the editor alike.
 import type { AnswerMeasures, AnswerSummary } from "../score/answers.ts";
 import { fixed } from "../score/wording.ts";
+import type { AlertState } from "./alert-states.ts";
 import type { ChunkRow, Scene } from "./types.ts";
 
 const count = (value: number): string => String(Number(value.toFixed(1)));
@@ -12,6 +14,10 @@ const MEASURES: [name: string, cell: (arm: AnswerMeasures, all: AnswerSummary) =
   ["Seconds to the first alert", ({ secondsToAlert }) => fixed(secondsToAlert, 1)],
   ["Windows with no answer", ({ unanswered }, { windows }) => `${count(unanswered)} of ${windows}`],
 ];
+
+export function describeCaught({ incidents, ref, hyp }: AnswerSummary): string {
+  return `caught ${ref.caught} → ${hyp.caught} of ${incidents}, false alarms ${count(ref.falseAlarms)} → ${count(hyp.falseAlarms)}`;
+}
 
 /** The header comes first. */
 export function answerRows(answers: AnswerSummary): string[][] {
@@ -30,7 +36,7 @@ export function answerSceneRows(scenes: Scene[]): string[][] {
 }
 
 /** Below 0 where HYP did worse: for ordering scenes, and no measure of its own. */
-export function sceneChange({ answers, delta }: Scene): number {
+export function sceneChange({ answers, delta }: Pick<Scene, "answers" | "delta">): number {
   if (!answers) return delta.combined ?? 0;
   const { ref, hyp } = answers;
   return 100 * (hyp.caught - ref.caught) - (hyp.falseAlarms - ref.falseAlarms) - (hyp.unanswered - ref.unanswered);
@@ -38,8 +44,12 @@ export function sceneChange({ answers, delta }: Scene): number {
 
 const BADNESS = { missed: 1, unanswered: 0.6, false: 0.5, caught: 0, quiet: 0 };
 
-/** The same for a chunk. */
+/** The same for a window of answers. */
+export function alertChange({ ref, hyp }: Record<ArmName, AlertState>): number {
+  return BADNESS[ref] - BADNESS[hyp];
+}
+
 export function chunkChange({ ref, hyp }: ChunkRow): number {
-  if (ref.alert && hyp.alert) return BADNESS[ref.alert] - BADNESS[hyp.alert];
+  if (ref.alert && hyp.alert) return alertChange({ ref: ref.alert, hyp: hyp.alert });
   return (hyp.combined ?? 0) - (ref.combined ?? 0);
 }

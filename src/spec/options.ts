@@ -204,6 +204,7 @@ const DECLARED = {
   hypScores: only("charxiv report")(path(), "HYP's scores file"),
 
   harmless: only("demo")(toggle, "review the sample PR that does no harm"),
+  alerts: only("demo")(toggle, "review the sample PR of an alert rule, against labels", { conflicts: ["harmless"] }),
   noOpen: only("demo")(toggle, "do not open the result in VS Code"),
   deep: only("doctor")(toggle, "also start a server and caption one chunk", { inEditor: "Caption one chunk" }),
   live: only("doctor")(toggle, "also make one judge call", { inEditor: "Make one judge call" }),

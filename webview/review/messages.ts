@@ -1,5 +1,6 @@
 import type { ArmName, Span } from "../../src/captions/types.ts";
 import type { Source } from "../../src/change/types.ts";
+import type { AlertState } from "../../src/report/alert-states.ts";
 import type { ChunkDetail } from "../../src/report/detail-types.ts";
 import type { FindingList } from "../../src/report/sentences.ts";
 import type { Report, Scene } from "../../src/report/types.ts";
@@ -52,6 +53,8 @@ export interface ChunkMark {
   window: Span | null;
   ref: number | null;
   hyp: number | null;
+  /** In place of the scores, in the answers task. */
+  alerts?: Record<ArmName, AlertState>;
   flags: ChunkFlag[];
 }
 
@@ -59,8 +62,8 @@ export interface ChunkMark {
 export type PackedMark = [
   id: number,
   window: [number, number] | null,
-  ref: number | null,
-  hyp: number | null,
+  ref: number | AlertState | null,
+  hyp: number | AlertState | null,
   ...flags: ChunkFlag[],
 ];
 
@@ -102,4 +105,7 @@ export interface ReviewCalls {
   openLogLine(input: ChunkAddress & { arm: ArmName; line: number }): void;
   acceptChunk(input: ChunkAddress): void;
   overrule(input: ChunkAddress & ItemAddress): void;
+  markIncident(input: { scene: string; time: number }): void;
+  /** `index` is its place among the chunk's true incidents. */
+  dismissIncident(input: { scene: string; id: number; index: number }): void;
 }

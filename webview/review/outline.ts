@@ -11,6 +11,7 @@ const DRAWN_BY_THE_VIEW = new Set([
   "Edits that could not be read",
   "Changed, but not reviewed",
   "Critical events that only one arm caught",
+  "Incidents that only one arm caught",
   "False alarms",
   "Chunks that block a pass",
   "Problems",
@@ -46,12 +47,21 @@ export function chunkMarksOf(report: Report, name: string): PackedMark[] {
       blocking: blocking.has(id),
     };
     const flags = (Object.keys(applies) as ChunkFlag[]).filter((flag) => applies[flag]);
-    return [id, window && [window.start, window.end], rounded(ref.combined), rounded(hyp.combined), ...flags];
+    return [
+      id,
+      window && [window.start, window.end],
+      ref.alert ?? rounded(ref.combined),
+      hyp.alert ?? rounded(hyp.combined),
+      ...flags,
+    ];
   });
 }
 
 export function unpackMark([id, window, ref, hyp, ...flags]: PackedMark): ChunkMark {
-  return { id, window: window && { start: window[0], end: window[1] }, ref, hyp, flags };
+  const mark = { id, window: window && { start: window[0], end: window[1] }, flags };
+  if (typeof ref === "string" && typeof hyp === "string")
+    return { ...mark, ref: null, hyp: null, alerts: { ref, hyp } };
+  return { ...mark, ref: typeof ref === "number" ? ref : null, hyp: typeof hyp === "number" ? hyp : null };
 }
 
 /** Only a change that reaches no server passes without a chunk. */

@@ -1,5 +1,6 @@
 import "./review.css";
 import "./scene/scene.css";
+import "./scene/alerts.css";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useCall, useSavedState } from "../common/hooks.ts";

@@ -9,6 +9,7 @@ import { describeFrameComparison } from "../../report/sentences.ts";
 import { RunFolder } from "../../results/layout.ts";
 import type { ReviewerDecision } from "../../results/records.ts";
 import { resultsRoot } from "../../results/run-folder.ts";
+import type { LabelEdit } from "../../review/label-edits.ts";
 import { capitalised } from "../../score/wording.ts";
 import { currentRun, type RunChoice, shownRun } from "./engine/opened-runs.ts";
 import { entryOf, listEntries, runsIn, takeOpenRequest } from "./engine/run-list.ts";
@@ -76,6 +77,18 @@ export const reviewCalls = {
   async recordDecision({ folder, judge, group, decision }: RunChoice & { decision: ReviewerDecision }): Promise<void> {
     const { recordDecision } = await import("../../review/decisions.ts");
     await recordDecision(new RunFolder(folder), decision, { judge, group });
+  },
+
+  /** Gives the path of the labels file. */
+  async editLabels({
+    folder,
+    judge,
+    group,
+    edit,
+    isOwn,
+  }: RunChoice & { edit: LabelEdit; isOwn: boolean }): Promise<string> {
+    const { editLabels } = await import("../../review/label-edits.ts");
+    return editLabels(new RunFolder(folder), edit, { judge, group, isOwn });
   },
 
   async pullRequestComment(choice: RunChoice): Promise<string> {

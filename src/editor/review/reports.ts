@@ -6,6 +6,7 @@ import { OVERRULABLE, type ReviewCalls, type ReviewTarget, RUN_COMMANDS } from "
 import type { ChangeSummary, Source } from "../../change/types.ts";
 import { UserError } from "../../platform/errors.ts";
 import type { ReviewerDecision } from "../../results/records.ts";
+import type { LabelEdit } from "../../review/label-edits.ts";
 import type { Editor } from "../editor.ts";
 import type { Handlers } from "../handlers.ts";
 import { requireTrust } from "../jobs.ts";
@@ -13,6 +14,7 @@ import { type Panel, Panels } from "../panel.ts";
 import { workspacePaths } from "../settings.ts";
 import { askToAccept, askToOverrule } from "./decisions.ts";
 import { isInside, showCaptionDiff, showConfigDiff, showLogLine } from "./documents.ts";
+import { announceLabels, askToMark } from "./label-edits.ts";
 import { pickRun } from "./pick-run.ts";
 import type { Runs } from "./runs.ts";
 
@@ -34,6 +36,7 @@ const target = z.object({
 /** The report panels, one for each run. */
 export class Reports {
   private readonly panels: Panels<ReviewTarget, ReviewCalls>;
+  private readonly announcedLabels = new Set<string>();
 
   constructor(
     private readonly editor: Editor,
@@ -141,6 +144,13 @@ export class Reports {
       await engine.call("recordDecision", { ...panel.target, decision });
       await this.runs.refresh();
     };
+    const relabel = async (edit: LabelEdit): Promise<void> => {
+      requireTrust();
+      const file = await engine.call("editLabels", { ...panel.target, edit, isOwn: this.runs.isOwn(folder) });
+      await this.runs.refresh();
+      if (!this.announcedLabels.has(file)) void announceLabels(file);
+      this.announcedLabels.add(file);
+    };
     return {
       runCommand: action(z.object({ command: z.enum(RUN_COMMANDS) }), (input) => command(input.command, { folder })),
       reviewAgain: action(z.object({ set: text.optional() }), ({ set }) =>
@@ -160,6 +170,11 @@ export class Reports {
         const { logFile } = (await engine.call("chunkDetail", { ...panel.target, ...input }))[input.arm];
         return logFile && showLogLine(logFile, input.line, beside());
       }),
+      markIncident: action(z.object({ scene: text, time: z.number().nonnegative() }), async ({ scene, time }) => {
+        const mark = await askToMark(scene, time);
+        if (mark) await relabel({ mark });
+      }),
+      dismissIncident: action(z.object({ scene: text, id: whole, index: whole }), (dismiss) => relabel({ dismiss })),
       acceptChunk: action(chunk, async (input) => record(await askToAccept(input))),
       overrule: action(
         chunk.extend({ arm, section: z.enum(OVERRULABLE), truth: whole.optional(), candidate: whole.optional() }),

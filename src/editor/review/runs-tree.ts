@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { SceneOutline } from "../../../webview/review/messages.ts";
+import { describeCaught } from "../../report/answer-tables.ts";
 import type { GroupResult } from "../../report/types.ts";
 import { counted, formatInterval, signed } from "../../score/wording.ts";
 import type { Editor } from "../editor.ts";
@@ -86,10 +87,11 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
     }
     const { name, scene } = row;
     if (!scene) return { label: name, description: "not scored", iconPath: new vscode.ThemeIcon("history") };
+    const caught = scene.answers && describeCaught(scene.answers);
     return {
       label: name,
-      description: `${scene.worse ? "worse " : ""}${signed(scene.delta.combined, 3)}`,
-      tooltip: `${counted(scene.chunks, "chunk")}, 95% interval ${formatInterval(scene.interval.combined)}`,
+      description: caught ?? `${scene.worse ? "worse " : ""}${signed(scene.delta.combined, 3)}`,
+      tooltip: `${counted(scene.chunks, "chunk")}, ${caught ?? `95% interval ${formatInterval(scene.interval.combined)}`}`,
       // A scene that is not worse has not passed on its own, so it gets no verdict's icon.
       iconPath: scene.worse ? verdictIcon("worse") : new vscode.ThemeIcon("device-camera-video"),
       command: open({ scene: name }),

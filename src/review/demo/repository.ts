@@ -1,10 +1,16 @@
-import { cpSync, mkdirSync, mkdtempSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
+import { join, parse } from "node:path";
 import { CONFIG_FILE } from "../../change/config.ts";
 import { git } from "../../change/git.ts";
+import type { Label } from "../../labels/types.ts";
+import { labelsAsCsv } from "../../labels/write.ts";
 import { UserError } from "../../platform/errors.ts";
 import { writeText } from "../../platform/files.ts";
 import { installedPath, storePath } from "../../platform/locations.ts";
+import { listFolder } from "../../results/layout.ts";
+import { isAskedAbout } from "../../simulator/reply.ts";
+import { blocksBetween } from "../../simulator/timeline.ts";
+import { timelineOf } from "../../simulator/video.ts";
 import { DEMO_MARKER } from "../../workers/simulator/worker.ts";
 
 export const DEMO_ENV_FILE = "deploy/rtvi-vlm.env";
@@ -23,9 +29,16 @@ const CONFIG = `videos: videos
 context: Fixed safety cameras. Falls and smoke matter most.
 `;
 
+const QUESTION = "Does anyone fall or wave for help? Answer yes or no, and give a reason.";
+
+const ALERTS_CONFIG = `videos: videos
+prompt: "${QUESTION}"
+labels: labels.csv
+`;
+
 const README = `# Caption Review demo
 
-Each branch is a config PR against \`main\`: \`frame-selection\` and \`smaller-frames\`.
+Each other branch is a config PR against \`main\`.
 Check one out, or edit \`${DEMO_ENV_FILE}\`, and review it. In this folder, captions come from the simulator.
 You can delete the folder at any time.
 `;
@@ -35,11 +48,19 @@ export const DEMO_PULL_REQUESTS = {
     branch: "frame-selection",
     title: "Select frames by motion to save GPU time",
     env: ENV.replace("CHOOSE_FSELECT=false", "CHOOSE_FSELECT=true"),
+    config: CONFIG,
   },
   harmless: {
     branch: "smaller-frames",
     title: "Use slightly smaller frames",
     env: ENV.replace("608", "532").replace("320", "280"),
+    config: CONFIG,
+  },
+  alerts: {
+    branch: "fewer-alert-frames",
+    title: "Give the alert rule 3 frames instead of 20",
+    env: ENV.replace("CHUNK=20", "CHUNK=3"),
+    config: ALERTS_CONFIG,
   },
 };
 
@@ -51,7 +72,18 @@ const GIT_SETTINGS = [
   "core.hooksPath=.git/no-hooks",
 ].flatMap((setting) => ["-c", setting]);
 
-/** A new repository with both PRs as branches, and `branch` checked out. */
+/** What the alert rule asks about, from the timelines that the clips were drawn from. */
+function labelsOfClips(folder: string): Label[] {
+  return listFolder(folder).flatMap((file) => {
+    const timeline = timelineOf(readFileSync(join(folder, file)));
+    const actions = timeline ? blocksBetween(timeline, 0, timeline.seconds).flatMap((block) => block.actions) : [];
+    return actions
+      .filter((action) => isAskedAbout(QUESTION, action))
+      .map(({ start, end, verb }) => ({ scene: parse(file).name, start, end, label: verb === "fall" ? verb : "wave" }));
+  });
+}
+
+/** A new repository with `branch` checked out. It has the other PRs that share its configuration as branches too. */
 export async function createDemoRepository(branch: string): Promise<string> {
   mkdirSync(storePath("demo"), { recursive: true });
   const folder = mkdtempSync(storePath("demo", "site-cameras-"));
@@ -68,13 +100,16 @@ export async function createDemoRepository(branch: string): Promise<string> {
   await run("init", "--initial-branch=main");
   writeText(join(folder, DEMO_MARKER), "", { fsync: false });
   cpSync(installedPath("media/demo"), join(folder, "videos"), { recursive: true });
+  const all = Object.values(DEMO_PULL_REQUESTS);
+  const config = all.find((pullRequest) => pullRequest.branch === branch)?.config ?? CONFIG;
   await commit("Configure RT-VLM", {
     [DEMO_ENV_FILE]: ENV,
-    [CONFIG_FILE]: CONFIG,
+    [CONFIG_FILE]: config,
+    ...(config === ALERTS_CONFIG && { "labels.csv": labelsAsCsv(labelsOfClips(join(folder, "videos"))) }),
     "README.md": README,
     ".gitignore": "videos\n",
   });
-  for (const pullRequest of Object.values(DEMO_PULL_REQUESTS)) {
+  for (const pullRequest of all.filter((other) => other.config === config)) {
     await run("checkout", "-b", pullRequest.branch, "main");
     await commit(pullRequest.title, { [DEMO_ENV_FILE]: pullRequest.env });
   }

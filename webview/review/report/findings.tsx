@@ -54,7 +54,12 @@ export function CriticalEvents({ outline }: Props): VNode {
     ["hyp", "REF missed"],
   ];
   return (
-    <Findings title="Critical events that one arm missed" findings={outline.oneArmCriticalEvents} kinds={kinds} open />
+    <Findings
+      title={`${outline.total.answers ? "Incidents" : "Critical events"} that one arm missed`}
+      findings={outline.oneArmCriticalEvents}
+      kinds={kinds}
+      open
+    />
   );
 }
 

@@ -50,7 +50,7 @@ function nextStep({ kind, finished }: Overview, outline: Outline): [RunCommand, 
   if (captured && (!finished || outline.pendingScenes.length > 0)) return ["resume", "Resume Run"];
   // More judging or footage settles neither of these.
   if (finished && (outline.groups.length === 0 || openToAttest(outline).length > 0)) return null;
-  if (!finished || outline.total.chunks === 0) return ["judge", "Judge Run"];
+  if (!outline.total.answers && (!finished || outline.total.chunks === 0)) return ["judge", "Judge Run"];
   return kind === "review" && outline.verdict === "inconclusive" ? ["extend", "Extend Run"] : null;
 }
 

@@ -4,6 +4,7 @@ import { call, inEditor } from "../../common/host.ts";
 import { Section } from "../../common/layout.tsx";
 import type { Outline, Overview } from "../messages.ts";
 import { Bullets } from "../parts.tsx";
+import { Alerts } from "./alerts.tsx";
 import { AccuracyAgainstTime, Baseline, Breakdown, FRAMES_LIST, FrameCounts } from "./figures.tsx";
 import { BlockingChunks, CriticalEvents, FalseAlarms, Problems } from "./findings.tsx";
 import { Groups } from "./groups.tsx";
@@ -19,6 +20,7 @@ function OtherLists({ outline }: { outline: Outline }): VNode {
     noise && "noise floor",
     search && "search",
     charts && "charts",
+    outline.labelFiles.length > 0 && "labels",
     (judge.usage || judge.fallback) && "judge",
   ];
   const sections = lists.filter(({ title }) => title !== FRAMES_LIST);
@@ -43,7 +45,7 @@ function OtherLists({ outline }: { outline: Outline }): VNode {
 export function ReportPage({ overview }: { overview: Overview }): VNode {
   const { outline, running } = overview;
   const canAct = inEditor && !running && overview.finished && overview.staleFiles.length === 0;
-  const scored = outline !== null && outline.total.chunks > 0;
+  const scored = outline !== null && outline.total.chunks > 0 && !outline.total.answers;
   return (
     <>
       <Header overview={overview} />
@@ -52,9 +54,10 @@ export function ReportPage({ overview }: { overview: Overview }): VNode {
           <Groups outline={outline} running={running} />
           <ChangedSettings change={outline.change} canAct={canAct} />
           <UnreadEdits change={outline.change} canAct={canAct} />
+          {outline.total.answers && <Alerts outline={outline} answers={outline.total.answers} />}
           <BlockingChunks outline={outline} />
           <CriticalEvents outline={outline} />
-          {outline.groups.length > 0 && <SceneDeltas outline={outline} running={running} />}
+          {outline.groups.length > 0 && !outline.total.answers && <SceneDeltas outline={outline} running={running} />}
           {scored && <AccuracyAgainstTime outline={outline} />}
           {scored && <Breakdown outline={outline} />}
           <FrameCounts outline={outline} />

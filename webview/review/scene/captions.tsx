@@ -147,7 +147,9 @@ function Columns({ label, detail, sources, children }: Props & { label: string; 
           {sources.map((source) => (
             <th key={source} scope="col">
               <b>{source.toUpperCase()}</b> {names[source]}
-              {source !== "gt" && detail[source].collapse && <b class="bad"> Collapsed: {detail[source].collapse}</b>}
+              {source !== "gt" && detail.task === "captions" && detail[source].collapse && (
+                <b class="bad"> Collapsed: {detail[source].collapse}</b>
+              )}
             </th>
           ))}
         </tr>
@@ -171,9 +173,29 @@ export function FullText({ detail, sources }: Props): VNode {
   );
 }
 
+/** Both replies to a question as they were written, and what RT-VLM does with each. */
+function Replies(props: Props): VNode {
+  const { detail, sources } = props;
+  return (
+    <Columns label="Replies" {...props}>
+      <tbody>
+        <Row sources={sources} cell={(source) => <LongText key={detail.id} text={detail[source].text} />} />
+      </tbody>
+      <Group title="Outcome" columns={sources.length}>
+        <Row
+          sources={sources}
+          differs={detail.ref.reason !== detail.hyp.reason}
+          cell={(source) => source !== "gt" && detail[source].reason}
+        />
+      </Group>
+    </Columns>
+  );
+}
+
 /** REF and HYP side by side, aligned by section and item. Prose comes first as it was written. */
 export function Captions(props: Props): VNode {
   const { detail, sources } = props;
+  if (detail.task === "answers") return <Replies {...props} />;
   const hasProse = ARMS.some((arm) => detail[arm].caption.form === "prose");
   return (
     <Columns label="Captions" {...props}>

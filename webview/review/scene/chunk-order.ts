@@ -1,3 +1,4 @@
+import { alertChange } from "../../../src/report/answer-tables.ts";
 import type { ChunkFlag, ChunkMark } from "../messages.ts";
 
 export type Order = "worst" | "time";
@@ -15,7 +16,13 @@ export const FILTER_NAMES: Record<Filter, string> = {
   frames: "Different frames",
 };
 
-export function deltaOf({ ref, hyp }: ChunkMark): number {
+export function filterName(filter: Filter, ofAnswers: boolean): string {
+  const own: Partial<typeof FILTER_NAMES> = ofAnswers ? { critical: "Lost incident", collapse: "No answer" } : {};
+  return own[filter] ?? FILTER_NAMES[filter];
+}
+
+export function deltaOf({ ref, hyp, alerts }: ChunkMark): number {
+  if (alerts) return alertChange(alerts);
   return ref === null || hyp === null ? 0 : hyp - ref;
 }
 

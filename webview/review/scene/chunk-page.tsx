@@ -14,6 +14,7 @@ import { SettingName } from "../report/settings.tsx";
 import { Captions, FullText, sourcesOf } from "./captions.tsx";
 import { deltaOf } from "./chunk-order.ts";
 import { FramesSeen, LogLink } from "./frames-seen.tsx";
+import { LabelActions } from "./label-actions.tsx";
 import { hasFrameTimes, Traceback } from "./traceback.tsx";
 
 const MOST_SETTINGS_NAMED = 3;
@@ -45,7 +46,7 @@ function LostEvents({
           <ul class="lost-events">
             {shown.map(({ explanation, critical, time }, index) => (
               <li key={index}>
-                {critical && <b>Critical. </b>}
+                {critical && detail.task === "captions" && <b>Critical. </b>}
                 {explanation} {time && onCue && <Link onClick={() => onCue(middle(time))}>Show in video</Link>}
               </li>
             ))}
@@ -99,7 +100,9 @@ export function ChunkPage({ outline, video, detail, mark }: ChunkProps): VNode {
   const [now, setNow] = useState<number | null>(null);
   const onCue = (time: number): void => choose({ id, time });
   const plays = video !== null && window !== null;
-  const sources = sourcesOf(withGt);
+  const hasGt = detail.task === "captions" || detail.gt.caption.text !== "";
+  const sources = sourcesOf(withGt && hasGt);
+  const isInChunk = window && now !== null && now >= window.start && now <= window.end;
 
   return (
     <article aria-label={`Chunk ${id}`} data-chunk={id}>
@@ -108,15 +111,17 @@ export function ChunkPage({ outline, video, detail, mark }: ChunkProps): VNode {
           Chunk {id}
           {window && <span class="when"> {formatSpan(window)}</span>}
         </h2>
-        {mark && (
+        {mark && !mark.alerts && (
           <span>
             <span class="muted">{fromTo(mark.ref, mark.hyp, 3)}</span>{" "}
             <Delta value={deltaOf(mark)} floor={outline.thresholds.noiseFloor} />
           </span>
         )}
-        <Checkbox checked={withGt} onChange={setWithGt}>
-          Show GT
-        </Checkbox>
+        {hasGt && (
+          <Checkbox checked={withGt} onChange={setWithGt}>
+            Show GT
+          </Checkbox>
+        )}
         {inEditor && <Link onClick={() => call("openTextDiff", { scene, id, repeat })}>Open as text diff</Link>}
       </div>
       <Decisions outline={outline} detail={detail} />
@@ -127,11 +132,14 @@ export function ChunkPage({ outline, video, detail, mark }: ChunkProps): VNode {
           {hasFrameTimes(detail) && <Traceback detail={detail} window={window} now={now} onCue={onCue} />}
         </div>
       )}
+      {inEditor && window && <LabelActions detail={detail} playhead={isInChunk ? now : window.start} />}
       <FramesSeen detail={detail} video={video} onCue={onCue} />
       <Captions detail={detail} sources={sources} />
-      <Section title="Captions as written">
-        <FullText detail={detail} sources={sources} />
-      </Section>
+      {detail.task === "captions" && (
+        <Section title="Captions as written">
+          <FullText detail={detail} sources={sources} />
+        </Section>
+      )}
     </article>
   );
 }

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { useContext, useLayoutEffect, useMemo } from "preact/hooks";
 import { formatSpan } from "../../../src/captions/times.ts";
-import { counted, fixed, formatInterval } from "../../../src/score/wording.ts";
+import { describeCaught } from "../../../src/report/answer-tables.ts";
+import { capitalised, counted, fixed, formatInterval } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link } from "../../common/controls.tsx";
 import { useCall, useSavedState } from "../../common/hooks.ts";
 import { inEditor } from "../../common/host.ts";
@@ -10,7 +11,7 @@ import { Notice, Pending, Section, Table } from "../../common/layout.tsx";
 import type { ChunkMark, Outline, Place, SceneOutline } from "../messages.ts";
 import { unpackMark } from "../outline.ts";
 import { Delta, Navigation, Shortened } from "../parts.tsx";
-import { arranged, deltaOf, FILTER_NAMES, type Filter, type Order, passes } from "./chunk-order.ts";
+import { arranged, deltaOf, FILTER_NAMES, type Filter, filterName, type Order, passes } from "./chunk-order.ts";
 import { ChunkPage } from "./chunk-page.tsx";
 import { Strip } from "./strip.tsx";
 
@@ -47,7 +48,13 @@ function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline
         <h1>{scene.name}</h1>
       </nav>
       <p class="muted">
-        Combined <Delta value={scene.delta.combined} floor={outline.thresholds.noiseFloor} />
+        {scene.answers ? (
+          capitalised(describeCaught(scene.answers))
+        ) : (
+          <>
+            Combined <Delta value={scene.delta.combined} floor={outline.thresholds.noiseFloor} />
+          </>
+        )}
         {scene.interval.combined && ` (95% interval ${formatInterval(scene.interval.combined)})`}.
         {traced > 0 && ` ${betweenFrames} of ${counted(traced, "lost event")} fell between frames.`}
       </p>
@@ -68,20 +75,21 @@ function ChunkTable({
     onSelect(id);
     scrollTo(0, 0);
   };
+  const ofAnswers = marks.some(({ alerts }) => alerts);
   const row = (mark: ChunkMark): (string | VNode)[] => [
     <Link key="chunk" onClick={() => show(mark.id)}>
       {mark.window ? formatSpan(mark.window) : `Chunk ${mark.id}`}
     </Link>,
-    mark.flags.flatMap((flag) => (flag === "frames" ? [] : FILTER_NAMES[flag])).join(", "),
-    fixed(mark.ref, 3),
-    fixed(mark.hyp, 3),
-    <Delta key="delta" value={deltaOf(mark)} floor={floor} />,
+    mark.flags.flatMap((flag) => (flag === "frames" ? [] : filterName(flag, ofAnswers))).join(", "),
+    ...(mark.alerts
+      ? [mark.alerts.ref, mark.alerts.hyp]
+      : [fixed(mark.ref, 3), fixed(mark.hyp, 3), <Delta key="delta" value={deltaOf(mark)} floor={floor} />]),
   ];
-  const head = ["Chunk", "Findings", "REF", "HYP", "Delta"];
+  const head = ["Chunk", "Findings", "REF", "HYP", ...(ofAnswers ? [] : ["Delta"])];
   return (
     <Section title="Chunks" hint={String(marks.length)}>
       <Shortened items={marks} first={60}>
-        {(shown) => <Table label="Chunks" textColumns={2} head={head} rows={shown.map(row)} />}
+        {(shown) => <Table label="Chunks" textColumns={ofAnswers ? 4 : 2} head={head} rows={shown.map(row)} />}
       </Shortened>
     </Section>
   );
@@ -96,7 +104,9 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
   const filters = useMemo(() => {
     const all = Object.keys(FILTER_NAMES) as Filter[];
     const counts = all.map((name) => [name, marks.filter((mark) => passes(mark, name)).length] as const);
-    return counts.flatMap(([name, count]) => (count > 0 ? [[name, `${FILTER_NAMES[name]} (${count})`] as const] : []));
+    return counts.flatMap(([name, count]) =>
+      count > 0 ? [[name, `${filterName(name, scene.answers !== null)} (${count})`] as const] : [],
+    );
   }, [marks]);
   const filter = filters.some(([name]) => name === wanted) ? wanted : "all";
   const shown = useMemo(() => arranged(marks, order, filter), [marks, order, filter]);

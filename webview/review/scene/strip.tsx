@@ -4,9 +4,10 @@ import { formatSpan } from "../../../src/captions/times.ts";
 import type { Span } from "../../../src/captions/types.ts";
 import { signed } from "../../../src/score/wording.ts";
 import type { ChunkMark } from "../messages.ts";
+import { AlertLegend, AlertRows, ArmNames, ROW_HEIGHT } from "./alert-rows.tsx";
 import { deltaOf } from "./chunk-order.ts";
 
-const WIDTH = 1000;
+export const WIDTH = 1000;
 const HALF_HEIGHT = 22;
 /** With more chunks than this, those that share a column are drawn as its largest gain and loss. */
 const MOST_COLUMNS = 500;
@@ -21,7 +22,7 @@ interface StripProps {
   onSelect(id: number): void;
 }
 
-function layOut(marks: ChunkMark[]): { places: Map<number, Span>; whole: Span | null; reach: number } {
+export function layOut(marks: ChunkMark[]): { places: Map<number, Span>; whole: Span | null; reach: number } {
   const timed = marks.every(({ window }) => window && window.end > window.start);
   const spans = marks.map(({ window }, index) => (timed && window ? window : { start: index, end: index + 1 }));
   const whole = { start: spans[0]?.start ?? 0, end: spans.at(-1)?.end ?? 1 };
@@ -64,26 +65,46 @@ function drawBars(
   return paths;
 }
 
-/** Each chunk's delta along the video's time. It is plain SVG, which stays quick at 10,000 chunks. */
+type Pointer = { clientX: number; currentTarget: Element };
+
+/** The chunk nearest to a click on a strip. */
+export function markAt(
+  { clientX, currentTarget }: Pointer,
+  marks: ChunkMark[],
+  places: Map<number, Span>,
+): ChunkMark | undefined {
+  const box = currentTarget.getBoundingClientRect();
+  const at = ((clientX - box.left) / box.width) * WIDTH;
+  const distance = ({ id }: ChunkMark): number => {
+    const place = places.get(id);
+    return place ? Math.max(place.start - at, at - place.end) : Infinity;
+  };
+  return marks.length === 0 ? undefined : marks.reduce((best, mark) => (distance(mark) < distance(best) ? mark : best));
+}
+
+function describe(mark: ChunkMark): string {
+  const { id, alerts } = mark;
+  return `Chunk ${id}, ${alerts ? `REF ${alerts.ref}, HYP ${alerts.hyp}` : signed(deltaOf(mark), 3)}`;
+}
+
+/** Each chunk's delta, or each arm's alerts, along the video's time. It is plain SVG, which stays quick at 10,000 chunks. */
 export function Strip({ marks, shown, selected, position, onSelect }: StripProps): VNode {
   const element = useRef<HTMLDivElement>(null);
   const { places, whole, reach } = useMemo(() => layOut(marks), [marks]);
   const paths = useMemo(() => drawBars(shown, places, reach), [shown, places]);
   useLayoutEffect(() => element.current?.focus({ preventScroll: true }), []);
 
-  const pick = ({ clientX, currentTarget }: { clientX: number; currentTarget: Element }): void => {
-    const box = currentTarget.getBoundingClientRect();
-    const at = ((clientX - box.left) / box.width) * WIDTH;
-    const distance = ({ id }: ChunkMark): number => {
-      const place = places.get(id);
-      return place ? Math.max(place.start - at, at - place.end) : Infinity;
-    };
-    onSelect(shown.reduce((best, mark) => (distance(mark) < distance(best) ? mark : best)).id);
+  const pick = (event: Pointer): void => {
+    const mark = markAt(event, shown, places);
+    if (mark) onSelect(mark.id);
   };
+  const ofAnswers = marks.some(({ alerts }) => alerts);
+  const [top, height] = ofAnswers ? [0, 2 * ROW_HEIGHT] : [-HALF_HEIGHT - 3, 2 * HALF_HEIGHT + 15];
   const cursor = places.get(selected ?? -1);
   const current = shown[position];
   return (
-    <div class="strip">
+    <div class={ofAnswers ? "strip alert-strip" : "strip"}>
+      {ofAnswers && <ArmNames />}
       <div
         ref={element}
         role="slider"
@@ -92,34 +113,36 @@ export function Strip({ marks, shown, selected, position, onSelect }: StripProps
         aria-valuemin={1}
         aria-valuemax={shown.length}
         aria-valuenow={Math.max(1, position + 1)}
-        aria-valuetext={current && `Chunk ${current.id}, ${signed(deltaOf(current), 3)}`}
+        aria-valuetext={current && describe(current)}
         onPointerDown={pick}
       >
-        <svg
-          viewBox={`0 ${-HALF_HEIGHT - 3} ${WIDTH} ${2 * HALF_HEIGHT + 15}`}
-          preserveAspectRatio="none"
-          aria-hidden="true"
-        >
+        <svg viewBox={`0 ${top} ${WIDTH} ${height}`} preserveAspectRatio="none" aria-hidden="true">
           {cursor && (
             <rect
               class="cursor"
               x={cursor.start}
               width={Math.max(2, cursor.end - cursor.start)}
-              y={-HALF_HEIGHT - 2}
-              height={2 * HALF_HEIGHT + 13}
+              y={top + 1}
+              height={height - 2}
             />
           )}
-          <path class="zero" d={`M0 0H${WIDTH}`} />
-          <path class="loss" d={paths.loss} />
-          <path class="gain" d={paths.gain} />
-          <path class="flag" d={paths.flag} />
+          {ofAnswers ? (
+            <AlertRows marks={shown} places={places} />
+          ) : (
+            <>
+              <path class="zero" d={`M0 0H${WIDTH}`} />
+              <path class="loss" d={paths.loss} />
+              <path class="gain" d={paths.gain} />
+              <path class="flag" d={paths.flag} />
+            </>
+          )}
         </svg>
       </div>
       <p class="footnote">
         <span>{whole && formatSpan({ start: whole.start, end: whole.start })}</span>
         <span>
-          HYP minus REF
-          {paths.flag && (
+          {ofAnswers ? <AlertLegend /> : "HYP minus REF"}
+          {!ofAnswers && paths.flag && (
             <>
               , <span class="bad">●</span> lost critical event
             </>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { eventLabel } from "../../../src/captions/labels.ts";
+import { criticalEventLabel, eventLabel } from "../../../src/captions/labels.ts";
 import { formatSpan } from "../../../src/captions/times.ts";
 import { ARMS, type Span } from "../../../src/captions/types.ts";
 import type { ChunkDetail } from "../../../src/report/detail-types.ts";
@@ -13,11 +13,14 @@ interface Lane {
 }
 
 /** GT's events, the lost ones first. */
-function lanesOf({ lostEvents, gt }: ChunkDetail): Lane[] {
+function lanesOf({ lostEvents, gt, labels }: ChunkDetail): Lane[] {
   const lost = lostEvents.flatMap(({ label, time }) => (time ? { label, time, lost: true } : []));
-  const others = gt.caption.events.flatMap((event) =>
-    event.time ? { label: eventLabel(event), time: event.time, lost: false } : [],
-  );
+  // A record's incidents have their lines in its timeline.
+  const incidents = labels || gt.caption.form === "prose" ? gt.caption.criticalEvents : [];
+  const others = [
+    ...incidents.map((incident) => ({ label: criticalEventLabel(incident), time: incident.time })),
+    ...gt.caption.events.map((event) => ({ label: eventLabel(event), time: event.time })),
+  ].flatMap(({ label, time }) => (time ? { label, time, lost: false } : []));
   const isLost = ({ time }: Lane): boolean => lost.some((lane) => formatSpan(lane.time) === formatSpan(time));
   return [...lost, ...others.filter((lane) => !isLost(lane))];
 }

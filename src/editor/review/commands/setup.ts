@@ -18,9 +18,8 @@ const FURTHER_CHECKS = [
   { label: "$(play) Make one judge call", description: "a model judge may charge for it", spec: { live: true } },
 ];
 
-async function demo(review: ReviewWorkspace, harmless: boolean): Promise<void> {
-  const { folder } =
-    (await review.runAndShow({ title: "Running the demo", command: "demo", spec: { harmless } })) ?? {};
+async function demo(review: ReviewWorkspace, spec: Spec): Promise<void> {
+  const { folder } = (await review.runAndShow({ title: "Running the demo", command: "demo", spec })) ?? {};
   const repository = folder && review.runs.find(folder)?.change?.repository;
   if (repository) await review.changes.include(repository);
 }
@@ -66,8 +65,9 @@ async function init(editor: Editor): Promise<void> {
 
 export function addSetupCommands(review: ReviewWorkspace): void {
   const { editor } = review;
-  editor.command("demo", () => demo(review, false));
-  editor.command("harmlessDemo", () => demo(review, true));
+  editor.command("demo", () => demo(review, {}));
+  editor.command("harmlessDemo", () => demo(review, { harmless: true }));
+  editor.command("alertsDemo", () => demo(review, { alerts: true }));
   editor.command("doctor", () => doctor(editor));
   editor.command("init", () => init(editor));
 }
