@@ -31,7 +31,7 @@ export function holdsAnswers(chunks: CaptionChunk[]): boolean {
   return share(sample(chunks), (text) => !isRecord(text) && readAnswer(text).stated.length > 0) > 0.5;
 }
 
-/** REF's replies show what the deployment asks for. Without GT's captions, only answers can be scored. */
+/** REF's replies show what the deployment asks for. Without GT's captions, as with labels, answers are all that is scored. */
 export function recogniseTask(ref: CaptionChunk[], gt: CaptionChunk[] | null): Task {
   if (!holdsAnswers(ref)) return "captions";
   if (!gt) return "answers";

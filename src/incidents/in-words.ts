@@ -17,6 +17,9 @@ export interface Sought {
   quotes: QuotedIncident[];
 }
 
+/** The type of a yes among prose. */
+export const ALERT = "alert";
+
 const MOST_SECONDS_APART = 5;
 const MOST_SENTENCES = 1000;
 /** A shorter description, such as "Seen by the rack", is true of much else. */
@@ -60,9 +63,8 @@ export function incidentsOf(caption: Caption, sought: Sought): CriticalEvent[] {
   for (const { text, time } of sentencesOf(caption, sought.window))
     for (const type of kindsOfSentence(text, sought)) add(type, text, time);
   // Where a caption answers as well as describes, a lost yes is a lost incident.
-  for (const { name, yes } of readContent(caption.text).answers) {
-    if (yes && kindsOfSentence(name, sought).length === 0) add("alert", name ? `${name}: yes` : "Yes", null);
-  }
+  const yes = readContent(caption.text).answers.find((answer) => answer.yes);
+  if (yes) add(ALERT, yes.name ? `${yes.name}: yes` : "Yes", null);
   return found;
 }
 
@@ -74,7 +76,7 @@ function kindsOf({ type, description }: CriticalEvent): string[] {
 function isToldBy(incident: CriticalEvent, { text, time }: TimedText): boolean {
   const { type, description } = incident;
   if (!areNear(incident.time, time) || kindsIn(description).length > 0) return false;
-  const isOwnKind = !INCIDENT_KINDS.includes(type) && type !== "other" && type !== "alert";
+  const isOwnKind = !INCIDENT_KINDS.includes(type) && type !== "other" && type !== ALERT;
   return (
     (isOwnKind && says(text, inWords(type))) ||
     (countTerms(description) >= TERMS_THAT_DESCRIBE && says(text, description))
@@ -93,11 +95,11 @@ export function matchIncidents(
 ): { told: CriticalEvent[]; pairs: Pair[] } {
   const isSame = (a: CriticalEvent, b: CriticalEvent): boolean => {
     if (gt && !areNear(a.time, b.time)) return false;
-    if (gt?.form === "prose" && arm.form === "prose") return a.type === b.type;
+    if (a.type === ALERT || (gt?.form === "prose" && arm.form === "prose")) return a.type === b.type;
     const kinds = kindsOf(a);
     if (kindsOf(b).some((kind) => kinds.includes(kind))) return true;
     // A label that names no kind, or a mention that names none, goes by its time alone.
-    return !gt && (a.type === "incident" || b.type === "other" || b.type === "alert");
+    return !gt && (a.type === "incident" || b.type === "other" || b.type === ALERT);
   };
   const told = incidentsOf(arm, sought).filter(
     (incident) =>

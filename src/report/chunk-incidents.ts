@@ -55,7 +55,13 @@ export function findChunkIncidents(
     const truth = labelled ?? (gtHoldsAnswers ? answeredIncidents(chunk.gt) : told());
     return { truth, ref: alertsOf(chunk.ref, truth ?? []), hyp: alertsOf(chunk.hyp, truth ?? []) };
   }
-  const truth = labelled ?? finder.incidentsOf(captions.gt, sought);
+  const inGt = finder.incidentsOf(captions.gt, sought);
+  // Words can tell a labelled incident while the yes that raises its alert is lost.
+  const alerts =
+    labelled?.length && !labelled.some(({ type }) => type === finder.ALERT)
+      ? inGt.filter(({ type }) => type === finder.ALERT)
+      : [];
+  const truth = labelled ? [...labelled, ...alerts.map((alert) => ({ ...alert, time: chunk.window }))] : inGt;
   const match = (arm: ArmName): ChunkIncidents[ArmName] =>
     finder.matchIncidents(truth, labels ? null : captions.gt, captions[arm], sought);
   const ref = match("ref");

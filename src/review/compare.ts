@@ -61,7 +61,7 @@ export async function compareFiles(
     readFile(options.ref),
     readFile(options.hyp),
   ];
-  const task = recogniseTask(ref, gt);
+  const task = recogniseTask(ref, options.labels ? null : gt);
   if (!gt && task !== "answers")
     throw new UserError(
       `${options.ref} holds no yes-or-no answers, so labels alone cannot score it.`,

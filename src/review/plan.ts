@@ -96,7 +96,7 @@ function otherChunks({ arms }: Group): UserError | null {
 }
 
 export function needsJudge(groups: GroupPlan[]): boolean {
-  return groups.some(({ task }) => task !== "answers");
+  return groups.some(({ task, refusal }) => task !== "answers" && !refusal);
 }
 
 function chooseSchedule(group: Group, spec: WorkerSpec): Schedule {
@@ -186,7 +186,8 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     warnings,
   });
   const groups = scheduled.map(({ group, schedule }, index): GroupPlan => {
-    const [truth, place] = [needs[index] as TruthNeed, places.get(group)];
+    const truth = needs[index] as TruthNeed;
+    const place = truth.refusal ?? places.get(group);
     const worker = place instanceof UserError ? null : place;
     const placed = worker ? { ...(spec.noiseFloor ? placeTwice : placeGroup)(group, worker), worker } : null;
     const readable = truth.scenes.filter((scene) => !truth.plan?.unreadable.has(scene));

@@ -1,7 +1,7 @@
 // Which ground truth a review's groups need, what of it exists, and how the rest is made.
 import { chunking } from "../capture/settings.ts";
 import type { Group } from "../change/types.ts";
-import type { UserError } from "../platform/errors.ts";
+import { UserError } from "../platform/errors.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { namedRun, relatedRun } from "../results/run-folder.ts";
 import type { Spec } from "../spec/options.ts";
@@ -29,6 +29,8 @@ export interface TruthNeed {
   isLabelled: boolean;
   /** Null when none is to be made. */
   plan: TruthPlan<SceneToReview> | null;
+  /** Why it cannot be made, where other groups go on without it. */
+  refusal: UserError | null;
 }
 
 interface Circumstances {
@@ -64,9 +66,27 @@ export function skipUnreadable(failures: Map<unknown, UserError>, scenes: number
   return [...failures.values()].map(({ message }) => `A scene is skipped. ${message}`);
 }
 
+/** A plan that is only shown names its obstacle as a warning, unless the review would go on without this group. */
+async function planMaking(
+  lacking: SceneToReview[],
+  request: TruthRequest,
+  options: TruthOptions,
+  { spec, scenes, isAllThatIsAsked, warnings }: Circumstances,
+  mayBeLeftOut: boolean,
+): Promise<TruthNeed["plan"]> {
+  if (lacking.length === 0) return null;
+  const plan = await planTruth(lacking, request, options);
+  if (plan.obstacle && mayBeLeftOut) throw plan.obstacle;
+  warnings.push(...skipUnreadable(plan.unreadable, scenes.length, isAllThatIsAsked));
+  if (plan.obstacle && !spec.plan) throw plan.obstacle;
+  if (plan.obstacle) warnings.push(plan.obstacle.message);
+  if (plan.worker) checkFree(plan.worker);
+  return plan;
+}
+
 /** Each group's need, in the groups' order. */
 export async function planTruths(groups: Group[], circumstances: Circumstances): Promise<TruthNeed[]> {
-  const { spec, scenes, run, isWanted, hasLabelsAlone, isAllThatIsAsked, warnings } = circumstances;
+  const { spec, scenes, run, isWanted, hasLabelsAlone, isAllThatIsAsked } = circumstances;
   const keyOf = (group: Group): string => requestKey(truthRequestOf(group));
   const needs = new Map<string, TruthNeed>();
   for (const [index, group] of groups.entries()) {
@@ -83,12 +103,14 @@ export async function planTruths(groups: Group[], circumstances: Circumstances):
     }
     const wanted = groups.some((other) => keyOf(other) === keyOf(group) && isWanted(other));
     const lacking = found.filter(({ truth }) => wanted && !isLabelled && !truth);
-    const plan = lacking.length > 0 ? await planTruth(lacking, request, options) : null;
-    if (plan) warnings.push(...skipUnreadable(plan.unreadable, scenes.length, isAllThatIsAsked));
-    if (plan?.obstacle && !spec.plan) throw plan.obstacle;
-    if (plan?.obstacle) warnings.push(plan.obstacle.message);
-    if (plan?.worker) checkFree(plan.worker);
-    needs.set(keyOf(group), { request, scenes: found, isLabelled, plan });
+    // A group that lacks its ground truth must not hold up those that labels are enough for.
+    const mayBeLeftOut = !isAllThatIsAsked && groups.some(hasLabelsAlone);
+    const need = { request, scenes: found, isLabelled, plan: null, refusal: null };
+    const made = await planMaking(lacking, request, options, circumstances, mayBeLeftOut).then(
+      (plan) => ({ plan }),
+      (refusal) => (mayBeLeftOut && refusal instanceof UserError ? { refusal } : Promise.reject(refusal)),
+    );
+    needs.set(keyOf(group), { ...need, ...made });
   }
   return groups.flatMap((group) => needs.get(keyOf(group)) ?? []);
 }

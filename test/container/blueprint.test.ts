@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import type { Report } from "../../src/report/types.ts";
 import { GT_SERVER } from "../review/support.ts";
 import { useSimulators } from "../simulator/client.ts";
 import { cli, describeWithData, scratchFolder } from "../support/harness.ts";
+import { write } from "../support/runs.ts";
 import { blueprintPullRequest, tagBlueprintImages } from "./blueprint.ts";
 import { describeWithEngine } from "./engine.ts";
 
@@ -36,7 +38,7 @@ describeWithData("the blueprint's PRs", () => {
         assert.equal(exitCode, Number(/worse|inconclusive/.test(report.verdict)));
         return report;
       }
-      return { command, run, review };
+      return { cwd, command, run, review };
     }
 
     it("1794: reviews a cache setting of one profile", async () => {
@@ -122,6 +124,40 @@ describeWithData("the blueprint's PRs", () => {
       const { exitCode, stdout } = await command("export");
       assert.equal(exitCode, 0);
       assert.match(String(stdout), /^## Caption Review: nothing to review/);
+    });
+
+    /** With no key, no GT model and no judge. Every eighth block of these videos has an incident. */
+    async function reviewAlerts(name: string) {
+      const rows = ["cam1", "cam2", "cam3"].flatMap((scene) =>
+        [4, 12, 20, 28, 36, 44, 52].map((block) => `${scene},${block}2,${block}3.2,no hard hat`),
+      );
+      const labels = write(join(scratchFolder(), "labels.csv"), `scene,start,end,label\n${rows.join("\n")}\n`);
+      const { command, cwd } = await checkOut(name, { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "" });
+      // The real rule has 5 s chunks. This copy leaves them at 30 s, whose 120 large frames need a longer context.
+      write(
+        join(cwd, "deploy/docker/industry-profiles/warehouse-operations/user-overrides.env"),
+        "RTVI_VLM_MAX_MODEL_LEN=65536\n",
+      );
+      const options = ["--base", "base", "--labels", labels, "--allow-unsafe", "--fail-on", "inconclusive", "--json"];
+      const { stdout, stderr, exitCode } = await command("run", ...options);
+      assert.notEqual(exitCode, 2, String(stderr));
+      return JSON.parse(String(stdout)) as Report;
+    }
+
+    it("1468: reviews an alert rule's prompt from labels alone", async () => {
+      const report = await reviewAlerts("1468");
+      assert.match(report.headline, /^Unchanged: HYP caught 21 of 21 incidents \(REF 21\)/);
+      assert.deepEqual([report.judge.name, settingsOf(report)], ["no judge", ["prompt applied"]]);
+    });
+
+    it("323: reviews the alert rule from labels alone, and names the ground truth that the agent's group lacks", async () => {
+      const { groups, reasons } = await reviewAlerts("323");
+      assert.deepEqual(
+        groups.map(({ verdict }) => verdict),
+        ["inconclusive", "unchanged"],
+      );
+      assert.match(groups[1]!.headline, /HYP caught 21 of 21 incidents/);
+      assert.match(reasons.join(), /Group 1: .*OPENAI_API_KEY/);
     });
 
     it("323 and 1468: plan every edit, with the alert's own prompt", async () => {

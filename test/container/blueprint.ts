@@ -22,7 +22,7 @@ const ON_THE_TEST_ENGINE = {
 /** Gives the simulator's image the names that the blueprint's PRs use. */
 export async function tagBlueprintImages({ docker }: TestEngine) {
   for (const repo of ["nvcr.io/nvidia/vss-core/vss-rt-vlm", "nvcr.io/nvstaging/vss-core/vss-rt-vlm"]) {
-    for (const tag of ["3.2.0", "3.2.1", "3.2.0-26.04.3", "3.3.0-26.07.4"])
+    for (const tag of ["3.2.0", "3.2.1", "3.2.0-26.04.2", "3.2.0-26.04.3", "3.2.0-26.04.4", "3.3.0-26.07.4"])
       await docker.getImage(IMAGE).tag({ repo, tag });
   }
 }

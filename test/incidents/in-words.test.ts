@@ -25,12 +25,7 @@ describe("incidents in prose", () => {
       "A driver without a cap falls.",
       '{"events": [{"type": "fall", "description": "Near the rack, by the door."}]}',
     ],
-    fire_or_smoke: [
-      "A fire burns in a bin.",
-      "Thick smoke rises from the pallet.",
-      "The van is in flames.",
-      "Fire: Yes",
-    ],
+    fire_or_smoke: ["A fire burns in a bin.", "Thick smoke rises from the pallet.", "The van is in flames."],
     collision: ["A forklift hits the rack.", "Two cars collide.", "A cyclist is struck by a van."],
     fight: ["Two men fight by the gate.", "A man punches another man.", "They shove each other."],
     theft: ["A woman steals a parcel.", "A rider snatches her bag."],
@@ -99,6 +94,11 @@ describe("incidents in prose", () => {
     const quotes = [{ kind: "fall", quote: "the worker ends up on his back" }];
     assert.deepEqual(kinds("Then the worker ends up on his back.", [], quotes), ["fall"]);
     assert.deepEqual(kinds("The worker ends his shift.", [], quotes), []);
+  });
+
+  it("counts a yes beside the prose as an incident of its own, which words cannot stand in for", () => {
+    assert.deepEqual(kinds("Fire: Yes\nA fire burns."), ["fire_or_smoke", "alert"]);
+    assert.deepEqual(kinds("Fire: No\nA fire burns."), ["fire_or_smoke"]);
   });
 
   it("counts one kind again only at a time far from the first", () => {

@@ -80,6 +80,13 @@ export const ANSWER_FORMS: Record<string, (yes: boolean) => string> = {
   "at the end": (yes) => `Two people are in view. So the answer is ${word(yes).toLowerCase()}.`,
   "a JSON boolean": (yes) => `\`\`\`json\n{"violation": ${yes}, "confidence": 0.9}\n\`\`\``,
   "a JSON string": (yes) => JSON.stringify({ reason: "A worker lifts a box.", answer: word(yes).toLowerCase() }),
+  "the keys of the blueprint's rules": (yes) =>
+    JSON.stringify({
+      prediction_class_id: Number(!yes),
+      prediction_label: yes ? "PPE Violation" : "No PPE Violation",
+      prediction_answer: word(yes),
+      video_description: yes ? "One of two workers is bareheaded." : "Two workers wear hats.",
+    }),
   "after reasoning": (yes) => `<think>Yes or no? It is true that men work.</think>\n<answer>${word(yes)}</answer>`,
   "in its own tag": (yes) => `<alert>${yes}</alert>`,
   "in box tokens": (yes) => `<|begin_of_box|>${word(yes)}<|end_of_box|>`,

@@ -102,6 +102,7 @@ export function ChunkPage({ outline, video, detail, mark }: ChunkProps): VNode {
   const plays = video !== null && window !== null;
   const hasGt = detail.task === "captions" || detail.gt.caption.text !== "";
   const sources = sourcesOf(withGt && hasGt);
+  const cue = chosen?.id === id ? chosen : opening;
   const isInChunk = window && now !== null && now >= window.start && now <= window.end;
 
   return (
@@ -128,11 +129,11 @@ export function ChunkPage({ outline, video, detail, mark }: ChunkProps): VNode {
       <LostEvents outline={outline} detail={detail} onCue={plays ? onCue : undefined} />
       {window && (plays || hasFrameTimes(detail)) && (
         <div class="evidence">
-          {plays && <Player video={video} span={window} cue={chosen?.id === id ? chosen : opening} onTime={setNow} />}
+          {plays && <Player video={video} span={window} cue={cue} onTime={setNow} />}
           {hasFrameTimes(detail) && <Traceback detail={detail} window={window} now={now} onCue={onCue} />}
         </div>
       )}
-      {inEditor && window && <LabelActions detail={detail} playhead={isInChunk ? now : window.start} />}
+      {inEditor && window && <LabelActions detail={detail} playhead={isInChunk ? now : cue.time} />}
       <FramesSeen detail={detail} video={video} onCue={onCue} />
       <Captions detail={detail} sources={sources} />
       {detail.task === "captions" && (
