@@ -20,7 +20,8 @@ function optionFor(id: OptionId): Option {
 function define(command: Command, name: CommandName): void {
   const { help, operand }: CommandEntry = COMMANDS[name];
   if (operand) command.argument(operand[1]);
-  for (const id of optionsOf(name)) command.addOption(optionFor(id));
+  // Building every command's options would slow each start.
+  if (process.argv.includes(command.name())) for (const id of optionsOf(name)) command.addOption(optionFor(id));
   command
     .description(help)
     .option("--json", "print only the result, as JSON")
