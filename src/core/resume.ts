@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
+import { staleFiles } from "../change/stale.ts";
 import { UserError } from "../platform/errors.ts";
 import { readJson, writeJson } from "../platform/files.ts";
 import { contentKey } from "../platform/hash.ts";
@@ -44,7 +45,11 @@ export function withResumed<Given extends Spec>(spec: Given): Given {
     ...remembered,
     ...(otherJudge && { judgeModel: undefined, judgeUrl: undefined }),
     ...(Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined)) as Given),
-    attest: [...(remembered.attest ?? []), ...(spec.attest ?? [])],
+    // The reviewer vouched for the lines as they were then.
+    attest: [
+      ...(manifest.change && staleFiles(manifest.change).length > 0 ? [] : (remembered.attest ?? [])),
+      ...(spec.attest ?? []),
+    ],
     desc: run.name,
     resultsRoot: dirname(run.path),
     scenes: [...manifest.scenes.map(({ name }) => name), ...(spec.scenes ?? [])],

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import type { PlanSummary } from "../../src/review/plan-summary.ts";
 import { repositoryWith, writeFiles } from "../change/repository.ts";
+import { blueprintPullRequest } from "../container/blueprint.ts";
 import { FRAMES, folderWithVideos, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
 import { useSimulators } from "../simulator/client.ts";
-import { cli, cliPath, describeTier, scratchFolder } from "../support/harness.ts";
+import { cli, cliPath, describeTier, describeWithData, scratchFolder } from "../support/harness.ts";
 
 describe("run, gt, capture and index", () => {
   useOwnStore();
@@ -89,6 +90,20 @@ describe("run, gt, capture and index", () => {
     // t(0.975, 2) × 0.25 / √9
     assert.equal(smallestLoss?.loss.toFixed(4), "0.3586");
     assert.match(warnings.join(), /A pass is unlikely with 9 chunks/);
+  });
+
+  describeWithData("on an edit that cannot be read", () => {
+    it("keeps an attestation over a resume only until the line changes", async () => {
+      const [cwd, script] = [await blueprintPullRequest("1279"), "deploy/docker/scripts/dev-profile.sh"];
+      const verdict = async (...args: string[]) => (await json(["run", ...args], cwd)).verdict;
+      await verdict("--base", "base", "--desc", "pr", "--attest", `${script}:5`);
+      assert.equal(await verdict("--resume", "pr"), "unchanged");
+      writeFiles(cwd, { [script]: readFileSync(join(cwd, script), "utf8").replace("18000", "100") });
+      assert.deepEqual(
+        [await verdict("--resume", "pr"), await verdict("--resume", "pr")],
+        ["inconclusive", "inconclusive"],
+      );
+    });
   });
 
   it("keeps a URL's password out of everything that it stores or prints", async () => {

@@ -81,7 +81,7 @@ describeWithData("the blueprint's PRs", () => {
         );
         const view = await finishedReport();
         assert.match(await view.locator("h1").innerText(), /Unchanged/);
-        assert.match(await textOf(view, "Groups"), /VSS_RT_VLM_TAG.*Unchanged.*image\.tag.*Unchanged/s);
+        assert.match(await textOf(view, "Groups"), /Unchanged\s+VSS_RT_VLM_TAG.*Unchanged\s+image\.tag/s);
         assert.match(await textOf(view, "Changed settings"), /→ .*3\.3\.0-26\.07\.4\s+applied/);
       });
 
