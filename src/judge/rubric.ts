@@ -28,7 +28,9 @@ export const RUBRIC = [
   "Reply with one compact JSON object and nothing else, with an entry for each candidate:",
   `{"A":{"entity_pairs":<pairs>,"event_pairs":<pairs>,"reason":"${REASON_PLACEHOLDER}","score":<number>}}.`,
   "<pairs> is a list of [truth number, candidate number], one for every item of `truth` that the candidate also has.",
-  "Go through `truth` in order, and use no truth number and no candidate number twice in a list.",
+  // Without this, small models pair truth's first item with all. Its numbers are too high to fit, if they are copied.
+  "If truth's items 21, 22 and 23 are the candidate's 21, 22 and 25, the list is [[21,21],[22,22],[23,25]].",
+  "No truth number and no candidate number comes twice in a list.",
   'Start the entry of a prose candidate with its lists: "entities":{"1":"<quote>"},"events":{"1":"<quote>"}.',
   'If `truth` is prose, put its lists first: {"truth":{"entities":<quotes>,"events":<quotes>},"A":<entry>}.',
 ].join(" ");

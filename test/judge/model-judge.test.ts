@@ -145,11 +145,11 @@ describe("the model judge", () => {
   });
 
   it("shows no pairs or score that a model could copy, as SmolLM2-1.7B does", async () => {
-    assert.doesNotMatch((await judged({})).asked.system, /\[\d|"score":\d/);
+    assert.doesNotMatch((await judged({})).asked.system, /\[\d,|"score":\d/);
   });
 
   it("keeps the rubric that stored judgements were paid under", async () => {
-    assert.equal(contentKey((await judged({})).asked.system), "63365074eba23059bd68f08c3cc9a87e");
+    assert.equal(contentKey((await judged({})).asked.system), "eb4e68464ba30c40c2482fac53fec316");
   });
 
   it("asks for a schema that fits its captions, and reads the numbered quotes that it calls for", async () => {

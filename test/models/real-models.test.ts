@@ -28,11 +28,16 @@ function describeWithModel(name: string, body: (model: () => Served) => void) {
   });
 }
 
-async function truthOfRedClip({ url }: Served) {
+async function folderWithRedClip() {
   const cwd = scratchFolder();
   writeFiles(cwd, { "own.yaml": "prompt: What colour is the picture? Answer in one word.\n" });
   mkdirSync(join(cwd, "videos"));
   await execa("ffmpeg", ["-f", "lavfi", "-i", "color=red:s=320x240:d=2", "videos/red.mp4"], { cwd });
+  return cwd;
+}
+
+async function truthOfRedClip({ url }: Served) {
+  const cwd = await folderWithRedClip();
   const args = ["--gt-endpoint", url, "--gt-frames", "1", "--config", "own.yaml", "--desc", "t", "--results-root", "."];
   return { ...(await cli(["gt", ...args], { cwd })), file: join(cwd, "t/captions/red/gt.txt") };
 }
@@ -43,6 +48,14 @@ describeWithModel(REAL_MODELS.vision, (model) => {
     assert.equal(exitCode, 0, String(stderr));
     assert.match(String(stderr), /by SmolVLM-256M-Instruct/);
     assert.match(readCaptionFile(file)[0]!.text, /\bred\b/i);
+  });
+
+  it("is recognised as a vision server, and serves as an arm", async () => {
+    const args = ["index", "videos/red.mp4", "--url", model().url, "--config", "own.yaml", "--set", "max_frames=1"];
+    const { exitCode, stdout, stderr } = await cli([...args, "--json"], { cwd: await folderWithRedClip() });
+    assert.equal(exitCode, 0, String(stderr));
+    const [chunk] = readCaptionFile(join(JSON.parse(String(stdout)).folder, "captions/red/captions.txt"));
+    assert.deepEqual([/\bred\b/i.test(chunk!.text), chunk!.frameTimes], [true, [0]]);
   });
 });
 
