@@ -6,7 +6,8 @@ import type { ConfirmedReading } from "./confirm.ts";
 import type { Difference } from "./differences.ts";
 import { FRAMES_FIELD, MASKING_FIELD } from "./names.ts";
 import { applyOverride, isOneSided, type Override } from "./overrides.ts";
-import type { ArmSettings } from "./types.ts";
+import { questionOf } from "./question.ts";
+import type { ArmSettings, Question } from "./types.ts";
 
 /** One client of one profile, and all that differs for it. */
 export interface Member {
@@ -14,6 +15,7 @@ export interface Member {
   /** Null for a request with no fields of its own. */
   client: string | null;
   answers: boolean;
+  question: Question;
   arms: Record<ArmName, ArmSettings>;
   differences: Difference[];
 }
@@ -40,6 +42,7 @@ export function memberOf(
   // The file's prompt replaces the built-in one, and never a client's own.
   const hasPrompt = ARMS.some((arm) => "prompt" in arms[arm].request);
   const applicable = overrides.filter(({ name, by }) => !(hasPrompt && name === "prompt" && by === CONFIG_FILE));
+  const question = questionOf(arms.ref, client?.name ?? null, applicable);
   const differences = applicable
     .reduce((earlier, override) => applyOverride(arms, earlier, override), own)
     .map((difference): Difference => {
@@ -50,7 +53,7 @@ export function memberOf(
       return { ...difference, ref, effect: [serverName, ref, hyp] };
     });
   const answers = client?.answers || ARMS.some((arm) => ASKS_FOR_ANSWER.test(String(arms[arm].request.prompt)));
-  return { reading, client: client?.name ?? null, answers, arms, differences };
+  return { reading, client: client?.name ?? null, answers, question, arms, differences };
 }
 
 function isMasked({ kind, serverName }: Difference, { arms }: Member): boolean {

@@ -77,7 +77,7 @@ function toGroup(
   shared: ChangeSummary,
   attest: string[],
 ): Group {
-  const [{ reading, client, answers, arms, differences }] = members;
+  const [{ reading, client, answers, question, arms, differences }] = members;
   const { config, serverFiles, host, hasSeveralProfiles } = found;
   const { variables, envFiles, compose: service } = reading.deployments.hyp;
   const committed = new Set([...envFiles, ...(service?.stack.files ?? [])]);
@@ -94,6 +94,7 @@ function toGroup(
       ...shared,
       profile: hasSeveralProfiles ? reading.name : null,
       client,
+      question,
       reaches: hasSeveralProfiles ? [...new Set(members.map((member) => member.reading.name))] : [],
       settings: mergeSettings([...settings, ...shared.settings]),
       notes: [

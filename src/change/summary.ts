@@ -67,6 +67,7 @@ export function wholeSummary([first, ...others]: [ChangeSummary, ...ChangeSummar
     ...first,
     profile: null,
     client: null,
+    question: undefined,
     reaches: [...new Set(all.flatMap(({ reaches }) => reaches))],
     settings: mergeSettings(all.flatMap(({ settings }) => settings)),
     notes: [...new Set(all.flatMap(({ notes }) => notes))],

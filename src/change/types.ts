@@ -49,6 +49,11 @@ const UnreadEdit = z.object({
 });
 export type UnreadEdit = z.infer<typeof UnreadEdit>;
 
+/** Where each part of a request comes from. Null for the review's own prompt and chunk length, or the server's default. */
+const origin = text.nullable();
+const Question = z.object({ prompt: origin, frames: origin, size: origin, chunkLength: origin });
+export type Question = z.infer<typeof Question>;
+
 /** What a run stores and shows about its change. Holds no secrets. */
 export const ChangeSummary = z.object({
   repository: text.nullable(),
@@ -57,6 +62,7 @@ export const ChangeSummary = z.object({
   profile: text.nullable(),
   /** The client whose request is sent; null for a plain request. */
   client: text.nullable().default(null),
+  question: Question.optional(),
   /** The profiles that get this same change. */
   reaches: z.array(text).default([]),
   /** Changed profiles that `--profile` or the `profiles` key leaves out. */

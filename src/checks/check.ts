@@ -20,6 +20,8 @@ export interface Checking {
   onCaptured?(): void;
   /** Called once the capture is complete. A result is stored for the report. */
   finish(): Promise<CheckResult | null>;
+  /** Called once every check has finished, for one that needs the scores. */
+  conclude?(): Promise<void>;
   /** Called instead when the capture fails. Nothing may be written once it has resolved. */
   abandon?(): Promise<void>;
 }

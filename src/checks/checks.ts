@@ -4,10 +4,11 @@ import { checkResult } from "../results/records.ts";
 import { checkCaptions } from "./captions/check.ts";
 import { finishAll } from "./captions/judge-run.ts";
 import type { Check, CheckContext } from "./check.ts";
+import { checkControl } from "./control/check.ts";
 import { checkSearch } from "./search/check.ts";
 
 /** The checks that every review makes on what it captures. */
-const CHECKS: Check[] = [checkCaptions, checkSearch];
+const CHECKS: Check[] = [checkCaptions, checkSearch, checkControl];
 
 /** Makes every check on each group while `capture` goes on, and stores their results. */
 export async function withChecks(
@@ -32,4 +33,5 @@ export async function withChecks(
       if (result) checkResult.write(new RunFolder(join(run.path, result.check)), result);
     }),
   );
+  await finishAll(running.map(async ({ conclude }) => conclude?.()));
 }

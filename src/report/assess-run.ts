@@ -7,11 +7,13 @@ import { judgesInTables } from "../results/importer.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import type { Manifest } from "../results/manifest-schema.ts";
-import { reviewerNotes, storedLabels, storedVerdict } from "../results/records.ts";
+import { reviewerNotes, storedLabels } from "../results/records.ts";
 import { decideAnswers } from "../score/answers.ts";
 import { findBlockingChunks } from "../score/blocking.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import { type Decision, decide } from "../score/verdict.ts";
+import { asShown } from "./checklist.ts";
+import { readControl } from "./control/control.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
 import { asksForAnswers, hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
@@ -24,6 +26,8 @@ export interface AssessOptions {
   /** All when empty. */
   scenes?: string[] | undefined;
   keep?: Scoring["keep"];
+  /** For a look at the scores before damage is planted. Such a report is never shown. */
+  withoutControl?: boolean;
 }
 
 /** One judge's view of a run. */
@@ -135,9 +139,12 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const blocking = findBlockingChunks(scenes, isAccepted, { incidents, task });
   const identical = results.length > 0 && results.every((result) => result.identical);
   const checks = readCheckResults(run, manifest?.change ?? null);
-  const earlierVerdict = scenes.some(({ fromTables }) => fromTables) ? storedVerdict.read(run)?.verdict : undefined;
   const thresholds = { ...DEFAULT_THRESHOLDS, ...(manifest && { margin: manifest.margin }) };
-  const obstacles = [...findObstacles({ manifest, scenes, checks, earlierVerdict }), ...blocking.obstacles];
+  const { checklist, obstacles } = findObstacles({
+    ...{ manifest, scenes, checks, blocking: blocking.obstacles },
+    unshown: allNames.filter((name) => !names.includes(name)),
+    control: options.withoutControl ? {} : readControl(scenes, judge, { run, hypVer: options.hypVer, ...thresholds }),
+  });
   const unscored = sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size));
   if (task === "answers" && results.some((result) => result.task !== task))
     obstacles.push(`Only the replies on ${answering.join(", ")} read as answers. Name the \`task\` in ${CONFIG_FILE}.`);
@@ -176,6 +183,9 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     headline: hasNothingToCapture ? headlineWithoutCaptures(decision.verdict) : headline(outcome),
     ...outcome,
     reasons: decision.reasons,
+    checklist: hasNothingToCapture
+      ? checklist.filter(({ met }) => met === false)
+      : asShown(checklist, decision.verdict),
     problems,
     scenes: scenes
       .filter((scene) => scene.results.length > 0)

@@ -22,7 +22,7 @@ export interface SceneMaterial {
   repeat: number;
   judge: string;
   captions: SceneCaptions;
-  judgements: SceneJudgements;
+  judgements: Pick<SceneJudgements, "find" | "damage">;
   notes: ReviewerNote[];
   finder: IncidentFinder | null;
 }

@@ -6,6 +6,7 @@ import { UserError } from "../platform/errors.ts";
 import type { RunFolder } from "../results/layout.ts";
 import type { Verdict } from "../score/types.ts";
 import { capitalised } from "../score/wording.ts";
+import type { ChecklistItem } from "./checklist.ts";
 import type { GroupResult, Report } from "./types.ts";
 
 const LEAST_FAVOURABLE_FIRST: Verdict[] = ["worse", "inconclusive", "unchanged", "improved"];
@@ -26,13 +27,24 @@ function byFavour(a: Report, b: Report): number {
   return rank(a) - rank(b) || (a.total.delta.combined ?? 1) - (b.total.delta.combined ?? 1);
 }
 
-/** The reasons of the groups that decide the verdict. One that they all give, such as an unread edit, stands once. */
-function groupReasons(reports: Report[], deciding: Report[]): string[] {
-  const isShared = (reason: string): boolean => reports.every(({ reasons }) => reasons.includes(reason));
-  const reasons = deciding.flatMap((report) =>
-    report.reasons.map((reason) => (isShared(reason) ? reason : `Group ${reports.indexOf(report) + 1}: ${reason}`)),
+/** What `shown` of the reports say, each line with its group. One that all groups give, such as an unread edit, stands once. */
+function ofGroups(reports: Report[], shown: Report[], linesOf: (report: Report) => string[]): string[] {
+  const isShared = (line: string): boolean => reports.every((report) => linesOf(report).includes(line));
+  const lines = shown.flatMap((report) =>
+    linesOf(report).map((line) => (isShared(line) ? line : `Group ${reports.indexOf(report) + 1}: ${line}`)),
   );
-  return [...new Set(reasons)];
+  return [...new Set(lines)];
+}
+
+/** An item is met only if every group meets it. */
+function wholeChecklist(reports: [Report, ...Report[]]): ChecklistItem[] {
+  return reports[0].checklist.map((first) => {
+    const itemOf = ({ checklist }: Report): ChecklistItem => checklist.find(({ id }) => id === first.id) ?? first;
+    const missing = ofGroups(reports, reports, (report) => itemOf(report).missing);
+    if (missing.length > 0) return { ...first, met: false, note: "", missing };
+    const notes = ofGroups(reports, reports, (report) => [itemOf(report).note].filter(Boolean));
+    return { ...first, met: reports.every((report) => itemOf(report).met) || null, note: notes.join(" ") };
+  });
 }
 
 /** `reports` has each group's own report, and `wanted` is the number of the one whose figures are shown. */
@@ -66,7 +78,8 @@ export function reportOnGroups(run: RunFolder, reports: [Report, ...Report[]], w
     group,
     verdict,
     headline: (reports.length > 1 ? ofSeveral : shown.headline) + leftOut,
-    reasons: [...groupReasons(reports, deciding), ...(change ? caveats(change) : [])],
+    reasons: [...ofGroups(reports, deciding, ({ reasons }) => reasons), ...(change ? caveats(change) : [])],
+    checklist: wholeChecklist(reports),
     simulated: reports.some(({ simulated }) => simulated),
     change,
   };

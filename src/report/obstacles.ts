@@ -1,9 +1,12 @@
+import { CONFIG_FILE } from "../change/config.ts";
 import type { ChangeSummary } from "../change/types.ts";
 import { describeSource } from "../change/variables.ts";
 import type { Manifest } from "../results/manifest-schema.ts";
 import type { CheckResult } from "../results/records.ts";
-import type { Verdict } from "../score/types.ts";
+import { capitalised, counted } from "../score/wording.ts";
 import { nameOption } from "../spec/naming.ts";
+import { type ChecklistItem, checklistOf, type Finding } from "./checklist.ts";
+import type { RepeatResult } from "./repeat-result.ts";
 import type { SceneResult } from "./scene-result.ts";
 
 export function unreadObstacles({ unread }: ChangeSummary): string[] {
@@ -26,41 +29,127 @@ function settingObstacles({ settings }: ChangeSummary, captured: boolean): strin
   });
 }
 
-interface Circumstances {
-  manifest: Manifest | null;
-  scenes: SceneResult[];
-  checks: CheckResult[];
-  /** Of a run that has since lost its captions, and with them its false alarms, collapses and gaps. */
-  earlierVerdict: Verdict | undefined;
+const MADE_ELSEWHERE = "These captions were made elsewhere";
+
+function wholeChange(manifest: Manifest | null, captured: boolean): Finding {
+  const missing = manifest?.obstacles ?? [];
+  const change = manifest?.change;
+  if (!change) return { missing, unchecked: true, note: `${MADE_ELSEWHERE}, so no change was read.` };
+  const attested =
+    change.settings.filter(({ status }) => status === "attested").length +
+    change.unread.filter(({ attested }) => attested).length;
+  return {
+    missing: [...missing, ...unreadObstacles(change), ...settingObstacles(change, captured)],
+    unchecked: !captured,
+    note: !captured
+      ? "Nothing has been captured."
+      : attested > 0
+        ? `The reviewer vouches for ${counted(attested, "edit")}.`
+        : "",
+  };
 }
 
-/** What rules out a pass whatever the scores say, apart from single chunks that a reviewer can accept. */
-export function findObstacles({ manifest, scenes, checks, earlierVerdict }: Circumstances): string[] {
-  const change = manifest?.change;
-  const captured = scenes.some(({ results }) => results.length > 0);
-  const obstacles = [
-    ...(manifest?.obstacles ?? []),
-    ...(change ? [...unreadObstacles(change), ...settingObstacles(change, captured)] : []),
-  ];
+const PARTS = { prompt: "prompt", frames: "frames", size: "size", chunkLength: "chunk length" };
+const STAND_INS = {
+  prompt: `the built-in default, as the repository names none (set \`prompt\` in ${CONFIG_FILE})`,
+  frames: "the server's own settings",
+  size: "the server's own settings",
+  chunkLength: "the review's default of 10 s",
+};
+
+/** It never blocks: a repository that names no prompt is still reviewed, and the report says with what. */
+function ownQuestion(manifest: Manifest | null): Finding {
+  const question = manifest?.change?.question;
+  if (!question) {
+    const cause = manifest?.change ? "This run does not record it" : MADE_ELSEWHERE;
+    return { unchecked: true, note: `${cause}, so whose prompt and frames were used is unknown.` };
+  }
+  const byOrigin = new Map<string, string[]>();
+  for (const part of Object.keys(PARTS) as (keyof typeof PARTS)[]) {
+    const origin = question[part] ?? STAND_INS[part];
+    byOrigin.set(origin, [...(byOrigin.get(origin) ?? []), PARTS[part]]);
+  }
+  const sentences = [...byOrigin].map(([origin, parts]) => `${capitalised(parts.join(", "))}: ${origin}.`);
+  return { unchecked: question.prompt === null, note: sentences.join(" ") };
+}
+
+function allFootage(manifest: Manifest | null, scenes: SceneResult[], unshown: string[]): Finding {
+  const absent = manifest?.absentScenes ?? [];
+  const missing = absent.flatMap(({ name, lacksVideo }) =>
+    lacksVideo ? `Scene ${name} has no video. Put it in place, then go on with ${nameOption("resume")}.` : [],
+  );
   const pending = scenes.filter(({ failures }) => failures.some((failure) => failure.pending)).map(({ name }) => name);
   if (pending.length > 0) {
     const unfinished = `${pending.join(", ")} ${pending.length === 1 ? "is" : "are"} not finished`;
-    obstacles.push(`The capture is incomplete: ${unfinished}. ${manifest?.failure ?? ""}`.trim());
+    missing.push(
+      `The capture is incomplete: ${unfinished}. ${manifest?.failure ?? `Go on with ${nameOption("resume")}.`}`,
+    );
   }
-  for (const { name, failures, results } of scenes) {
+  for (const { name, failures } of scenes) {
     for (const { error, pending } of failures)
-      if (!pending) obstacles.push(`Scene ${name} could not be scored. ${error.message}`);
-    obstacles.push(...results.flatMap((result) => result.obstacles));
+      if (!pending) missing.push(`Scene ${name} could not be scored. ${error.message}`);
   }
+  const leftOut = [...absent.map(({ name }) => name), ...unshown];
+  const note = leftOut.length > 0 ? `The reviewer left out ${listNames(leftOut)}.` : "";
+  return { missing, note, unchecked: leftOut.length > 0 };
+}
+
+function listNames(names: string[]): string {
+  const shown = 8;
+  return names.length > shown
+    ? `${names.slice(0, shown).join(", ")} and ${names.length - shown} more`
+    : names.join(", ");
+}
+
+/** Causes that belong to none of the five. */
+function otherObstacles(manifest: Manifest | null, checks: CheckResult[]): string[] {
+  const obstacles = checks.flatMap(({ check, verdict }) =>
+    verdict === "worse" ? `The ${check} check found HYP worse than REF.` : [],
+  );
   if (manifest?.schedule === "two-starts" && manifest.kind !== "noise-floor" && !manifest.noise?.vouches) {
     obstacles.push(
       'The pairs were not captured back to back. After a noise-floor run on the same schedule that stays within the margin, "caption-review table" can give a pass.',
     );
   }
-  if (earlierVerdict === "worse" || earlierVerdict === "inconclusive") {
-    obstacles.push("This run did not pass before, and its CSV files cannot show every cause. Restore its captions.");
-  }
-  for (const { check, verdict } of checks)
-    if (verdict === "worse") obstacles.push(`The ${check} check found HYP worse than REF.`);
-  return [...new Set(obstacles)];
+  return obstacles;
+}
+
+interface Circumstances {
+  manifest: Manifest | null;
+  scenes: SceneResult[];
+  /** The run's scenes that this report leaves out. */
+  unshown: string[];
+  checks: CheckResult[];
+  control: Finding;
+  /** Of the lost incidents and added faults that no reviewer has accepted. */
+  blocking: string[];
+}
+
+/** What rules out a pass whatever the scores say: by the items of the checklist, and as one list. */
+export function findObstacles({ manifest, scenes, unshown, checks, control, blocking }: Circumstances): {
+  checklist: ChecklistItem[];
+  obstacles: string[];
+} {
+  const results = scenes.flatMap((scene) => scene.results);
+  const withScenes = (id: keyof RepeatResult["obstacles"], finding: Finding): Finding => ({
+    ...finding,
+    missing: [...(finding.missing ?? []), ...results.flatMap(({ obstacles }) => obstacles[id])],
+  });
+  const incidents = scenes.flatMap((scene) => scene.incidents).length;
+  const checklist = checklistOf({
+    change: wholeChange(manifest, results.length > 0),
+    question: ownQuestion(manifest),
+    footage: withScenes("footage", allFootage(manifest, scenes, unshown)),
+    control: withScenes("control", control),
+    incidents: withScenes("incidents", {
+      missing: blocking,
+      unchecked: results.length === 0,
+      note:
+        results.length > 0 ? `The footage has ${incidents > 0 ? counted(incidents, "incident") : "no incident"}.` : "",
+    }),
+  });
+  return {
+    checklist,
+    obstacles: [...checklist.flatMap(({ missing }) => missing), ...otherObstacles(manifest, checks)],
+  };
 }

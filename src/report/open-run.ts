@@ -12,7 +12,7 @@ import { reportOnGroups } from "./groups.ts";
 import type { RepeatResult } from "./repeat-result.ts";
 import type { Report } from "./types.ts";
 
-export interface OpenOptions extends Omit<AssessOptions, "keep"> {
+export interface OpenOptions extends Omit<AssessOptions, "keep" | "withoutControl"> {
   baseline?: string | undefined;
   /** Whose figures to show, in a review of several groups. By default the least favourable one's. */
   group?: number | undefined;

@@ -17,8 +17,6 @@ import { lostEvents } from "./lost-events.ts";
 import { type ArmEvidence, framesOf } from "./scene-evidence.ts";
 import type { CriticalFinding, Problem, Scene } from "./types.ts";
 
-const LOWEST_COMPOSITE = 0.02;
-
 /** All that one repeat of one scene gives to the report. It keeps none of the captions. */
 export interface RepeatResult {
   repeat: number;
@@ -39,7 +37,8 @@ export interface RepeatResult {
   /** Null for an arm that did not finish: stopping early saves no time. */
   seconds: Record<ArmName, number | null>;
   problems: Omit<Problem, "scene">[];
-  obstacles: string[];
+  /** What rules out a pass, by the item of the checklist that it leaves unmet. */
+  obstacles: Record<"footage" | "control" | "incidents", string[]>;
   /** Chunks whose captions differ and that have no score. */
   unscored: number[];
   identical: boolean;
@@ -64,7 +63,7 @@ export function emptyResult(repeat: number, evidence: RepeatResult["evidence"]):
     evidence,
     seconds: { ref: evidence.ref.seconds, hyp: evidence.hyp.seconds },
     problems: [],
-    obstacles: [],
+    obstacles: { footage: [], control: [], incidents: [] },
     unscored: [],
     identical: false,
     fromReferenceFiles: false,
@@ -144,7 +143,7 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
   for (const arm of new Set([...unfinished, ...cutShort])) result.seconds[arm] = null;
   if (gaps.length + cutShort.length > 0) {
     const cause = gaps[0]?.message ?? "The server planned more chunks than it sent.";
-    result.obstacles.push(`The capture of ${name} is incomplete. ${cause} Capture it again.`);
+    result.obstacles.footage.push(`The capture of ${name} is incomplete. ${cause} Capture it again.`);
   }
   for (const source of ["gt", "ref", "hyp"] as const) {
     for (const warning of captions[source].record?.warnings ?? [])
@@ -153,16 +152,10 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
   for (const arm of ARMS) {
     const blank = result.chunks.filter((chunk) => saysNothingOfTheVideo(chunk[arm].collapse)).length;
     if (blank * 2 > result.chunks.length) {
-      result.obstacles.push(
+      result.obstacles.footage.push(
         `Most of ${arm.toUpperCase()}'s ${result.task === "answers" ? `replies on ${name} hold no answer` : `captions of ${name} are empty or error texts`}. Mend the capture.`,
       );
     }
-  }
-  const isAtFloor = (arm: ArmName): boolean => (sceneAxes(result.chunks, arm).composite ?? 1) < LOWEST_COMPOSITE;
-  if (!result.identical && ARMS.every(isAtFloor)) {
-    result.obstacles.push(
-      `Neither arm's captions of ${name} agree with GT at all, so a loss could not show. Check that GT describes this footage.`,
-    );
   }
   if (!captions.hypVersion.isLast) {
     result.problems.push({ message: "The logs belong to a later HYP version, so time and frames are unknown." });
@@ -170,7 +163,7 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
   if (!captions.hypVersion.isFirst && result.fromReferenceFiles) {
     const cause = "The reference's judge files may be of an earlier HYP version, since it never judges a chunk twice.";
     result.problems.push({ message: cause });
-    result.obstacles.push(`${cause} Run "caption-review judge" on ${name}.`);
+    result.obstacles.control.push(`${cause} Run "caption-review judge" on ${name}.`);
   }
 }
 
@@ -178,7 +171,7 @@ function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): vo
   const end = captions.pairing.chunks.at(-1)?.window?.end ?? Infinity;
   const late = captions.pairing.gaps.length === 0 && captions.labels?.find(({ start }) => start >= end);
   if (late)
-    result.obstacles.push(
+    result.obstacles.incidents.push(
       `The label “${late.label}” at ${formatSpan(late)} lies past the end of ${name} at ${end} s. Correct it.`,
     );
   if (!captions.isUnlabelled) return;
@@ -186,7 +179,7 @@ function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): vo
   const nextStep = `Label it; the row “${name},,,none” says that it has none.`;
   // An alert that only REF raised would count in HYP's favour, and may be a lost incident.
   if (result.chunks.some(({ ref, hyp }) => ref.falseAlarms > hyp.falseAlarms))
-    result.obstacles.push(`${cause} REF raised an alert there that HYP did not. ${nextStep}`);
+    result.obstacles.incidents.push(`${cause} REF raised an alert there that HYP did not. ${nextStep}`);
   else result.problems.push({ message: `${cause} ${nextStep}` });
 }
 

@@ -5,6 +5,7 @@ import { describeSource } from "../change/variables.ts";
 import type { FrameComparison } from "../frames/types.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import { counted, formatInterval, signed } from "../score/wording.ts";
+import { type ChecklistItem, stateOf } from "./checklist.ts";
 import type { CriticalFinding, Problem, Report, Scene } from "./types.ts";
 
 // The report's findings in plain words, for Markdown and the terminal alike.
@@ -80,6 +81,11 @@ function otherChecks({ checks, noise, judge, labelFiles, total }: Report): strin
   if (judge.fallback)
     items.push("The offline judge stood in, because no judge was chosen and claude is not installed.");
   return items;
+}
+
+/** One line, and after it one for each thing that is missing. */
+export function describeItem(item: ChecklistItem): string[] {
+  return [`${item.title}: ${stateOf(item)}. ${item.note}`.trim(), ...item.missing];
 }
 
 export function describeProblem(problem: Problem): string {

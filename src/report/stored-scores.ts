@@ -20,6 +20,9 @@ export async function scoreFromTables(
   const result = { ...emptyResult(scene.repeat, evidence), chunks };
   result.unscored = chunks.flatMap(({ id, judged }) => (judged ? [] : id));
   noteUnjudged(result, judge);
+  result.obstacles.incidents.push(
+    "Only CSV files are left, which cannot show false alarms or collapsed captions. Restore the run's captions/ and judge/ folders.",
+  );
   if (chunks.length > 0) {
     result.problems.push({
       message: "The scores come from scores.csv. Without the captions, false alarms and collapses are unknown.",
@@ -30,9 +33,6 @@ export async function scoreFromTables(
   if (!summary)
     throw new UserError(`The CSV files of ${scene.name} have no REF and HYP rows by ${judge}.`, "Restore them.");
   result.problems.push({ message: "The scores come from summary.csv, which has no chunks and so gives no interval." });
-  result.obstacles.push(
-    `Scene ${scene.name} has only summary.csv. Add its scores.csv, or its captions and judge files.`,
-  );
   return { result, summary };
 }
 

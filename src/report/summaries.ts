@@ -40,8 +40,10 @@ function armSummary(scenes: SceneResult[], arm: ArmName): Arm {
   const seconds = scenes
     .filter((scene) => scene.observed.length > 0 || scene.storedSummary)
     .flatMap((scene) => pairSeconds(scene)?.[arm] ?? []);
-  const faults = (fault: "falseAlarms" | "collapsed"): number =>
-    sum(scenes.map(({ observed }) => sum(observed.map((chunk) => chunk[arm][fault]))));
+  const faults = (fault: "falseAlarms" | "collapsed"): number | null =>
+    scenes.some(({ fromTables }) => fromTables)
+      ? null
+      : sum(scenes.map(({ observed }) => sum(observed.map((chunk) => chunk[arm][fault]))));
   return {
     ...(axes.length === 1 && axes[0] ? axes[0].axes : weightedAxes(axes)),
     seconds: seconds.length > 0 ? sum(seconds) : null,
@@ -122,7 +124,14 @@ export function describeScene(scene: SceneResult, extra: Pick<Scene, "worse" | "
     frameComparison: compareArmFrames(first),
     perChunk: shownChunks(scene).map(({ id, window, ref, hyp }) => {
       const [frames, alerts] = [first?.frames.get(id), first?.alerts.get(id)];
-      return { id, window, ref: chunkOf(ref, frames?.ref, alerts?.ref), hyp: chunkOf(hyp, frames?.hyp, alerts?.hyp) };
+      const row = {
+        id,
+        window,
+        ref: chunkOf(ref, frames?.ref, alerts?.ref),
+        hyp: chunkOf(hyp, frames?.hyp, alerts?.hyp),
+      };
+      if (scene.fromTables) row.ref.falseAlarms = row.hyp.falseAlarms = null;
+      return row;
     }),
   };
 }

@@ -8,6 +8,7 @@ import type { AnswerSummary } from "../score/answers.ts";
 import type { TriedIncident } from "../score/incidents.ts";
 import type { Axes, BlockingChunk, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
 import type { AlertState } from "./alert-states.ts";
+import type { ChecklistItem } from "./checklist.ts";
 
 export interface Problem {
   scene?: string;
@@ -17,8 +18,9 @@ export interface Problem {
 
 export interface Arm extends Axes {
   seconds: number | null;
-  falseAlarms: number;
-  collapsed: number;
+  /** Both are null where a scene has only its CSV files. */
+  falseAlarms: number | null;
+  collapsed: number | null;
   frames: FrameTotals | null;
 }
 
@@ -44,7 +46,7 @@ export interface Chunk extends Axes {
   events: Counts;
   /** `inferred` times are worked out for uniform sampling, not read from a log. */
   frames: { count: number | null; times: number[] | null; inferred?: true };
-  falseAlarms: number;
+  falseAlarms: number | null;
   collapse: Collapse | null;
   /** In the answers task, of the first repeat. */
   alert?: AlertState;
@@ -114,6 +116,8 @@ export interface Report {
   /** One sentence: verdict, delta with its interval, time saved, judge. */
   headline: string;
   reasons: string[];
+  /** The five things that a pass needs, over all groups. With nothing to capture, only those that are not met. */
+  checklist: ChecklistItem[];
   problems: Problem[];
   total: Summary;
   scenes: Scene[];

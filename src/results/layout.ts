@@ -136,7 +136,14 @@ export class RunFolder {
   }
 
   file(
-    name: "run.json" | "verdict.json" | "reviewer-notes.json" | "result.json" | "labels.json" | "summary.md",
+    name:
+      | "run.json"
+      | "verdict.json"
+      | "reviewer-notes.json"
+      | "result.json"
+      | "labels.json"
+      | "control.json"
+      | "summary.md",
   ): string {
     return join(this.path, name);
   }

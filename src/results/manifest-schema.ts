@@ -43,6 +43,8 @@ export const Manifest = z.object({
   truthKey: maybeText,
   groups: z.int().positive().max(1000).default(1),
   scenes: z.array(PlannedScene).default([]),
+  /** Configured scenes that are not among `scenes`: their video is missing, or the reviewer chose others. */
+  absentScenes: z.array(z.object({ name: text, lacksVideo: z.boolean() })).default([]),
   repeats: z.int().positive().max(1000).default(1),
   margin: number.positive().max(1).default(DEFAULT_THRESHOLDS.margin),
   /** Null where the replies are to show it. */

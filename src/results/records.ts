@@ -78,3 +78,14 @@ export const checkResult = runRecord("result.json", CheckResult);
 const StoredLabels = z.object({ files: z.array(text), labels: z.array(Label), edited: z.boolean() });
 export type StoredLabels = z.infer<typeof StoredLabels>;
 export const storedLabels = runRecord("labels.json", StoredLabels);
+
+export const DAMAGES = ["dropped", "replaced"] as const;
+export type Damage = (typeof DAMAGES)[number];
+
+/** How many of GT's entities and events, and of its incidents, a caption matched. */
+const matched = z.object({ items: number, incidents: number });
+const Plant = z.object({ scene: text, chunk: z.int(), damage: z.enum(DAMAGES), ref: matched, damaged: matched });
+export type Plant = z.infer<typeof Plant>;
+
+/** How each judge scored damaged copies of REF's captions. One that is listed with none has yet to. */
+export const storedControls = runRecord("control.json", z.array(z.object({ judge: text, plants: z.array(Plant) })));

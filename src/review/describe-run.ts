@@ -8,6 +8,7 @@ import { type Manifest, readManifest, updateManifest } from "../results/manifest
 import { storedLabels } from "../results/records.ts";
 import { requestKey } from "../truth/request.ts";
 import { type GroupPlan, type ReviewPlan, STAGES } from "./plan.ts";
+import { absentScenes } from "./scenes.ts";
 
 /** What earlier captures showed about the settings stands, unless it was nothing and the reviewer now vouches. */
 function withEarlierFindings(read: ChangeSummary, earlier: ChangeSummary | null | undefined): ChangeSummary {
@@ -33,7 +34,12 @@ function describeGroup(
   const earlier = readManifest(folder);
   const scenes = plan.scenes.map(({ name, video, videoHash, context }) => ({ name, video, videoHash, context }));
   const kept = earlier?.scenes.filter(({ name }) => !scenes.some((scene) => scene.name === name)) ?? [];
+  const absent = [...(earlier?.absentScenes ?? []), ...absentScenes(plan.change.lead.config, plan.spec, plan.scenes)]
+    .filter(({ name }) => ![...kept, ...scenes].some((scene) => scene.name === name))
+    // Choosing other scenes on a resume does not excuse a missing video.
+    .sort((a, b) => Number(a.lacksVideo) - Number(b.lacksVideo));
   const footage = {
+    absentScenes: [...new Map(absent.map((scene) => [scene.name, scene])).values()],
     scenes: [...kept, ...scenes].sort((a, b) => byName(a.name, b.name)),
     truthKey: requestKey(truth.request),
     task,

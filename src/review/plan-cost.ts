@@ -1,16 +1,16 @@
 // What a review will take: its time, what it sends where, and how small a loss it can rule out.
 import { countStarts } from "../core/scheduler.ts";
 import { sum } from "../platform/arithmetic.ts";
-import { onSameScenes } from "../results/noise-floor.ts";
+import { onSameScenes, type ScoredRun } from "../results/noise-floor.ts";
 import { scoredRuns } from "../results/run-folder.ts";
 import { FEWEST_WINDOWS } from "../score/answers.ts";
 import { chunksToRuleOut, smallestLossRuledOut } from "../score/interval.ts";
 import { DEFAULT_WORKERS } from "../spec/defaults.ts";
+import { requestKey } from "../truth/request.ts";
 import { ASSUMED_PACE, readPace } from "../workers/pace.ts";
 import { type GroupPlan, needsJudge, type ReviewPlan } from "./plan.ts";
 import { turnsOf } from "./turns.ts";
 
-const ASSUMED_DEVIATION = 0.25;
 const ASSUMED_JUDGE_SECONDS = 25;
 const CHUNKS_FOR_A_PASS = 60;
 const OPENAI = "https://api.openai.com";
@@ -26,10 +26,10 @@ export interface Duration {
   measured: boolean;
 }
 
-/** The smallest loss in combined that this many chunks can rule out. `from` names the run that gave the spread. */
+/** The smallest loss that this many chunks can rule out, at the spread of the run that `from` names. */
 export interface SmallestLoss {
   loss: number;
-  from: string | null;
+  from: string;
 }
 
 function total(counts: (number | null)[]): number | null {
@@ -96,24 +96,33 @@ export function expectedDuration({ groups, truths, judge, spec }: ReviewPlan): D
   };
 }
 
-export function reach({ spec, scenes, truths, change, groups }: ReviewPlan): {
+/** The latest run whose spread says what to expect if this change is harmless. A loss brings a spread of its own. */
+function comparableRun({ spec, scenes, groups, judge, repeats }: ReviewPlan): ScoredRun | undefined {
+  return onSameScenes(scoredRuns(spec, "review", "noise-floor"), scenes).find(({ manifest, result }) => {
+    const asksAlike =
+      manifest.groups === 1 && groups.every(({ truth }) => requestKey(truth.request) === manifest.truthKey);
+    const scoresAlike = manifest.judge?.name === judge?.judge.name && manifest.repeats === repeats;
+    const wasHarmless = result.verdict !== "worse" && Math.abs(result.delta ?? 1) < manifest.margin;
+    return asksAlike && scoresAlike && wasHarmless && result.chunkDeviation;
+  });
+}
+
+export function reach(plan: ReviewPlan): {
   smallestLoss: SmallestLoss | null;
   warnings: string[];
 } {
+  const { spec, truths, change, groups } = plan;
   const counts = truths.map((need) => total(need.scenes.map(({ chunks }) => chunks)));
   if (counts.length === 0 || counts.includes(null)) return { smallestLoss: null, warnings: [] };
   const [chunks, { margin }] = [Math.min(...counts.map(Number)), change.lead.config];
-  if (!needsJudge(groups)) {
-    const warning = `A pass needs ${FEWEST_WINDOWS} chunks, and these scenes have ${chunks}. Add scenes.`;
-    return { smallestLoss: null, warnings: chunks < FEWEST_WINDOWS ? [warning] : [] };
-  }
-  const earlier = onSameScenes(scoredRuns(spec, "review", "noise-floor"), scenes).find(
-    ({ result }) => result.chunkDeviation,
-  );
-  const deviation = earlier?.result.chunkDeviation ?? ASSUMED_DEVIATION;
-  const smallestLoss = { loss: smallestLossRuledOut(chunks, deviation), from: earlier?.name ?? null };
-  const needed = Math.max(CHUNKS_FOR_A_PASS, chunksToRuleOut(margin, deviation));
-  const tooFew = chunks < CHUNKS_FOR_A_PASS || smallestLoss.loss > margin;
-  const warning = `A pass is unlikely with ${chunks} chunks unless the captions come out nearly alike: it takes about ${needed}. Add scenes.`;
-  return { smallestLoss, warnings: tooFew && !spec.noiseFloor ? [warning] : [] };
+  const fewest = needsJudge(groups) ? CHUNKS_FOR_A_PASS : FEWEST_WINDOWS;
+  const earlier = needsJudge(groups) ? comparableRun(plan) : undefined;
+  const deviation = earlier?.result.chunkDeviation;
+  const smallestLoss =
+    earlier && deviation ? { loss: smallestLossRuledOut(chunks, deviation), from: earlier.name } : null;
+  const warning =
+    deviation && smallestLoss && smallestLoss.loss > margin
+      ? `At the spread of run ${smallestLoss.from}, a pass is unlikely with ${chunks} chunks: it takes about ${Math.max(fewest, chunksToRuleOut(margin, deviation))}. Add scenes.`
+      : chunks < fewest && `A pass needs ${fewest} chunks, and these scenes have ${chunks}. Add scenes.`;
+  return { smallestLoss, warnings: warning && !spec.noiseFloor ? [warning] : [] };
 }

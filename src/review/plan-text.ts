@@ -73,8 +73,9 @@ function durationLine({ duration }: PlanFacts): string {
 
 function reachLines({ smallestLoss, margin }: PlanFacts): string[] {
   if (!smallestLoss) return [];
-  const spread = smallestLoss.from ? `spread from run ${smallestLoss.from}` : "assumed spread";
-  return [`a loss of ${smallestLoss.loss.toFixed(3)} or more (${spread}); the margin is ${margin}`];
+  return [
+    `a loss of ${smallestLoss.loss.toFixed(3)} or more (spread from run ${smallestLoss.from}); the margin is ${margin}`,
+  ];
 }
 
 /** The plan as a reviewer reads it, without its warnings and what needs consent. */

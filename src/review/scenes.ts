@@ -5,7 +5,7 @@ import type { ReviewConfig } from "../change/config.ts";
 import type { LabelledScene } from "../labels/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { checkName, listFolder } from "../results/layout.ts";
-import type { PlannedScene } from "../results/manifest-schema.ts";
+import type { Manifest, PlannedScene } from "../results/manifest-schema.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { Spec } from "../spec/options.ts";
 import { VIDEO_EXTENSIONS } from "../video/extensions.ts";
@@ -62,7 +62,10 @@ export async function findScenes(
     const context = mapped?.context ?? config.context;
     checkName(name, "scene");
     if (video && isFile(video)) scenes.push({ name, video, videoHash: await hashVideo(video), context });
-    else warnings.push(`Scene ${name} is skipped: ${video ?? `its video in ${folder}`} is missing.`);
+    else
+      warnings.push(
+        `Scene ${name} is skipped: ${video ?? `its video in ${folder}`} is missing, so this review cannot pass.`,
+      );
   }
   if (scenes.length > 0) return { scenes, warnings };
   if (videos.size > 0 && options.scenes?.length) {
@@ -77,6 +80,14 @@ export async function findScenes(
     cause,
     `Put some in ${names.length > 0 ? folder : "that folder"}, or name their folder with ${nameOption("dedupDir")}.`,
   );
+}
+
+/** The scenes that are configured or named, and are not among those found. */
+export function absentScenes(config: ReviewConfig, options: Spec, found: VideoScene[]): Manifest["absentScenes"] {
+  const chosen = options.scenes ?? [];
+  const names = new Set([...knownScenes(config, options).map(({ name }) => name), ...chosen]);
+  for (const { name } of found) names.delete(name);
+  return [...names].map((name) => ({ name, lacksVideo: chosen.length === 0 || chosen.includes(name) }));
 }
 
 /** Null where the video's length cannot be read on this machine. */

@@ -86,14 +86,8 @@ function findLosses({ chunks, incidents }: AnswerEvidence, { ref, hyp }: AnswerS
   return reasons;
 }
 
-function whatIsMissing({ unscored }: AnswerEvidence, { incidents, windows, ref }: AnswerSummary): string[] {
+function whatIsMissing({ unscored }: AnswerEvidence, { windows }: AnswerSummary): string[] {
   const missing: string[] = [];
-  if (incidents === 0)
-    missing.push("The footage has no incident, so a lost alert could not show. Add footage with some.");
-  else if (ref.caught === 0)
-    missing.push(
-      "REF caught no incident, so a lost alert could not show. Check that the truth is of this footage and this question.",
-    );
   if (windows < FEWEST_WINDOWS)
     missing.push(
       `Only ${counted(windows, "window")} could be compared, and a pass needs ${FEWEST_WINDOWS}. Add footage.`,

@@ -87,9 +87,8 @@ describe("run, gt, capture and index", () => {
       scenes.map(({ chunks }) => chunks),
       [7, 2],
     );
-    // t(0.975, 2) × 0.25 / √9
-    assert.equal(smallestLoss?.loss.toFixed(4), "0.3586");
-    assert.match(warnings.join(), /A pass is unlikely with 9 chunks/);
+    assert.equal(smallestLoss, null);
+    assert.match(warnings.join(), /A pass needs 60 chunks, and these scenes have 9/);
   });
 
   describeWithData("on an edit that cannot be read", () => {

@@ -40,7 +40,7 @@ export function chunkMarksOf(report: Report, name: string): PackedMark[] {
   return (scene?.perChunk ?? []).map(({ id, window, ref, hyp }) => {
     const applies: Record<ChunkFlag, boolean> = {
       critical: critical.has(id),
-      falseAlarm: hyp.falseAlarms + ref.falseAlarms > 0,
+      falseAlarm: Boolean(hyp.falseAlarms || ref.falseAlarms),
       collapse: Boolean(hyp.collapse ?? ref.collapse),
       lostEvent: hyp.events.tp < ref.events.tp,
       frames: otherFrames.has(id),

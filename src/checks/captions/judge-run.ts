@@ -3,7 +3,7 @@ import type { PairedChunk } from "../../captions/pairing.ts";
 import { parseCaption } from "../../captions/parse.ts";
 import type { JobContext } from "../../core/job.ts";
 import type { ChosenJudge } from "../../judge/choose.ts";
-import type { Judge, JudgeOutcome } from "../../judge/judgement.ts";
+import type { Judge, JudgeOutcome, JudgeTask } from "../../judge/judgement.ts";
 import { UserError } from "../../platform/errors.ts";
 import { allSceneNames, chooseScenes } from "../../report/assess-run.ts";
 import { parseChunk, saysNothingOfTheVideo } from "../../report/chunk-review.ts";
@@ -12,7 +12,7 @@ import { judgeNameIn, methodOf, SceneJudgements } from "../../results/judgements
 import type { RunFolder, SceneFolder } from "../../results/layout.ts";
 import { readManifest, updateManifest } from "../../results/manifest.ts";
 import { groupsOf } from "../../results/run-folder.ts";
-import { comparesForms, readSceneCaptions, settleContext } from "../../results/scene-captions.ts";
+import { comparesForms, readSceneCaptions, type SceneCaptions, settleContext } from "../../results/scene-captions.ts";
 import type { Spec } from "../../spec/options.ts";
 
 // Whoever calls these functions holds the run's lock.
@@ -27,6 +27,20 @@ export function recordJudge(run: RunFolder, { judge, fallback }: Choice): void {
   updateManifest(run, { judge: { name, fallback, usage: judge.usage() } });
 }
 
+/** How a chunk of this scene is put to a judge. */
+export function judgeTaskOf(scene: SceneFolder, captions: SceneCaptions): (chunk: PairedChunk) => JudgeTask {
+  const [context, acrossForms] = [settleContext(scene), comparesForms(scene, captions)];
+  const shared = { context, acrossForms, repeat: scene.repeat, incidentKinds: captions.incidentKinds };
+  return ({ id, window, gt, ref, hyp }) => ({
+    chunkId: id,
+    window,
+    gt: gt.text,
+    ref: ref.text,
+    hyp: hyp.text,
+    ...shared,
+  });
+}
+
 /** Judges the chunks of a scene that have no valid judgement yet. Many scenes may be judged at once. */
 export async function judgeScene(
   scene: SceneFolder,
@@ -35,10 +49,9 @@ export async function judgeScene(
   { hypVer, onOutcome }: { hypVer?: string | undefined; onOutcome?(outcome: JudgeOutcome): void } = {},
 ): Promise<void> {
   const captions = readSceneCaptions(scene, hypVer);
-  const { pairing, hypVersion, incidentKinds } = captions;
+  const { pairing, hypVersion } = captions;
   if (captions.task === "answers") return job.emit({ type: "scene-done", stage: "judge", scene: scene.name });
-  const acrossForms = comparesForms(scene, captions);
-  const [context, method] = [settleContext(scene), methodOf(judge, scene)];
+  const [taskOf, method] = [judgeTaskOf(scene, captions), methodOf(judge, scene)];
   const stored = new SceneJudgements(scene, judgeNameIn(scene.run, judge));
   const waiting = pairing.chunks.filter((chunk) => {
     const found = stored.find(chunk, () => parseChunk(chunk));
@@ -48,9 +61,7 @@ export async function judgeScene(
 
   const answers: { chunk: PairedChunk; outcome: JudgeOutcome }[] = [];
   const ask = async (chunk: PairedChunk): Promise<void> => {
-    const { id, window, gt, ref, hyp } = chunk;
-    const task = { chunkId: id, window, gt: gt.text, ref: ref.text, hyp: hyp.text, context, repeat: scene.repeat };
-    const outcome = await judge.judge({ ...task, incidentKinds, acrossForms }, job.signal);
+    const outcome = await judge.judge(taskOf(chunk), job.signal);
     answers.push({ chunk, outcome });
     onOutcome?.(outcome);
     job.emit({

@@ -1,8 +1,9 @@
 import { judgeRun } from "../../checks/captions/judge-run.ts";
+import { plantDamage } from "../../checks/control/check.ts";
 import { type ChosenJudge, chooseJudge } from "../../judge/choose.ts";
 import { refuseFallback } from "../../judge/fallback.ts";
 import type { Report } from "../../report/types.ts";
-import { findRun, withRunLock } from "../../results/run-folder.ts";
+import { findRun, groupsOf, withRunLock } from "../../results/run-folder.ts";
 import { compareFiles } from "../../review/compare.ts";
 import { applyLabels } from "../../review/labels.ts";
 import { writeTables } from "../../review/table.ts";
@@ -20,6 +21,7 @@ export const judge: Action<Report> = async (spec, job) => {
     applyGtSource(run, spec.gtSrc);
     await applyLabels(run, spec.labels);
     await judgeRun(run, chosen, job, { scenes, hypVer });
+    for (const folder of groupsOf(run)) await plantDamage({ run: folder, spec, judge: chosen, job });
     return writeTables(run, { scenes, hypVer, group });
   });
   return showReport(report, spec);

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { UserError } from "../../platform/errors.ts";
 import { answerRows, answerSceneRows } from "../../report/answer-tables.ts";
+import { otherReasons } from "../../report/checklist.ts";
 import { describeTime } from "../../report/headline.ts";
-import { findingLists } from "../../report/sentences.ts";
+import { describeItem, findingLists } from "../../report/sentences.ts";
 import type { Report, Summary } from "../../report/types.ts";
 import { AXES, type Measure, type Verdict } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
@@ -34,6 +35,14 @@ function list(items: string[], most: number): string {
   return [...items.slice(0, most).map((item) => `- ${item.replace(/\s+/g, " ")}`), ...more].join("\n");
 }
 
+function checklistText({ checklist }: Report): string | false {
+  const lines = checklist.flatMap((item) => {
+    const [first, ...missing] = describeItem(item).map((line) => line.replace(/\s+/g, " "));
+    return [`[${item.met ? "x" : item.met === null ? "-" : " "}] ${first}`, ...missing.map((line) => `    - ${line}`)];
+  });
+  return lines.length > 0 && ["What a pass needs", ...lines].join("\n");
+}
+
 function reportText(report: Report): string {
   const sceneRow = (name: string, summary: Summary): string[] => [
     name,
@@ -42,7 +51,8 @@ function reportText(report: Report): string {
   ];
   const { baseline, total } = report;
   const parts = [
-    `${report.headline}\n${list(report.reasons, Infinity)}`,
+    `${report.headline}\n${list(otherReasons(report), Infinity)}`.trim(),
+    checklistText(report),
     total.answers && [answerRows(total.answers), answerSceneRows(report.scenes)].map(alignColumns).join("\n\n"),
     report.groups.length > 0 &&
       !total.answers &&

@@ -1,7 +1,8 @@
 import { AXES } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
 import { answerRows, answerSceneRows, sceneChange } from "../answer-tables.ts";
-import { findingLists } from "../sentences.ts";
+import { otherReasons } from "../checklist.ts";
+import { describeItem, findingLists } from "../sentences.ts";
 import type { Report, Summary } from "../types.ts";
 import { accuracyTable, baselineTable, f1Table } from "./reference-tables.ts";
 import { blocks, bullets, section, table, text } from "./syntax.ts";
@@ -21,8 +22,10 @@ function axisRows({ ref, hyp, delta, interval, samples }: Summary): (string | nu
       ["collapsed captions", "collapsed"],
     ] as const
   ).map(([name, key]) => {
-    const places = Number.isInteger(ref[key]) && Number.isInteger(hyp[key]) ? 0 : 1;
-    return [name, "", fixed(ref[key], places), fixed(hyp[key], places), signed(hyp[key] - ref[key], places), ""];
+    const [before, after] = [ref[key], hyp[key]];
+    if (before === null || after === null) return [name, "", "unknown", "unknown", "", ""];
+    const places = Number.isInteger(before) && Number.isInteger(after) ? 0 : 1;
+    return [name, "", fixed(before, places), fixed(after, places), signed(after - before, places), ""];
   });
   return [...scores, ...faults];
 }
@@ -36,9 +39,25 @@ function textTable([header = [], ...rows]: string[][]): string {
   );
 }
 
-function opening({ verdict, headline, reasons, groups }: Report): string {
+function checklistLines({ checklist }: Report, most: number): string {
+  const lines = checklist.map((item) => {
+    const [first = "", ...missing] = describeItem(item);
+    const below = bullets(missing, most).replace(/^-/gm, "  -");
+    return `- [${item.met ? "x" : " "}] ${text(first)}${below && `\n${below}`}`;
+  });
+  return lines.join("\n");
+}
+
+/** `most` limits each list. */
+function opening(report: Report, most = Infinity): string {
+  const { verdict, headline, groups } = report;
   const outcome = groups.length === 0 && verdict === "unchanged" ? "nothing to review" : verdict;
-  return blocks(`## Verdict: ${outcome}`, text(headline), bullets(reasons));
+  return blocks(
+    `## Verdict: ${outcome}`,
+    text(headline),
+    bullets(otherReasons(report), most),
+    section("What a pass needs", checklistLines(report, most)),
+  );
 }
 
 /** `summary.md`: the verdict, the reference's tables, then every axis and every finding. */
@@ -80,7 +99,6 @@ export function pullRequestComment(report: Report): string {
   const shown = {
     ...report,
     scenes: worstFirst.slice(0, COMMENT_LIMITS.scenes),
-    reasons: report.reasons.slice(0, COMMENT_LIMITS.items),
   };
   const hidden = report.scenes.length - shown.scenes.length;
   const { answers } = report.total;
@@ -90,7 +108,7 @@ export function pullRequestComment(report: Report): string {
     baselineTable(report),
   );
   return `${blocks(
-    opening(shown).replace("## Verdict", "## Caption Review"),
+    opening(shown, COMMENT_LIMITS.items).replace("## Verdict", "## Caption Review"),
     report.groups.length > 0 && (answers ? textTable(answerRows(answers)) : table(AXIS_HEADER, axisRows(report.total))),
     ...lists,
     report.groups.length > 0 && `<details><summary>Scenes, worst first</summary>\n\n${details}\n\n</details>`,

@@ -8,7 +8,7 @@ function scoreLosses({ ref, hyp }: ChunkRow, margin: number): string[] {
   if (ref.combined !== null && hyp.combined !== null && ref.combined - hyp.combined >= margin) {
     losses.push(`combined fell from ${ref.combined.toFixed(2)} to ${hyp.combined.toFixed(2)}`);
   }
-  if (hyp.falseAlarms > ref.falseAlarms) losses.push("HYP raised a false alarm");
+  if ((hyp.falseAlarms ?? 0) > (ref.falseAlarms ?? 0)) losses.push("HYP raised a false alarm");
   if (hyp.collapse && !ref.collapse) losses.push(`HYP's caption collapsed (${hyp.collapse})`);
   return losses;
 }

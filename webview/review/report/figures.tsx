@@ -131,7 +131,7 @@ export function Breakdown({ outline }: Props): VNode {
       />
       <Table label="F1 breakdown" head={["Axis", "Chunks", "REF", "HYP", "Delta", "95% interval"]} rows={rows} />
       <p class="footnote">
-        Collapsed captions: REF {total.ref.collapsed}, HYP {total.hyp.collapsed}.
+        Collapsed captions: REF {total.ref.collapsed ?? "unknown"}, HYP {total.hyp.collapsed ?? "unknown"}.
       </p>
     </Section>
   );

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { otherReasons } from "../../../src/report/checklist.ts";
 import { capitalised, counted } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
@@ -106,7 +107,7 @@ function NotScored({ overview, outline }: { overview: Overview; outline: Outline
 export function Header({ overview }: { overview: Overview }): VNode {
   const { outline, running, staleFiles, kind } = overview;
   if (running || !outline) return <Running outline={outline} />;
-  const { verdict, headline, reasons, name, total } = outline;
+  const { verdict, headline, name, total } = outline;
   if (!overview.finished && total.chunks === 0) return <NotScored overview={overview} outline={outline} />;
   // These two test no change, and their verdict must not pass for one.
   const isEmpty = isNothingToReview({ verdict, chunks: total.chunks });
@@ -133,7 +134,7 @@ export function Header({ overview }: { overview: Overview }): VNode {
         </Notice>
       )}
       <div class="muted">
-        <Bullets items={reasons} first={verdict === "worse" ? 2 : 4} />
+        <Bullets items={otherReasons(outline)} first={verdict === "worse" ? 2 : 4} />
       </div>
       {inEditor && <Actions overview={overview} outline={outline} />}
     </header>

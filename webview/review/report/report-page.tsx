@@ -5,6 +5,7 @@ import { Section } from "../../common/layout.tsx";
 import type { Outline, Overview } from "../messages.ts";
 import { Bullets } from "../parts.tsx";
 import { Alerts } from "./alerts.tsx";
+import { Checklist } from "./checklist.tsx";
 import { AccuracyAgainstTime, Baseline, Breakdown, FRAMES_LIST, FrameCounts } from "./figures.tsx";
 import { BlockingChunks, CriticalEvents, FalseAlarms, Problems } from "./findings.tsx";
 import { Groups } from "./groups.tsx";
@@ -51,6 +52,7 @@ export function ReportPage({ overview }: { overview: Overview }): VNode {
       <Header overview={overview} />
       {outline && (
         <>
+          {!running && <Checklist outline={outline} />}
           <Groups outline={outline} running={running} />
           <ChangedSettings change={outline.change} canAct={canAct} />
           <UnreadEdits change={outline.change} canAct={canAct} />

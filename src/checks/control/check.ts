@@ -1,0 +1,112 @@
+import { parseCaption } from "../../captions/parse.ts";
+import type { JobContext } from "../../core/job.ts";
+import type { Judge } from "../../judge/judgement.ts";
+import { describeError, UserError } from "../../platform/errors.ts";
+import { contentKey } from "../../platform/hash.ts";
+import { assessRun } from "../../report/assess-run.ts";
+import { reviewChunk, type SceneMaterial } from "../../report/chunk-review.ts";
+import { findBlindSpots, matchedItems } from "../../report/control/blind-spots.ts";
+import { readPlants } from "../../report/control/control.ts";
+import type { SceneResult } from "../../report/scene-result.ts";
+import { judgeNameIn } from "../../results/judgements.ts";
+import { byName, type RunFolder } from "../../results/layout.ts";
+import { readManifest } from "../../results/manifest.ts";
+import { DAMAGES, type Damage, type Plant, storedControls } from "../../results/records.ts";
+import { scoreArm } from "../../score/chunk.ts";
+import { finishAll, judgeTaskOf, recordJudge } from "../captions/judge-run.ts";
+import type { Check, CheckContext } from "../check.ts";
+import { damaged } from "./damage.ts";
+
+const CHUNKS_A_DAMAGE = 4;
+
+interface Sampled {
+  scene: string;
+  repeat: number;
+  chunk: number;
+  damage: Damage;
+}
+
+/**
+ * Chunks in which REF has something right to lose, up to half of them with an incident. They are ordered by a hash,
+ * so that more footage changes few of them and the judge's cached replies still serve.
+ */
+function sample(scenes: SceneResult[]): Sampled[] {
+  const candidates = scenes
+    .flatMap(({ name: scene, results: [first] }) =>
+      (first?.chunks ?? [])
+        .filter(({ ref }) => matchedItems(ref) > 0)
+        .map(({ id: chunk }) => ({ scene, chunk, repeat: first?.repeat ?? 1, order: contentKey(scene, chunk) })),
+    )
+    .sort((a, b) => byName(a.order, b.order));
+  const caught = new Set(
+    scenes.flatMap(({ incidents }) =>
+      incidents.flatMap(({ scene, chunk, ref }) => (ref.caught ? `${chunk}/${scene}` : [])),
+    ),
+  );
+  const withIncident = candidates.filter(({ scene, chunk }) => caught.has(`${chunk}/${scene}`));
+  const chosen = [...new Set([...withIncident.slice(0, CHUNKS_A_DAMAGE / 2), ...candidates])].slice(0, CHUNKS_A_DAMAGE);
+  return DAMAGES.flatMap((damage) => chosen.map(({ scene, repeat, chunk }) => ({ scene, repeat, chunk, damage })));
+}
+
+/** Puts the damaged caption in HYP's place, and scores it as any chunk is scored. Null where the judge fails. */
+async function plant(
+  { scene, repeat, chunk: id, damage }: Sampled,
+  material: SceneMaterial,
+  { run, judge, job }: { run: RunFolder; judge: Judge; job: JobContext },
+): Promise<Plant | null> {
+  const whole = material.captions.pairing.chunks.find((chunk) => chunk.id === id);
+  if (!whole) return null;
+  const text = damaged(parseCaption(whole.ref.text, whole.window), damage);
+  const chunk = { ...whole, hyp: { id, window: whole.window, text } };
+  const outcome = await judge.judge(judgeTaskOf(run.scene(scene, repeat), material.captions)(chunk), job.signal);
+  if ("failure" in outcome) return null;
+  const judgements = { damage: null, find: () => ({ ...outcome, method: judge.version, remarks: [] }) };
+  const review = reviewChunk({ ...material, judgements, notes: [] }, chunk);
+  const found = (arm: "ref" | "hyp"): Plant["ref"] => {
+    const score = scoreArm(review.gt, review[arm]);
+    return { items: matchedItems(score), incidents: review.gt.criticalEvents.length - score.missedCritical };
+  };
+  return { scene, chunk: id, damage, ref: found("ref"), damaged: found("hyp") };
+}
+
+/**
+ * Has the judge score a few damaged captions of one group, unless it has shown their loss before or the group cannot
+ * pass whatever it says. The report draws the conclusion. The caller holds the run's lock.
+ */
+export async function plantDamage({ run, spec, judge: chosen, job }: Omit<CheckContext, "config">): Promise<void> {
+  const { judge } = chosen;
+  const name = judgeNameIn(run, judge);
+  if (!run.scenes().some((scene) => scene.judges().includes(name))) return;
+  const controls = storedControls.read(run) ?? [];
+  if (controls.some((control) => control.judge === name && !readPlants(control.plants).missing?.length)) return;
+  const others = controls.filter((control) => control.judge !== name);
+  const store = (plants: Plant[]): void => storedControls.write(run, [...others, { judge: name, plants }]);
+  // From here on, a report by this judge waits for the control.
+  store([]);
+
+  const materials = new Map<string, SceneMaterial>();
+  const { scenes, decision, report } = await assessRun(run, {
+    ...{ judge: name, hypVer: spec.hypVer, withoutControl: true },
+    keep: (material) => materials.set(`${material.repeat}/${material.name}`, material),
+  });
+  const { margin } = report.thresholds;
+  if (decision.verdict === "worse" || findBlindSpots(scenes, { run, hypVer: spec.hypVer, margin }).length > 0) return;
+
+  job.emit({ type: "step", stage: "judge", message: "Checking that planted damage shows" });
+  const plants: Plant[] = [];
+  const planting = sample(scenes).map(async (one) => {
+    const material = materials.get(`${one.repeat}/${one.scene}`);
+    const planted = material && (await plant(one, material, { run, judge, job }));
+    if (planted) plants.push(planted);
+  });
+  await finishAll(planting).catch((error) => {
+    if (job.signal.aborted || !(error instanceof UserError)) throw error;
+    job.emit({ type: "warning", message: `The judge did not score the planted damage. ${describeError(error)}` });
+  });
+  store(plants.sort((a, b) => byName(a.damage, b.damage) || byName(a.scene, b.scene) || a.chunk - b.chunk));
+  // The report counts these calls with the others.
+  if (readManifest(run)?.judge?.name === name) recordJudge(run, chosen);
+}
+
+/** Whether the test could have failed. */
+export const checkControl: Check = (context) => ({ finish: async () => null, conclude: () => plantDamage(context) });
