@@ -12,8 +12,7 @@ import { decideAnswers } from "../score/answers.ts";
 import { findBlockingChunks } from "../score/blocking.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import { type Decision, decide } from "../score/verdict.ts";
-import { asShown } from "./checklist.ts";
-import { readControl } from "./control/control.ts";
+import { readControl, settleControl } from "./control/control.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
 import { asksForAnswers, hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
@@ -140,10 +139,12 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const identical = results.length > 0 && results.every((result) => result.identical);
   const checks = readCheckResults(run, manifest?.change ?? null);
   const thresholds = { ...DEFAULT_THRESHOLDS, ...(manifest && { margin: manifest.margin }) };
+  const control = options.withoutControl
+    ? {}
+    : readControl(scenes, judge, { run, hypVer: options.hypVer, ...thresholds });
   const { checklist, obstacles } = findObstacles({
-    ...{ manifest, scenes, checks, blocking: blocking.obstacles },
+    ...{ manifest, scenes, checks, control, blocking: blocking.obstacles },
     unshown: allNames.filter((name) => !names.includes(name)),
-    control: options.withoutControl ? {} : readControl(scenes, judge, { run, hypVer: options.hypVer, ...thresholds }),
   });
   const unscored = sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size));
   if (task === "answers" && results.some((result) => result.task !== task))
@@ -154,6 +155,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     ...(task === "answers" && decideAnswers({ chunks, incidents: allIncidents, unscored, obstacles })),
     ...(hasNothingToCapture && withoutCaptures(obstacles)),
   };
+  settleControl(control, decision, checklist);
   if (results.some(({ isJoined }) => isJoined))
     decision.reasons.push("The arms cut the video differently, so their chunks are compared on common windows.");
   if (results.some(({ isAcrossForms }) => isAcrossForms))
@@ -183,9 +185,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     headline: hasNothingToCapture ? headlineWithoutCaptures(decision.verdict) : headline(outcome),
     ...outcome,
     reasons: decision.reasons,
-    checklist: hasNothingToCapture
-      ? checklist.filter(({ met }) => met === false)
-      : asShown(checklist, decision.verdict),
+    checklist: hasNothingToCapture ? checklist.filter(({ met }) => met === false) : checklist,
     problems,
     scenes: scenes
       .filter((scene) => scene.results.length > 0)

@@ -1,5 +1,4 @@
 // The five things that a pass needs. Also used by the views.
-import type { Verdict } from "../score/types.ts";
 
 export const CHECKLIST = {
   change: "The whole change was tested",
@@ -36,13 +35,6 @@ export function checklistOf(findings: Record<ChecklistId, Finding>): ChecklistIt
     const met = missing.length > 0 ? false : unchecked ? null : true;
     return { id, title: CHECKLIST[id], met, note: met === false ? "" : note, missing: [...new Set(missing)] };
   });
-}
-
-/** A test that has found a loss needs no control. */
-export function asShown(checklist: ChecklistItem[], verdict: Verdict): ChecklistItem[] {
-  return checklist.map((item) =>
-    item.id === "control" && verdict === "worse" ? { ...item, met: true, note: "It found a loss.", missing: [] } : item,
-  );
 }
 
 export function stateOf({ met }: ChecklistItem): "met" | "not met" | "not checked" {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { perform } from "../../src/core/lifecycle.ts";
 import { pullRequestComment } from "../../src/report/markdown/documents.ts";
 import type { Report } from "../../src/report/types.ts";
@@ -24,6 +24,7 @@ import { cli } from "../support/harness.ts";
 import { referenceRun } from "../support/runs.ts";
 
 const item = ({ checklist }: Report, wanted: string) => checklist.find(({ id }) => id === wanted)!;
+const at = (run: string) => ["--results-root", dirname(run), "--desc", basename(run)];
 const HARMLESS = ["VLM_INPUT_WIDTH=532"];
 
 function configured(yaml: string, scenes?: Record<string, number>) {
@@ -83,7 +84,7 @@ describe("what a pass needs", () => {
       [null, null, null],
     );
     assert.match(readFileSync(run.file("summary.md"), "utf8"), /\| false alarms \| \| unknown \| unknown \|/);
-    const printed = await cli(["table", "--desc", run.path, "--fail-on", "inconclusive"]);
+    const printed = await cli(["table", ...at(run.path), "--fail-on", "inconclusive"]);
     assert.equal(printed.exitCode, 1);
     assert.match(String(printed.stdout), /\[ \] No incident was lost.*\n +- Only CSV files are left/);
   });
@@ -100,7 +101,7 @@ describe("the plan's forecast", () => {
     assert.deepEqual(await forecast(), nothing);
     assert.equal((await review({ cwd, set: [`${FRAMES}=1`], target: new SimulatorTarget() })).verdict, "worse");
     assert.deepEqual(await forecast(), nothing);
-    await review({ cwd, desc: "harmless", set: HARMLESS, target: new SimulatorTarget() });
+    await review({ cwd, desc: "harmless", set: [`${FRAMES}=18`], target: new SimulatorTarget() });
     assert.equal((await forecast()).smallestLoss?.from, "harmless");
     assert.deepEqual(
       await forecast({ judge: "openai", judgeModel: "other", judgeUrl: "http://127.0.0.1:9/v1" }),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { readCaptionFile } from "../../src/captions/file.ts";
 import { perform } from "../../src/core/lifecycle.ts";
 import { chooseJudge } from "../../src/judge/choose.ts";
@@ -18,6 +18,7 @@ import { judgeReply } from "../support/judge-reply.ts";
 import { type MockOptions, type ModelMock, startModelMock } from "../support/model-mock.ts";
 import { captionFileOf, captionOf, lossy, randomScript, referenceRun, seeded, write } from "../support/runs.ts";
 
+const at = (run: string) => ["--results-root", dirname(run), "--desc", basename(run)];
 const CHUNKS = 64;
 const control = ({ checklist }: Report) => checklist.find(({ id }) => id === "control")!;
 
@@ -77,7 +78,7 @@ describe("the control of planted damage", () => {
     assert.match(control(report).note, /planted in 8 captions cut matched items from [1-9]\d* to 0/);
     assert.deepEqual([judge.requests.length, report.judge.usage?.calls], [CHUNKS + 8, CHUNKS + 8]);
     rmSync(join(report.folder, "control.json"));
-    const again = await cli(["judge", "--desc", report.folder, "--json", ...judge.judgeArgs]);
+    const again = await cli(["judge", ...at(report.folder), "--json", ...judge.judgeArgs]);
     assert.deepEqual(control(JSON.parse(String(again.stdout))), control(report));
     assert.equal(judge.requests.length, CHUNKS + 8);
   });
@@ -103,7 +104,7 @@ describe("the control of planted damage", () => {
     const report = await compare({ gt, ref, hyp: reworded }, (await mockJudge(grading(inOrder))).spec);
     assert.equal(report.verdict, "inconclusive");
     assert.match(control(report).missing.join(), /did not show: with REF's items replaced in 4 captions/);
-    const offline = await cli(["judge", "--desc", report.folder, "--judge", "offline", "--json"]);
+    const offline = await cli(["judge", ...at(report.folder), "--judge", "offline", "--json"]);
     const { verdict, otherJudges } = JSON.parse(String(offline.stdout));
     assert.deepEqual([verdict, otherJudges], ["unchanged", [{ name: "mock-judge", verdict: "inconclusive" }]]);
   });
@@ -115,7 +116,7 @@ describe("the control of planted damage", () => {
     assert.match(report.reasons.join(), /has not scored the planted damage. Run "caption-review judge"/);
     assert.equal((await writeTables(new RunFolder(report.folder))).verdict, "inconclusive");
     refuses = false;
-    const again = await cli(["judge", "--desc", report.folder, "--json", ...judge.judgeArgs]);
+    const again = await cli(["judge", ...at(report.folder), "--json", ...judge.judgeArgs]);
     assert.equal(JSON.parse(String(again.stdout)).verdict, "unchanged");
   });
 
@@ -131,9 +132,7 @@ describe("the control of planted damage", () => {
     const run = referenceRun({ scenes: 3, chunks: 30, refLoss: 0, hypLoss: 0 });
     write(run.scene("scene-01").gt, captionFileOf(records(7).slice(0, 30)));
     for (const scene of run.scenes()) rmSync(join(run.path, "judge", scene.name), { recursive: true });
-    const report = JSON.parse(
-      String((await cli(["judge", "--desc", run.path, "--judge", "offline", "--json"])).stdout),
-    );
+    const report = JSON.parse(String((await cli(["judge", ...at(run.path), "--judge", "offline", "--json"])).stdout));
     assert.equal(report.verdict, "inconclusive");
     assert.match(control(report).missing.join("\n"), /^In scene-01, REF matches only [^\n]*$/);
   });

@@ -181,7 +181,10 @@ describe("what rules out a pass", () => {
     const cut = captions.map((text) => text.slice(0, text.indexOf("## TIMELINE")));
     assert.match(await reasonsWith({}, await judged(cut, captions, reworded)), /^inconclusive.*could not be read/);
     const other = captions.map(() => "A violin.");
-    assert.match(await reasonsWith({}, await judged(other, captions, reworded)), /^inconclusive.*agree with GT at all/);
+    assert.match(
+      await reasonsWith({}, await judged(other, captions, reworded)),
+      /^inconclusive.*matches only 0 of GT's/,
+    );
   });
 
   it("false alarms, also once only the CSV files are left", async () => {
@@ -189,7 +192,7 @@ describe("what rules out a pass", () => {
     const run = await judged(captions, captions, alarmed);
     assert.match(await reasonsWith({}, run), /^worse.*false alarms/);
     rmSync(join(run.path, "captions"), { recursive: true });
-    assert.match(await reasonsWith({}, run), /^inconclusive.*did not pass before/);
+    assert.match(await reasonsWith({}, run), /^inconclusive.*Only CSV files are left/);
   });
 
   it("a setting that was not applied, or is unverified while the captions are identical", async () => {

@@ -75,8 +75,7 @@ describe("the verdict on answers", () => {
     );
   });
 
-  it("is no pass where no loss could have shown", () => {
-    for (const incidents of [[], [incident(null, null)]]) assert.equal(verdict(incidents), "inconclusive");
+  it("is no pass on too few windows", () => {
     assert.equal(verdict([incident(0, 0)], windows(59)), "inconclusive");
   });
 

@@ -73,12 +73,16 @@ async function plant(
  * Has the judge score a few damaged captions of one group, unless it has shown their loss before or the group cannot
  * pass whatever it says. The report draws the conclusion. The caller holds the run's lock.
  */
-export async function plantDamage({ run, spec, judge: chosen, job }: Omit<CheckContext, "config">): Promise<void> {
+export async function plantDamage(
+  { run, spec, judge: chosen, job }: Omit<CheckContext, "config">,
+  only?: string[],
+): Promise<void> {
   const { judge } = chosen;
   const name = judgeNameIn(run, judge);
   if (!run.scenes().some((scene) => scene.judges().includes(name))) return;
   const controls = storedControls.read(run) ?? [];
-  if (controls.some((control) => control.judge === name && !readPlants(control.plants).missing?.length)) return;
+  const earlier = readPlants(controls.find((control) => control.judge === name)?.plants ?? []);
+  if (earlier.missing?.length === 0) return;
   const others = controls.filter((control) => control.judge !== name);
   const store = (plants: Plant[]): void => storedControls.write(run, [...others, { judge: name, plants }]);
   // From here on, a report by this judge waits for the control.
@@ -86,11 +90,14 @@ export async function plantDamage({ run, spec, judge: chosen, job }: Omit<CheckC
 
   const materials = new Map<string, SceneMaterial>();
   const { scenes, decision, report } = await assessRun(run, {
-    ...{ judge: name, hypVer: spec.hypVer, withoutControl: true },
+    ...{ judge: name, hypVer: spec.hypVer, scenes: only, withoutControl: true },
     keep: (material) => materials.set(`${material.repeat}/${material.name}`, material),
   });
   const { margin } = report.thresholds;
-  if (decision.verdict === "worse" || findBlindSpots(scenes, { run, hypVer: spec.hypVer, margin }).length > 0) return;
+  // A reviewer can lift an obstacle with no judge at hand, and the pass should then follow.
+  const isHeldUp = decision.verdict === "inconclusive" && report.checklist.some(({ met }) => met === false);
+  const mayPass = isHeldUp || decision.verdict === "unchanged" || decision.verdict === "improved";
+  if (!mayPass || findBlindSpots(scenes, { run, hypVer: spec.hypVer, margin }).length > 0) return;
 
   job.emit({ type: "step", stage: "judge", message: "Checking that planted damage shows" });
   const plants: Plant[] = [];

@@ -21,7 +21,7 @@ export const judge: Action<Report> = async (spec, job) => {
     applyGtSource(run, spec.gtSrc);
     await applyLabels(run, spec.labels);
     await judgeRun(run, chosen, job, { scenes, hypVer });
-    for (const folder of groupsOf(run)) await plantDamage({ run: folder, spec, judge: chosen, job });
+    for (const folder of groupsOf(run)) await plantDamage({ run: folder, spec, judge: chosen, job }, scenes);
     return writeTables(run, { scenes, hypVer, group });
   });
   return showReport(report, spec);
