@@ -7,6 +7,7 @@ const LAYERS = [
   "checks search",
   "core workers truth",
   "report results",
+  "rounds",
   "capture incidents judge score frames",
   "change captions labels models language video",
   "spec",

@@ -30,7 +30,7 @@ export const configSchema = z
       .positive()
       .max(0.5)
       .nullish()
-      .describe(`The loss in the combined score (0 to 1) that "unchanged" must rule out. Default: ${USUAL_MARGIN}.`),
+      .describe(`The loss in the score (0 to 1) that "unchanged" must rule out. Default: ${USUAL_MARGIN}.`),
     videos: words.nullish().describe("The videos folder, relative to this file. Default: videos."),
     context: context.nullish(),
     scenes: z

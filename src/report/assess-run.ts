@@ -8,10 +8,10 @@ import { byName, type RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import type { Manifest } from "../results/manifest-schema.ts";
 import { reviewerNotes, storedLabels } from "../results/records.ts";
-import { decideAnswers } from "../score/answers.ts";
-import { findBlockingChunks } from "../score/blocking.ts";
+import { type Findings, findBlockingChunks } from "../score/blocking.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
-import { type Decision, decide } from "../score/verdict.ts";
+import type { Decision } from "../score/verdict.ts";
+import { type Weighing, weigh } from "../score/weigh.ts";
 import { readControl, settleControl } from "./control/control.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
@@ -33,7 +33,7 @@ export interface AssessOptions {
 export interface Assessment {
   report: Report;
   scenes: SceneResult[];
-  decision: Decision;
+  decision: Weighing;
   /** Every judge that has answers in the run. */
   judges: string[];
 }
@@ -131,11 +131,11 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const notes = results.flatMap((result) => result.notes);
   const answering = scenes.filter(asksForAnswers).map(({ name }) => name);
   const task = answering.length > 0 ? "answers" : "captions";
-  const allIncidents = scenes.flatMap((scene) => scene.incidents);
-  const incidents = task === "answers" || results.some((result) => result.countsIncidents) ? allIncidents : undefined;
+  const incidents = scenes.flatMap((scene) => scene.incidents);
   const isAccepted = (scene: string, chunk: number): boolean =>
     notes.some((note) => note.kind === "accept" && note.scene === scene && note.chunk === chunk);
-  const blocking = findBlockingChunks(scenes, isAccepted, { incidents, task });
+  const findings: Findings = { scenes, incidents, alarms: [], task, isAccepted };
+  const blocking = findBlockingChunks(findings);
   const identical = results.length > 0 && results.every((result) => result.identical);
   const checks = readCheckResults(run, manifest?.change ?? null);
   const thresholds = { ...DEFAULT_THRESHOLDS, ...(manifest && { margin: manifest.margin }) };
@@ -149,10 +149,8 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const unscored = sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size));
   if (task === "answers" && results.some((result) => result.task !== task))
     obstacles.push(`Only the replies on ${answering.join(", ")} read as answers. Name the \`task\` in ${CONFIG_FILE}.`);
-  const chunks = scenes.flatMap(({ observed }) => observed);
   const decision = {
-    ...decide({ scenes, unscored, identical, obstacles, thresholds, incidents }),
-    ...(task === "answers" && decideAnswers({ chunks, incidents: allIncidents, unscored, obstacles })),
+    ...weigh({ ...findings, unscored, identical, obstacles, thresholds, look: 0, sampled: [] }),
     ...(hasNothingToCapture && withoutCaptures(obstacles)),
   };
   settleControl(control, decision, checklist);
@@ -199,7 +197,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     repeats: repeats.length,
     otherJudges: [],
     change: manifest?.change ?? null,
-    incidents: allIncidents,
+    incidents,
     labelFiles: storedLabels.read(run)?.files.map((path) => basename(path)) ?? [],
     oneArmCriticalEvents: results.flatMap((result) => result.oneArmCriticalEvents),
     falseAlarms: results.flatMap((result) => result.falseAlarms),

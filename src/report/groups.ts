@@ -24,7 +24,7 @@ function caveats({ settings, unread }: ChangeSummary): string[] {
 
 function byFavour(a: Report, b: Report): number {
   const rank = ({ verdict }: Report): number => LEAST_FAVOURABLE_FIRST.indexOf(verdict);
-  return rank(a) - rank(b) || (a.total.delta.combined ?? 1) - (b.total.delta.combined ?? 1);
+  return rank(a) - rank(b) || (a.total.delta.score ?? 1) - (b.total.delta.score ?? 1);
 }
 
 /** What `shown` of the reports say, each line with its group. One that all groups give, such as an unread edit, stands once. */
@@ -59,7 +59,7 @@ export function reportOnGroups(run: RunFolder, reports: [Report, ...Report[]], w
       verdict,
       headline,
       chunks: total.chunks,
-      delta: total.delta.combined,
+      delta: total.delta.score,
       change,
     };
   });

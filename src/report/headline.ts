@@ -23,8 +23,10 @@ export function headline({
     const alarms = `${describeFalseAlarms(hyp)} (REF ${Number((ref.falseAlarmsAnHour ?? ref.falseAlarms).toFixed(1))})`;
     return `${capitalised(verdict)}: ${caught}, ${alarms}, ${describeTime(total.timeSaved)}${simulated ? ", on answers from the simulator" : ""}.`;
   }
-  const interval = total.interval.combined ? ` (95% interval ${formatInterval(total.interval.combined)})` : "";
-  const delta = total.delta.combined === null ? "no scores" : `combined ${signed(total.delta.combined, 3)}${interval}`;
+  // A folder that holds only `summary.csv` has no score.
+  const figure = total.delta.score === null ? "combined" : "score";
+  const interval = total.interval[figure] ? ` (95% interval ${formatInterval(total.interval[figure])})` : "";
+  const delta = total.delta[figure] === null ? "no scores" : `${figure} ${signed(total.delta[figure], 3)}${interval}`;
   const judged = judge.name === "offline" ? "the offline judge" : judge.name;
   const source = simulated ? ", on captions from the simulator" : "";
   return `${capitalised(verdict)}: ${delta}, ${describeTime(total.timeSaved)}, judged by ${judged}${source}.`;

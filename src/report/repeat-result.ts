@@ -24,8 +24,6 @@ export interface RepeatResult {
   chunks: ScoredChunk[];
   /** By a key that is the same in every repeat. */
   incidents: Map<string, TriedIncident>;
-  /** Prose, answers or labels take part, so the verdict goes by `incidents` and not by the critical-event axis. */
-  countsIncidents: boolean;
   /** By chunk, in the answers task. */
   alerts: Map<number, Record<ArmName, AlertState>>;
   /** The arms' chunks were joined into common windows. */
@@ -55,7 +53,6 @@ export function emptyResult(repeat: number, evidence: RepeatResult["evidence"]):
     task: "captions",
     chunks: [],
     incidents: new Map(),
-    countsIncidents: false,
     alerts: new Map(),
     isJoined: false,
     isAcrossForms: false,
@@ -108,7 +105,6 @@ function addChunk(result: RepeatResult, scene: string, review: ChunkReview): voi
   result.fromReferenceFiles ||= lookup.judgement !== null && lookup.method === null;
   result.notes.push(...review.notes);
   result.isAcrossForms ||= lookup.judgement?.acrossForms === true;
-  result.countsIncidents ||= review.labels !== null || review.gt.sections.length === 0 || result.isAcrossForms;
   result.isJoined ||= partsOf(chunk.ref).length !== partsOf(chunk.hyp).length;
   if (review.task === "answers")
     result.alerts.set(chunk.id, { ref: alertState(review, "ref"), hyp: alertState(review, "hyp") });

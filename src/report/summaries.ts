@@ -4,9 +4,9 @@ import type { ChunkFrames, FrameComparison } from "../frames/types.ts";
 import { mean, sum } from "../platform/arithmetic.ts";
 import { summariseAnswers } from "../score/answers.ts";
 import { type ArmScore, meanOfDefined, type ScoredChunk } from "../score/chunk.ts";
-import { type Estimate, interval95 } from "../score/interval.ts";
-import { estimateDelta, perMeasure, sampleCount, sceneAxes, weightedAxes } from "../score/totals.ts";
-import type { Measure } from "../score/types.ts";
+import { type Estimate, shownInterval } from "../score/interval.ts";
+import { estimateDelta, perFigure, sampleCount, sceneAxes, weightedAxes } from "../score/totals.ts";
+import type { Figure } from "../score/types.ts";
 import type { AlertState } from "./alert-states.ts";
 import type { RepeatResult } from "./repeat-result.ts";
 import { asksForAnswers, type SceneResult } from "./scene-result.ts";
@@ -35,7 +35,7 @@ function weight({ scored, storedSummary, results }: SceneResult): number {
 function armSummary(scenes: SceneResult[], arm: ArmName): Arm {
   const axes = scenes.map((scene) => ({
     weight: weight(scene),
-    axes: scene.storedSummary?.[arm] ?? sceneAxes(scene.scored, arm),
+    axes: scene.storedSummary ? { ...scene.storedSummary[arm], score: null } : sceneAxes(scene.scored, arm),
   }));
   const seconds = scenes
     .filter((scene) => scene.observed.length > 0 || scene.storedSummary)
@@ -58,10 +58,11 @@ function shownChunks(scene: SceneResult): ScoredChunk[] {
   return asksForAnswers(scene) ? scene.observed : scene.scored;
 }
 
-export function summarise(scenes: SceneResult[], estimates: Record<Measure, Estimate | null>): Summary {
+export function summarise(scenes: SceneResult[], estimates: Record<Figure, Estimate | null>): Summary {
   const [ref, hyp] = [armSummary(scenes, "ref"), armSummary(scenes, "hyp")];
   // An interval from some of the scenes would not belong to a delta over all of them.
   const hasAllChunks = scenes.every(({ storedSummary }) => !storedSummary);
+  const samples = perFigure((figure) => sum(scenes.map(({ scored }) => sampleCount(scored, figure))));
   return {
     chunks: sum(scenes.map((scene) => shownChunks(scene).length)),
     answers: scenes.some(asksForAnswers)
@@ -72,9 +73,9 @@ export function summarise(scenes: SceneResult[], estimates: Record<Measure, Esti
       : null,
     ref,
     hyp,
-    delta: perMeasure((measure) => difference(hyp[measure], ref[measure])),
-    interval: perMeasure((measure) => (estimates[measure] && hasAllChunks ? interval95(estimates[measure]) : null)),
-    samples: perMeasure((measure) => sum(scenes.map(({ scored }) => sampleCount(scored, measure)))),
+    delta: perFigure((figure) => difference(hyp[figure], ref[figure])),
+    interval: perFigure((figure) => (hasAllChunks ? shownInterval(estimates[figure], samples[figure]) : null)),
+    samples,
     timeSaved: ref.seconds && hyp.seconds !== null ? 1 - hyp.seconds / ref.seconds : null,
   };
 }
@@ -108,7 +109,7 @@ export function describeScene(scene: SceneResult, extra: Pick<Scene, "worse" | "
   const [first] = scene.results;
   const summary = summarise(
     [scene],
-    perMeasure((measure) => estimateDelta([scene], measure)),
+    perFigure((figure) => estimateDelta([scene], figure)),
   );
   const alone = (arm: ArmName): Arm => ({
     ...summary[arm],

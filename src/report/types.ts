@@ -6,7 +6,7 @@ import type { PlacedResult } from "../results/check-results.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import type { AnswerSummary } from "../score/answers.ts";
 import type { TriedIncident } from "../score/incidents.ts";
-import type { Axes, BlockingChunk, Counts, Interval, Measure, Thresholds, Verdict } from "../score/types.ts";
+import type { Axes, BlockingChunk, Counts, Figure, Interval, Thresholds, Verdict } from "../score/types.ts";
 import type { AlertState } from "./alert-states.ts";
 import type { ChecklistItem } from "./checklist.ts";
 
@@ -16,7 +16,7 @@ export interface Problem {
   message: string;
 }
 
-export interface Arm extends Axes {
+export interface Arm extends Record<Figure, number | null> {
   seconds: number | null;
   /** Both are null where a scene has only its CSV files. */
   falseAlarms: number | null;
@@ -32,11 +32,11 @@ export interface Summary {
   ref: Arm;
   hyp: Arm;
   /** HYP minus REF. */
-  delta: Axes;
-  /** 95% intervals of `delta`. */
-  interval: Record<Measure, Interval | null>;
+  delta: Record<Figure, number | null>;
+  /** 95% intervals of `delta`. Null with too few samples. */
+  interval: Record<Figure, Interval | null>;
   /** How many chunks define each axis. */
-  samples: Record<Measure, number>;
+  samples: Record<Figure, number>;
   /** The share of REF's time that HYP saved, over scenes that both arms finished. Negative when slower. */
   timeSaved: number | null;
 }
@@ -99,7 +99,7 @@ export interface GroupResult {
   headline: string;
   /** Scored chunks. */
   chunks: number;
-  /** Of combined. Null for answers, and where nothing could be scored. */
+  /** Of the score. Null for answers, and where nothing could be scored. */
   delta: number | null;
   change: ChangeSummary | null;
 }

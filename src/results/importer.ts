@@ -162,10 +162,8 @@ export function readSummaryTable(scene: SceneFolder, judge: string): Record<ArmN
   return ref && hyp ? { ref: readAxes(ref, SCENE_COLUMNS), hyp: readAxes(hyp, SCENE_COLUMNS) } : null;
 }
 
-function armScore(row: ArmRow | undefined, gtCritical: number): ArmScore {
+function armScore(row: ArmRow | undefined): ArmScore {
   const axes = row ? readAxes(row, CHUNK_COLUMNS) : perMeasure(() => null);
-  // The table has only the F1, which is as near as it comes to the share of critical events caught.
-  const missedCritical = gtCritical * (1 - (axes.criticalEventF1 ?? 1));
   const unknown = {
     entities: NO_COUNTS,
     events: NO_COUNTS,
@@ -175,7 +173,7 @@ function armScore(row: ArmRow | undefined, gtCritical: number): ArmScore {
     collapsed: 0,
     unreadable: 0,
   };
-  return { ...axes, combined: combine(axes), missedCritical, ...unknown };
+  return { ...axes, combined: combine(axes), ...unknown };
 }
 
 /** The chunks of `scores.csv` in id order. One whose two rows do not define the same axes counts as not judged. */
@@ -195,7 +193,7 @@ export function readScoresTable(scene: SceneFolder, judge: string): ScoredChunk[
   const chunks = [...byId].map(([id, rows]): ScoredChunk => {
     const count = (column: string): number => (rows.ref && readNumber(rows.ref, column, Infinity)) ?? 0;
     const gtCritical = count("gt_ce");
-    const [ref, hyp] = [armScore(rows.ref, gtCritical), armScore(rows.hyp, gtCritical)];
+    const [ref, hyp] = [armScore(rows.ref), armScore(rows.hyp)];
     const judged = ref.composite !== null && AXES.every((axis) => (ref[axis] === null) === (hyp[axis] === null));
     return { id, window: null, judged, gtCritical, gtInteractions: count("gt_int"), ref, hyp };
   });

@@ -27,7 +27,7 @@ const StoredVerdict = z.object({
   chunks: number,
   delta: number.nullable(),
   interval: StoredInterval,
-  /** The deviation of a chunk's combined delta, with the correlation between neighbours worked in. */
+  /** The deviation of a chunk's change in the score, with the correlation between neighbours worked in. */
   chunkDeviation: number.nullable(),
 });
 export type StoredVerdict = z.infer<typeof StoredVerdict>;

@@ -31,7 +31,7 @@ function configText(videos: string, scenes: Map<string, string>, containers: str
   return [
     "# Reviews read this file from the base branch, so a PR cannot change how it is judged.",
     "",
-    "# The loss in the combined score (0 to 1) that a pass must rule out.",
+    "# The loss in the score (0 to 1) that a pass must rule out.",
     stringify({ margin: DEFAULT_THRESHOLDS.margin }),
     stringify({ videos }),
     "# What the cameras watch and which events matter, for the judge. A scene's own context replaces it.",

@@ -39,14 +39,14 @@ function linkNoiseFloor(run: RunFolder): void {
 }
 
 function storeVerdict(run: RunFolder, { verdict, headline, total, group }: Report, groups: Assessments[]): void {
-  const estimate = groups[group - 1]?.[0].decision.estimates.combined;
+  const estimate = groups[group - 1]?.[0].decision.estimates.score;
   const chunkDeviation = estimate ? estimate.standardError * Math.sqrt(total.chunks) : null;
   storedVerdict.write(run, {
     verdict,
     headline,
     chunks: total.chunks,
-    delta: total.delta.combined,
-    interval: total.interval.combined,
+    delta: total.delta.score,
+    interval: total.interval.score,
     chunkDeviation,
   });
   const isComplete = groups.every(([{ scenes }]) =>

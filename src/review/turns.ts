@@ -29,7 +29,7 @@ export function turnsOf(groups: GroupPlan[]): Turn[] {
   }
   return [...batches.values()].flatMap((batch) => {
     const slots = [...batch.values()];
-    return turnsFor(slots, slots[0]?.[0]?.group.schedule ?? "alternating").flatMap(({ pair: slot, arm: side }) =>
+    return turnsFor(slots).flatMap(({ pair: slot, arm: side }) =>
       slot.flatMap((turn) => (turn.group.placed ? { ...turn, side, arm: turn.group.placed.arms[side] } : [])),
     );
   });

@@ -19,7 +19,7 @@ export interface MatchedCaption {
 }
 
 /** Faults that need no judge. Lower is better. */
-export const FAULTS = ["missedCritical", "falseAlarms", "inventedInteractions", "collapsed", "unreadable"] as const;
+export const FAULTS = ["falseAlarms", "inventedInteractions", "collapsed", "unreadable"] as const;
 export type Fault = (typeof FAULTS)[number];
 
 export interface ArmScore extends Axes, Record<Fault, number> {
@@ -87,7 +87,6 @@ export function scoreArm(
     ...axes,
     entities,
     events,
-    missedCritical: truth.criticalEvents.length - countPaired(criticalPairs, 0),
     falseAlarms: caption.criticalEvents.length - countPaired(criticalPairs, 1),
     inventedInteractions: canShowInventions ? caption.interactions.length - interactionPairs.length : 0,
     collapse,

@@ -4,6 +4,10 @@ import { meanOfDefined } from "./chunk.ts";
 import { lossChance, signChance } from "./paired.ts";
 import { counted } from "./wording.ts";
 
+const FEW_TRIES = 6;
+/** A loss over all incidents that chance would give less often than this stands in the way of a pass. */
+const DOUBT = 0.03;
+
 export interface Catch {
   /** In how many of the tries. */
   caught: number;
@@ -15,6 +19,13 @@ export interface Catch {
   secondsToAlert: number | null;
 }
 
+/** How the arms did in windows that were shifted off the scene's own chunks, and captured for this alone. */
+export interface ShiftedTries extends Record<ArmName, number> {
+  tries: number;
+  /** In how many both arms told it. */
+  both: number;
+}
+
 /** One true incident, however many chunks it spans, and how each arm did on it. */
 export interface TriedIncident extends Record<ArmName, Catch> {
   scene: string;
@@ -23,7 +34,9 @@ export interface TriedIncident extends Record<ArmName, Catch> {
   type: string;
   description: string;
   time: Span | null;
+  /** In the scene's own chunks: one for each repeat. */
   tries: number;
+  shifted?: ShiftedTries;
   /** A run of GT's yeses, which nobody has said to be one incident. Losing any of its windows may lose one. */
   mayBeSeveral?: boolean;
 }
@@ -48,20 +61,61 @@ function caughtOnlyBy(arm: ArmName, incidents: TriedIncident[]): TriedIncident[]
   return incidents.filter((incident) => catches(incident, arm) && !catches(incident, arm === "ref" ? "hyp" : "ref"));
 }
 
+/** Where REF never catches it in a shifted window, those windows cannot show that HYP does as well. */
+function tellingTries({ shifted }: TriedIncident): ShiftedTries | null {
+  return shifted && shifted.ref > 0 ? shifted : null;
+}
+
+/** All the evidence on an incident. Its repeats count as one try together. */
+function tally(incident: TriedIncident): { tries: number; lost: number; gained: number } {
+  const { tries, ref, hyp, both } = tellingTries(incident) ?? { tries: 0, ref: 0, hyp: 0, both: 0 };
+  const own = (incident.ref.caught - incident.hyp.caught) / incident.tries;
+  return { tries: tries + 1, lost: ref - both + Math.max(0, own), gained: hyp - both + Math.max(0, -own) };
+}
+
+/** Whether HYP missed it in at least half of the tries more than REF did. */
+export function looksLost(incident: TriedIncident): boolean {
+  const { tries, lost, gained } = tally(incident);
+  return 2 * (lost - gained) >= tries;
+}
+
+function chanceOverAllTries(incidents: TriedIncident[], arm: ArmName = "hyp"): number {
+  const [lost, gained] = (["lost", "gained"] as const).map((way) =>
+    Math.round(sum(incidents.map((one) => tally(one)[way]))),
+  ) as [number, number];
+  return arm === "hyp" ? signChance(lost, gained) : signChance(gained, lost);
+}
+
+/** Whether HYP catches less over all incidents, by more than chance usually gives. */
+export function looksWeaker(incidents: TriedIncident[], doubt = DOUBT): boolean {
+  return incidents.some(tellingTries)
+    ? chanceOverAllTries(incidents) < doubt
+    : sum(incidents.map(({ ref, hyp }) => ref.caught - hyp.caught)) > 0;
+}
+
 /** Those that HYP loses outright and, where it catches less in all, each that it catches less often. */
 export function lostIncidents(incidents: TriedIncident[]): TriedIncident[] {
-  const catchesLess = sum(incidents.map(({ ref, hyp }) => ref.caught - hyp.caught)) > 0;
-  const outright = new Set(caughtOnlyBy("ref", incidents));
-  return incidents.filter(
-    (one) =>
-      outright.has(one) ||
-      (one.mayBeSeveral && one.hyp.windows < one.ref.windows) ||
-      (catchesLess && one.hyp.caught < one.ref.caught),
-  );
+  const catchesLess = looksWeaker(incidents);
+  return incidents.filter((one) => {
+    const { tries, lost, gained } = tally(one);
+    // Among many tries, exactly half is what an equal pair gives too often.
+    const isLost = tries > FEW_TRIES ? 2 * (lost - gained) > tries : looksLost(one);
+    return isLost || (one.mayBeSeveral && one.hyp.windows < one.ref.windows) || (catchesLess && lost > gained);
+  });
 }
 
 /** Whether `arm` catches fewer incidents than chance explains. */
 export function catchesFewer(arm: ArmName, incidents: TriedIncident[], errorRate: number): boolean {
+  if (incidents.some(tellingTries)) {
+    const losesOne = incidents
+      .map(tally)
+      .some(
+        ({ tries, lost, gained }) =>
+          arm === "hyp" &&
+          lossChance(Math.floor(lost), Math.ceil(gained), tries) < (0.5 * errorRate) / incidents.length,
+      );
+    return losesOne || chanceOverAllTries(incidents, arm) < 0.5 * errorRate;
+  }
   const other = arm === "ref" ? "hyp" : "ref";
   const [lost, gained] = [caughtOnlyBy(other, incidents).length, caughtOnlyBy(arm, incidents).length];
   // A few long incidents are few tries, but each of their windows is one more.
@@ -71,7 +125,25 @@ export function catchesFewer(arm: ArmName, incidents: TriedIncident[], errorRate
   return lossChance(lost, gained, incidents.length) < 0.8 * errorRate || byWindow < 0.2 * errorRate;
 }
 
+/** In how many of all its tries each arm caught it. */
+export function allTries({ tries, ref, hyp, shifted }: TriedIncident): Omit<ShiftedTries, "both"> {
+  return {
+    tries: tries + (shifted?.tries ?? 0),
+    ref: ref.caught + (shifted?.ref ?? 0),
+    hyp: hyp.caught + (shifted?.hyp ?? 0),
+  };
+}
+
+export function describeTries(incident: TriedIncident): string {
+  const { tries, ref, hyp } = allTries(incident);
+  return `REF caught it ${ref} of ${counted(tries, "time")}, HYP ${hyp} of ${tries}`;
+}
+
 export function describeCatches(incidents: TriedIncident[]): string {
+  if (incidents.some(tellingTries)) {
+    const total = (part: "tries" | ArmName): number => sum(incidents.map((incident) => allTries(incident)[part]));
+    return `in ${total("tries")} tries of ${counted(incidents.length, "incident")}, REF caught ${total("ref")} and HYP ${total("hyp")}`;
+  }
   const caught = (arm: ArmName): number => incidents.filter((incident) => catches(incident, arm)).length;
   const windows = (arm: ArmName): number => Math.round(sum(incidents.map((incident) => incident[arm].windows)));
   const spansWindows = incidents.some(({ ref, hyp }) => Math.max(ref.windows, hyp.windows) > 1);

@@ -8,6 +8,10 @@ export interface Estimate {
   degreesOfFreedom: number;
 }
 
+const FEWEST_SAMPLES = 8;
+/** Fewer equal samples than this do not show that the next would be equal too. */
+const FEWEST_EQUAL_SAMPLES = 60;
+
 function variance(values: readonly number[]): number {
   const centre = mean(values);
   return values.length < 2 ? 0 : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
@@ -74,6 +78,13 @@ export function halfWidth({ standardError, degreesOfFreedom }: Omit<Estimate, "m
 export function interval95(estimate: Estimate): Interval {
   const width = halfWidth(estimate);
   return [estimate.mean - width, estimate.mean + width];
+}
+
+/** The 95% interval of a difference of two scores, within the values that it can have. Null with too few samples. */
+export function shownInterval(estimate: Estimate | null, samples: number): Interval | null {
+  if (!estimate || samples < (estimate.standardError < 1e-9 ? FEWEST_EQUAL_SAMPLES : FEWEST_SAMPLES)) return null;
+  const [low, high] = interval95(estimate);
+  return [Math.max(-1, low), Math.min(1, high)];
 }
 
 /** The smallest loss that this many chunks rule out when the arms score alike. */

@@ -2,7 +2,7 @@ import type { ArmName } from "../captions/types.ts";
 import { mean } from "../platform/arithmetic.ts";
 import { type ArmScore, FAULTS, type Fault, meanOfDefined, type ScoredChunk } from "./chunk.ts";
 import { type Estimate, estimateMean } from "./interval.ts";
-import { AXES, type Axes, type Axis, type Counts, MEASURES, type Measure } from "./types.ts";
+import { AXES, type Axes, type Axis, type Counts, type Figure, MEASURES, type Measure } from "./types.ts";
 
 /** A scene's chunks in time order. */
 export interface SceneChunks {
@@ -16,6 +16,10 @@ export interface SceneChunks {
 
 export function perMeasure<T>(value: (measure: Measure) => T): Record<Measure, T> {
   return Object.fromEntries(MEASURES.map((measure) => [measure, value(measure)])) as Record<Measure, T>;
+}
+
+export function perFigure<T>(value: (figure: Figure) => T): Record<Figure, T> {
+  return { score: value("score"), ...perMeasure(value) };
 }
 
 function averageCounts(all: Counts[]): Counts {
@@ -71,11 +75,21 @@ const READERS: Record<Axis, (score: Axes) => number | null> = {
   interactionF1: (score) => score.interactionF1,
 };
 
-function column(chunks: ScoredChunk[], read: (score: Axes) => number | null): Column {
+/** An axis with no item in GT or either arm scores 1 for both, which would only water a difference down. */
+function scoreOf(arm: ArmScore, { ref, hyp }: ScoredChunk): number | null {
+  if (arm.composite === null) return null;
+  const counts = (f1: "entityF1" | "eventF1", items: "entities" | "events"): boolean =>
+    arm[f1] !== null && (ref[items].tp > 0 || ref[f1] !== 1 || hyp[f1] !== 1);
+  const [entities, events] = [counts("entityF1", "entities"), counts("eventF1", "events")];
+  const total = arm.composite + (entities ? Number(arm.entityF1) : 0) + (events ? Number(arm.eventF1) : 0);
+  return total / (1 + Number(entities) + Number(events));
+}
+
+function column(chunks: ScoredChunk[], read: (score: ArmScore, chunk: ScoredChunk) => number | null): Column {
   let [defined, refTotal, hypTotal] = [0, 0, 0];
   const raw = chunks.map((chunk) => {
-    const ref = read(chunk.ref);
-    const hyp = read(chunk.hyp);
+    const ref = read(chunk.ref, chunk);
+    const hyp = read(chunk.hyp, chunk);
     if (ref === null || hyp === null) return 0;
     defined++;
     refTotal += ref;
@@ -87,10 +101,10 @@ function column(chunks: ScoredChunk[], read: (score: Axes) => number | null): Co
   return { defined, means: { ref: refTotal / defined, hyp: hypTotal / defined }, differences };
 }
 
-const columnsOf = new WeakMap<ScoredChunk[], Record<Measure, Column>>();
+const columnsOf = new WeakMap<ScoredChunk[], Record<Figure, Column>>();
 
 /** Combined is the mean of the defined axis means, not of the chunks' own combined scores. */
-function columns(chunks: ScoredChunk[]): Record<Measure, Column> {
+function columns(chunks: ScoredChunk[]): Record<Figure, Column> {
   const known = columnsOf.get(chunks);
   if (known) return known;
   const axes = AXES.map((axis) => column(chunks, READERS[axis]));
@@ -104,17 +118,22 @@ function columns(chunks: ScoredChunk[]): Record<Measure, Column> {
         (_, index) => defined.reduce((total, axis) => total + (axis.differences[index] ?? 0), 0) / defined.length,
       ) ?? [],
   };
-  const all = perMeasure((measure) => axes[AXES.indexOf(measure as Axis)] ?? combined);
+  const all = {
+    score: column(chunks, scoreOf),
+    ...perMeasure((measure) => axes[AXES.indexOf(measure as Axis)] ?? combined),
+  };
   columnsOf.set(chunks, all);
   return all;
 }
 
-export function sceneAxes(chunks: ScoredChunk[], arm: ArmName): Axes {
-  return perMeasure((measure) => columns(chunks)[measure].means[arm]);
+export function sceneAxes(chunks: ScoredChunk[], arm: ArmName): Record<Figure, number | null> {
+  return perFigure((measure) => columns(chunks)[measure].means[arm]);
 }
 
-export function weightedAxes(scenes: { weight: number; axes: Axes }[]): Axes {
-  return perMeasure((measure) => {
+export function weightedAxes(
+  scenes: { weight: number; axes: Record<Figure, number | null> }[],
+): Record<Figure, number | null> {
+  return perFigure((measure) => {
     let [total, weights] = [0, 0];
     for (const { weight, axes } of scenes) {
       const value = axes[measure];
@@ -124,12 +143,12 @@ export function weightedAxes(scenes: { weight: number; axes: Axes }[]): Axes {
   });
 }
 
-export function sampleCount(chunks: ScoredChunk[], measure: Measure): number {
+export function sampleCount(chunks: ScoredChunk[], measure: Figure): number {
   return columns(chunks)[measure].defined;
 }
 
 /** One difference a chunk, whose mean is the scene's delta. Empty where no chunk defines the measure. */
-function differences(chunks: ScoredChunk[], measure: Measure): number[] {
+export function differences(chunks: ScoredChunk[], measure: Figure): number[] {
   return columns(chunks)[measure].differences;
 }
 
@@ -150,11 +169,19 @@ function estimateOver(
 }
 
 /** HYP minus REF over these scenes, joined in the order given. */
-export function estimateDelta(scenes: SceneChunks[], measure: Measure): Estimate | null {
+export function estimateDelta(scenes: SceneChunks[], measure: Figure): Estimate | null {
   return estimateOver(scenes, "scored", (chunks) => differences(chunks, measure));
 }
 
 /** REF's faults a chunk minus HYP's, so that here too a loss is negative. */
 export function estimateFaultDelta(scenes: SceneChunks[], fault: Fault): Estimate | null {
   return estimateOver(scenes, "observed", (chunks) => chunks.map(({ ref, hyp }) => ref[fault] - hyp[fault]));
+}
+
+/** The change in the share of GT's items that an arm has. F1 alone would let a caption gain by saying less. */
+export function estimateRecallDelta(scenes: SceneChunks[], items: "entities" | "events"): Estimate | null {
+  return estimateOver(scenes, "scored", (chunks) => {
+    const usual = mean(chunks.map(({ ref }) => ref[items].tp + ref[items].fn));
+    return usual > 0 ? chunks.map(({ ref, hyp }) => (hyp[items].tp - ref[items].tp) / usual) : [];
+  });
 }

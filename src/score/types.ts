@@ -3,6 +3,9 @@ export type Axis = (typeof AXES)[number];
 export type Measure = Axis | "combined";
 export const MEASURES: readonly Measure[] = ["combined", ...AXES];
 
+/** The verdict rests on `score`: the mean of composite, entity F1 and event F1, less an axis that all three captions leave empty. */
+export type Figure = Measure | "score";
+
 /** Null where an axis is undefined, as critical-event F1 is when GT has no critical event. */
 export type Axes = Record<Measure, number | null>;
 export type Interval = [low: number, high: number];
@@ -15,7 +18,7 @@ export interface Counts {
 }
 
 export interface Thresholds {
-  /** The loss in combined that `unchanged` rules out. */
+  /** The loss in the score that `unchanged` rules out. */
   margin: number;
   /** Smaller differences are never called worse or improved. */
   noiseFloor: number;

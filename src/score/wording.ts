@@ -1,6 +1,7 @@
-import type { Interval, Measure } from "./types.ts";
+import type { Figure, Interval } from "./types.ts";
 
-export const MEASURE_NAMES: Record<Measure, string> = {
+export const MEASURE_NAMES: Record<Figure, string> = {
+  score: "score",
   combined: "combined",
   composite: "composite",
   entityF1: "entity F1",

@@ -172,7 +172,7 @@ const DECLARED = {
   hyp: compare(path(), "captions with the change"),
   context: compare(text("text"), "what the camera watches, for a model judge"),
   incident: compare(list("words"), "a kind of incident to look for in prose, such as \"spill\""),
-  margin: compare(share, "the loss in combined that a pass rules out (default: 0.03)"),
+  margin: compare(share, "the loss in the score that a pass rules out (default: 0.03)"),
   scene: only("compare", "find")(text("name"), "the one scene; compare names it after the GT file's folder by default"),
   video: only("compare", "find")(path(), "the footage of the captions; alone, find searches it as index captioned it"),
 

@@ -34,7 +34,6 @@ export function armWith(
     ...axes,
     entities: NO_COUNTS,
     events: NO_COUNTS,
-    missedCritical: 0,
     falseAlarms: 0,
     inventedInteractions: 0,
     collapsed: 0,
@@ -52,6 +51,8 @@ export function verdictOn(scenes: ScoredChunk[][], evidence = {}) {
   const named = scenes.map((chunks, index) => ({ name: `scene-${index}`, ...sceneChunks([chunks]) }));
   return decide({
     scenes: named,
+    incidents: [],
+    look: 0,
     unscored: 0,
     identical: false,
     obstacles: [],

@@ -3,7 +3,13 @@ import fc from "fast-check";
 import { mean } from "../../src/platform/arithmetic.ts";
 import { findBlockingChunks } from "../../src/score/blocking.ts";
 import { combine } from "../../src/score/chunk.ts";
-import { chunksToRuleOut, estimateMean, interval95, smallestLossRuledOut } from "../../src/score/interval.ts";
+import {
+  chunksToRuleOut,
+  estimateMean,
+  interval95,
+  shownInterval,
+  smallestLossRuledOut,
+} from "../../src/score/interval.ts";
 import { estimateDelta, sceneAxes, sceneChunks, weightedAxes } from "../../src/score/totals.ts";
 import { seeded } from "../support/runs.ts";
 import { armWith, chunkWith, simulateScenes, verdictOn, verdictRates } from "./simulation.ts";
@@ -99,7 +105,7 @@ describe("the verdict", () => {
     assert.equal(verdictOn(quiet(600, [0.02, 0.02, 0.02])).verdict, "improved");
   });
 
-  it("is worse when a flat combined score hides a loss in one axis", () => {
+  it("is worse when a flat score hides a loss in one axis", () => {
     assert.match(verdictOn(quiet(100, [0, 0.1, -0.1])).reasons.join(), /^Event F1 fell/);
   });
 
@@ -125,7 +131,7 @@ describe("the verdict", () => {
 
   it("is not decided by interaction F1 alone", () => {
     const chunks = Array.from({ length: 90 }, (_, id) =>
-      chunkWith(id, { ...LEVEL, interactionF1: 0.5 }, { ...armWith(0.6, 0.5, 0.5), interactionF1: 0.4 }),
+      chunkWith(id, { ...LEVEL, interactionF1: 0.5 }, { ...LEVEL, interactionF1: 0.4 }),
     );
     assert.equal(verdictOn([chunks]).verdict, "unchanged");
   });
@@ -158,32 +164,59 @@ describe("the verdict", () => {
 });
 
 describe("chunks that block a pass", () => {
-  const repeat = (refMisses: number[], hypMisses: number[]) =>
-    [0, 1, 2, 3].map((id) =>
-      chunkWith(
-        id,
-        { ...LEVEL, missedCritical: Number(refMisses.includes(id)) },
-        { ...LEVEL, missedCritical: Number(hypMisses.includes(id)) },
-      ),
-    );
-  const blocking = (repeats: ReturnType<typeof repeat>[], accepted: number[] = []) =>
-    findBlockingChunks([{ name: "dock", ...sceneChunks(repeats) }], (_, chunk) => accepted.includes(chunk));
+  const told = (caught: number) => ({ caught, windows: Math.min(1, caught), windowsLate: null, secondsToAlert: null });
+  const incident = (chunk: number, ref: number, hyp: number, more = {}) => ({
+    ...{ scene: "dock", chunk, type: "fall", description: "", time: null, tries: 1, ref: told(ref), hyp: told(hyp) },
+    ...more,
+  });
+  const blocking = (incidents: ReturnType<typeof incident>[], accepted: number[] = []) =>
+    findBlockingChunks({
+      scenes: [],
+      incidents,
+      alarms: [],
+      task: "captions",
+      isAccepted: (_, chunk) => accepted.includes(chunk),
+    });
+  const blocked = (incidents: ReturnType<typeof incident>[]) => blocking(incidents).chunks.map(({ chunk }) => chunk);
 
-  it("are those that lost a critical event, unless as many were gained", () => {
-    assert.deepEqual(
-      blocking([repeat([], [2])]).chunks.map(({ chunk }) => chunk),
-      [2],
-    );
-    assert.deepEqual(blocking([repeat([1], [2])]), { chunks: [], obstacles: [] });
+  it("are those that lost an incident, whatever was gained elsewhere", () => {
+    const gains = Array.from({ length: 18 }, (_, chunk) => incident(10 + chunk, 0, 1));
+    assert.deepEqual(blocked([incident(2, 1, 0), ...gains]), [2]);
   });
 
   it("stop blocking once all are accepted", () => {
-    assert.equal(blocking([repeat([], [1, 2])], [1]).obstacles.length, 1);
-    assert.equal(blocking([repeat([], [1, 2])], [1, 2]).obstacles.length, 0);
+    const lost = [incident(1, 1, 0), incident(2, 1, 0)];
+    assert.deepEqual(
+      [[1], [1, 2]].map((accepted) => blocking(lost, accepted).obstacles.length),
+      [1, 0],
+    );
   });
 
-  it("stop blocking when REF varies as much between repeats", () => {
-    assert.equal(blocking([repeat([], [2]), repeat([], [2])]).obstacles.length, 1);
-    assert.equal(blocking([repeat([], [2]), repeat([3], [2])]).obstacles.length, 0);
+  it("include two falls that HYP misses in all five repeats, among 72 incidents that vary", () => {
+    const others = Array.from({ length: 72 }, (_, at) => incident(10 + at, 3 + (at % 2), 4 - (at % 2), { tries: 5 }));
+    assert.deepEqual(
+      blocked([incident(1, 5, 0, { tries: 5 }), incident(2, 5, 0, { tries: 5 }), ...others]).slice(0, 2),
+      [1, 2],
+    );
+  });
+
+  it("leave out an incident that HYP catches as often in shifted windows, and count the tries of one that it does not", () => {
+    assert.deepEqual(blocked([incident(1, 1, 0, { shifted: { tries: 11, ref: 8, hyp: 9, both: 7 } })]), []);
+    const { chunks } = blocking([incident(1, 1, 0, { shifted: { tries: 11, ref: 10, hyp: 1, both: 1 } })]);
+    assert.match(chunks[0]!.cause, /REF caught it 11 of 12 times, HYP 1 of 12/);
+  });
+});
+
+describe("a shown interval", () => {
+  it("stays within what a difference of two scores can be", () => {
+    const changes = fc.array(fc.constantFrom(-1, -1, 0, 1), { minLength: 1, maxLength: 40 });
+    const holds = (values: number[]) =>
+      (shownInterval(estimateMean(values), values.length) ?? []).every((end) => Math.abs(end) <= 1);
+    fc.assert(fc.property(changes, holds), { seed: 1, numRuns: 500 });
+  });
+
+  it("is left out for seven equal samples, and given for sixty", () => {
+    const equal = (count: number) => shownInterval(estimateMean(Array(count).fill(0)), count);
+    assert.deepEqual([equal(7), equal(60)], [null, [0, 0]]);
   });
 });

@@ -64,7 +64,7 @@ async function plant(
   const review = reviewChunk({ ...material, judgements, notes: [] }, chunk);
   const found = (arm: "ref" | "hyp"): Plant["ref"] => {
     const score = scoreArm(review.gt, review[arm]);
-    return { items: matchedItems(score), incidents: review.gt.criticalEvents.length - score.missedCritical };
+    return { items: matchedItems(score), incidents: new Set(review[arm].criticalPairs.map(([truth]) => truth)).size };
   };
   return { scene, chunk: id, damage, ref: found("ref"), damaged: found("hyp") };
 }

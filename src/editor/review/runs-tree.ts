@@ -90,8 +90,8 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
     const caught = scene.answers && describeCaught(scene.answers);
     return {
       label: name,
-      description: caught ?? `${scene.worse ? "worse " : ""}${signed(scene.delta.combined, 3)}`,
-      tooltip: `${counted(scene.chunks, "chunk")}, ${caught ?? `95% interval ${formatInterval(scene.interval.combined)}`}`,
+      description: caught ?? `${scene.worse ? "worse " : ""}${signed(scene.delta.score, 3)}`,
+      tooltip: `${counted(scene.chunks, "chunk")}, ${caught ?? `95% interval ${formatInterval(scene.interval.score)}`}`,
       // A scene that is not worse has not passed on its own, so it gets no verdict's icon.
       iconPath: scene.worse ? verdictIcon("worse") : new vscode.ThemeIcon("device-camera-video"),
       command: open({ scene: name }),

@@ -8,7 +8,7 @@ import { accuracyTable, baselineTable, f1Table } from "./reference-tables.ts";
 import { blocks, bullets, section, table, text } from "./syntax.ts";
 
 function axisRows({ ref, hyp, delta, interval, samples }: Summary): (string | number)[][] {
-  const scores = (["combined", ...AXES] as const).map((measure) => [
+  const scores = (["score", "combined", ...AXES] as const).map((measure) => [
     MEASURE_NAMES[measure],
     samples[measure],
     fixed(ref[measure], 4),

@@ -37,7 +37,7 @@ describe("the extension, on the reviewed demo PR", () => {
   it("puts the verdict on the changed line, as a CodeLens and a problem", async () => {
     await eventually(async () => assert.match((await lenses())[0]?.title ?? "", /Worse/));
     const [problem] = vscode.languages.getDiagnostics(envFile);
-    assert.match(problem!.message, /^Worse: combined -0\.\d+/);
+    assert.match(problem!.message, /^Worse: score -0\.\d+/);
     assert.equal(
       (await vscode.workspace.openTextDocument(envFile)).lineAt(problem!.range.start).text,
       "CHOOSE_FSELECT=true",

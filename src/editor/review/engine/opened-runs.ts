@@ -26,7 +26,7 @@ function keyOf({ folder, judge, baseline, group }: RunChoice): string {
 }
 
 export function resultOf({ report: { verdict, headline, total } }: OpenedRun): RunResult {
-  return { verdict, headline, delta: total.delta.combined, chunks: total.chunks };
+  return { verdict, headline, delta: total.delta.score, chunks: total.chunks };
 }
 
 async function read({ folder, judge, baseline, group }: RunChoice): Promise<OpenedRun> {

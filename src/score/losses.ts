@@ -1,0 +1,107 @@
+// The tests that can call a change worse.
+import { sum } from "../platform/arithmetic.ts";
+import { catchesFewer, describeCatches, type TriedIncident } from "./incidents.ts";
+import { type Estimate, halfWidth, shownInterval } from "./interval.ts";
+import { lossErrorRate } from "./looks.ts";
+import { hasMoreFaults } from "./paired.ts";
+import { estimateScenes, type NamedScene } from "./scenes.ts";
+import { estimateFaultDelta, estimateRecallDelta } from "./totals.ts";
+import type { Figure, Thresholds } from "./types.ts";
+import { capitalised, formatInterval, MEASURE_NAMES, signed } from "./wording.ts";
+
+export interface Sample {
+  /** In name order. */
+  scenes: NamedScene[];
+  /** Without those that a reviewer has accepted. */
+  incidents: TriedIncident[];
+  thresholds: Thresholds;
+  /** Which look at the captions this is; see `looks.ts`. */
+  look: number;
+}
+
+/** A measure on which a loss counts, with its change. */
+export interface Guard {
+  name: string;
+  estimate: Estimate | null;
+  /** Its part of the 5% chance of calling an equal pair worse. */
+  errorRate: number;
+}
+
+export type Estimates = Record<Figure, Estimate | null>;
+
+/** With the guards' parts, these add up to 5%. Scenes split theirs. */
+const ERROR_SHARES = {
+  incidents: 0.01,
+  falseAlarms: 0.003,
+  collapsed: 0.002,
+  inventedInteractions: 0.002,
+  scenes: 0.008,
+};
+/** In each chunk. Captions differ in their interactions all the time. */
+const FEWEST_INVENTED = 0.05;
+export const ROUNDING = 1e-9;
+
+export function guardsOf(
+  { scenes }: Sample,
+  estimates: Estimates,
+): Record<"score" | "entityF1" | "eventF1" | "entityRecall" | "eventRecall", Guard> {
+  const axis = (figure: Figure, errorRate: number): Guard => ({
+    name: MEASURE_NAMES[figure],
+    estimate: estimates[figure],
+    errorRate,
+  });
+  return {
+    score: axis("score", 0.014),
+    entityF1: axis("entityF1", 0.003),
+    eventF1: axis("eventF1", 0.003),
+    entityRecall: { name: "recall of entities", estimate: estimateRecallDelta(scenes, "entities"), errorRate: 0.002 },
+    eventRecall: { name: "recall of events", estimate: estimateRecallDelta(scenes, "events"), errorRate: 0.003 },
+  };
+}
+
+export function describeEstimate(estimate: Estimate, samples: number): string {
+  const interval = shownInterval(estimate, samples);
+  return `${signed(estimate.mean, 3)} (${interval ? `95% interval ${formatInterval(interval)}` : `in ${samples} chunks`})`;
+}
+
+export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]; worseScenes: string[] } {
+  const { scenes, incidents, look, thresholds } = sample;
+  const isLoss = (estimate: Estimate | null, errorRate: number, least = thresholds.noiseFloor): estimate is Estimate =>
+    estimate !== null &&
+    estimate.mean <= ROUNDING - least &&
+    estimate.mean + halfWidth(estimate, lossErrorRate(errorRate, look)) < 0;
+  const scored = scenes.filter((scene) => scene.scored.length > 0);
+  const chunks = sum(scored.map((scene) => scene.scored.length));
+  const reasons: string[] = [];
+  if (catchesFewer("hyp", incidents, lossErrorRate(ERROR_SHARES.incidents, look))) {
+    reasons.push(`HYP loses incidents beyond chance: ${describeCatches(incidents)}.`);
+  }
+  for (const { name, estimate, errorRate } of guards) {
+    if (isLoss(estimate, errorRate))
+      reasons.push(`${capitalised(name)} fell beyond chance: ${describeEstimate(estimate, chunks)}.`);
+  }
+  const observed = scenes.flatMap((scene) => scene.observed);
+  for (const [fault, name] of [
+    ["falseAlarms", "false alarms"],
+    ["collapsed", "collapsed captions"],
+    ["inventedInteractions", "invented interactions"],
+  ] as const) {
+    const estimate = estimateFaultDelta(scenes, fault);
+    const isBeyondChance =
+      fault === "falseAlarms"
+        ? hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
+        : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_INVENTED);
+    if (estimate && isBeyondChance)
+      reasons.push(`HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`);
+  }
+  // A lone scene is the total, which has had its test.
+  if (scored.length === 1) return { reasons, worseScenes: reasons.length > 0 ? scored.map(({ name }) => name) : [] };
+  const fallen = estimateScenes(scored).filter(({ estimate }) =>
+    isLoss(estimate, ERROR_SHARES.scenes / scored.length, thresholds.margin),
+  );
+  for (const { name, estimate } of fallen) {
+    const own = scored.find((scene) => scene.name === name)?.scored.length ?? 0;
+    reasons.push(`Scene ${name} fell beyond chance: ${describeEstimate(estimate, own)}.`);
+  }
+  return { reasons, worseScenes: fallen.map(({ name }) => name) };
+}
