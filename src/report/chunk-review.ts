@@ -84,9 +84,13 @@ function overruled(pairs: Pair[], notes: ReviewerNote[], arm: ArmName, section: 
 function asJudged(captions: Record<Source, Caption>, lookup: Lookup): Record<Source, Caption> {
   if (!lookup.judgement || lookup.method === null) return captions;
   const { ref, hyp } = lookup.judgement;
+  const unreadable = [{ section: "critical_events" as const, line: "sections in JSON, judged as prose" }];
   const read = (caption: Caption, listed: Item[]): Caption =>
-    caption.json && listed.length > 0 && listed.every(({ entityId }) => entityId === undefined)
-      ? { ...caption, form: "prose", sections: [], interactions: [], criticalEvents: [] }
+    caption.json &&
+    caption.form === "structured" &&
+    listed.length > 0 &&
+    listed.every(({ entityId }) => entityId === undefined)
+      ? { ...caption, form: "prose", sections: [], interactions: [], criticalEvents: [], unreadable }
       : caption;
   const gt = read(captions.gt, ref.entities.truth);
   return { gt, ref: read(captions.ref, ref.entities.candidate), hyp: read(captions.hyp, hyp.entities.candidate) };

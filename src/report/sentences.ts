@@ -63,7 +63,7 @@ function frames({ name, chunks, frameComparison, lostEvents, perChunk, hyp }: Sc
 function otherChecks({ checks, noise, judge, labelFiles, total }: Report): string[] {
   const items: string[] = [];
   if (labelFiles.length > 0)
-    items.push(`The incidents of the scenes that ${labelFiles.join(", ")} names are those labelled there.`);
+    items.push(`Incidents are taken from the labels in ${labelFiles.join(", ")}, for each scene named there.`);
   if (total.answers)
     items.push("Only the answers were scored, as RT-VLM's alert rule reads them. Words beside them were not.");
   if (noise)
@@ -92,6 +92,10 @@ export function describeProblem(problem: Problem): string {
   return `${place(problem)}${problem.message}`;
 }
 
+export function oneArmTitle({ total }: Report): string {
+  return `${total.answers ? "Incidents" : "Critical events"} that only one arm caught`;
+}
+
 /** Most important first; lists with nothing in them are left out. */
 export function findingLists(report: Report): FindingList[] {
   const { change, repeats } = report;
@@ -113,10 +117,9 @@ export function findingLists(report: Report): FindingList[] {
         ({ source, cause, attested }) => `${describeSource(source)}${attested ? " (attested)" : ""}: ${cause}`,
       ) ?? [],
     "Changed, but not reviewed": change?.notReviewed ?? [],
-    [`${report.total.answers ? "Incidents" : "Critical events"} that only one arm caught`]: lostFirst(
-      report.oneArmCriticalEvents,
-      "ref",
-    ).map((item) => finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed")),
+    [oneArmTitle(report)]: lostFirst(report.oneArmCriticalEvents, "ref").map((item) =>
+      finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed"),
+    ),
     "False alarms": lostFirst(report.falseAlarms, "hyp").map((item) =>
       finding(item, repeats, `${item.arm.toUpperCase()} reported`),
     ),

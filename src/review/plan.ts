@@ -25,7 +25,7 @@ import type { Worker } from "../workers/worker.ts";
 import { identityOf, runToContinue } from "./continued-run.ts";
 import { namedLabelFiles, readLabels } from "./labels.ts";
 import { findScenes, knownScenes, type VideoScene } from "./scenes.ts";
-import { otherRun, planTruths, type SceneToReview, type TruthNeed, truthRequestOf } from "./truth-needs.ts";
+import { otherRun, planTruths, type SceneToReview, type TruthNeed, taskOf, truthRequestOf } from "./truth-needs.ts";
 
 const MOST_REPEATS = 100;
 
@@ -75,14 +75,6 @@ export interface ReviewPlan {
   run: RunFolder | null;
   identity: string | null;
   warnings: string[];
-}
-
-const ASKS_FOR_DESCRIPTION = /\b(?:describe|description|caption|summar|entities)/i;
-
-/** Null where only the replies can tell, as for a prompt that asks for an answer and a description. */
-function taskOf({ config, answers, arms }: Group, hasLabels: boolean): Task | null {
-  const asksForMore = !hasLabels && ASKS_FOR_DESCRIPTION.test(String(arms.ref.request.prompt));
-  return config.task ?? (answers && !asksForMore ? "answers" : null);
 }
 
 /** Refuses before the capture what could not be paired after it. */

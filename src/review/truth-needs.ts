@@ -1,4 +1,5 @@
 // Which ground truth a review's groups need, what of it exists, and how the rest is made.
+import type { Task } from "../captions/task.ts";
 import { chunking } from "../capture/settings.ts";
 import type { Group } from "../change/types.ts";
 import { UserError } from "../platform/errors.ts";
@@ -43,6 +44,14 @@ interface Circumstances {
   hasLabelsAlone(group: Group): boolean;
   isAllThatIsAsked: boolean;
   warnings: string[];
+}
+
+const ASKS_FOR_DESCRIPTION = /\b(?:describe|description|caption|summar|entities)/i;
+
+/** Null where only the replies can tell, as for a prompt that asks for an answer and a description. */
+export function taskOf({ config, answers, arms }: Group, hasLabels: boolean): Task | null {
+  const asksForMore = !hasLabels && ASKS_FOR_DESCRIPTION.test(String(arms.ref.request.prompt));
+  return config.task ?? (answers && !asksForMore ? "answers" : null);
 }
 
 /** Ground truth answers the question that REF is asked. */

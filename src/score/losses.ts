@@ -1,5 +1,6 @@
 // The tests that can call a change worse.
 import { sum } from "../platform/arithmetic.ts";
+import type { ScoredChunk } from "./chunk.ts";
 import { catchesFewer, describeCatches, type TriedIncident } from "./incidents.ts";
 import { type Estimate, halfWidth, shownInterval } from "./interval.ts";
 import { lossErrorRate } from "./looks.ts";
@@ -64,6 +65,15 @@ export function describeEstimate(estimate: Estimate, samples: number): string {
   return `${signed(estimate.mean, 3)} (${interval ? `95% interval ${formatInterval(interval)}` : `in ${samples} chunks`})`;
 }
 
+/**
+ * GT does not list every incident, so an arm that tells more of the true ones also tells more that GT leaves out.
+ * Fewer extra false alarms than gained incidents still block a pass, but do not make it worse.
+ */
+function outnumberGains(chunks: ScoredChunk[], incidents: TriedIncident[]): boolean {
+  const extra = sum(chunks.map(({ ref, hyp }) => hyp.falseAlarms - ref.falseAlarms));
+  return extra > sum(incidents.map(({ ref, hyp, tries }) => (hyp.caught - ref.caught) / tries));
+}
+
 export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]; worseScenes: string[] } {
   const { scenes, incidents, look, thresholds } = sample;
   const isLoss = (estimate: Estimate | null, errorRate: number, least = thresholds.noiseFloor): estimate is Estimate =>
@@ -89,7 +99,7 @@ export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]
     const estimate = estimateFaultDelta(scenes, fault);
     const isBeyondChance =
       fault === "falseAlarms"
-        ? hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
+        ? outnumberGains(observed, incidents) && hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
         : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_INVENTED);
     if (estimate && isBeyondChance)
       reasons.push(`HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`);

@@ -68,6 +68,7 @@ const charts = optionOf(["charxiv run"]);
 const oneModel = optionOf(["charxiv run"], { heading: "One model" });
 const only = (...commands: CommandName[]): ReturnType<typeof optionOf> => optionOf(commands);
 
+const LABELS_HELP = "people's labels of incidents: a CSV, SRT, WebVTT or JSON file, or a folder of them";
 const seconds = number("seconds", "a number of seconds, up to 86400", (n) => n > 0 && n <= 86_400);
 const share = number("loss", "a number between 0 and 1, such as 0.03", (n) => n > 0 && n < 1);
 const countOrShare = number("n", "a whole number, or a share such as 0.1", (n) => n > 0 && (n < 1 || n % 1 === 0));
@@ -134,8 +135,8 @@ const DECLARED = {
   gtUrl: truth(text("url"), "a running RT-VLM that makes it instead", { setting: "servers.groundTruth" }),
   gtSrc: only(...STAGES, "judge", "table")(text("run"), "reuse this run's ground truth",
     { variable: "GT_SRC", remembered }),
-  labels: only(...STAGES, "judge", "table", "compare")(path("path"),
-    "people's labels of incidents: a CSV, SRT, WebVTT or JSON file, or a folder of them", { setting: "labels", remembered }),
+  labels: truth(path("path"), LABELS_HELP, { setting: "labels" }),
+  labelsToScore: only("judge", "table", "compare")(path("path"), LABELS_HELP, { flag: "--labels", inEditor: "Mark an incident" }),
   refreshGt: only("gt")(toggle, "make it again, in place of what the store has"),
 
   judge: judging(oneOf("kind", "claude", "openai", "anthropic", "offline"),

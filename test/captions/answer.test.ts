@@ -42,6 +42,7 @@ describe("reading an answer", () => {
       "I cannot tell.",
       "Error: No response generated",
       "Answer yes or no.",
+      "Yes/no?",
       '{"alert": 1}',
     ])
       assert.equal(readAnswer(text).says, null, text);

@@ -78,6 +78,9 @@ export const ANSWER_FORMS: Record<string, (yes: boolean) => string> = {
   "a labelled line": (yes) => `Incident seen: ${word(yes)}\nWhy: A worker lifts a box.`,
   "after the question": (yes) => `Is anyone without a hard hat? ${word(yes)}.`,
   "at the end": (yes) => `Two people are in view. So the answer is ${word(yes).toLowerCase()}.`,
+  "a lettered choice": (yes) => (yes ? "(A) Yes" : "(B) No"),
+  "in passing": (yes) => `Going by the frames, ${word(yes).toLowerCase()}, I think.`,
+  "with a cause": (yes) => `Violation: ${word(yes)} because of what he wears`,
   "a JSON boolean": (yes) => `\`\`\`json\n{"violation": ${yes}, "confidence": 0.9}\n\`\`\``,
   "a JSON string": (yes) => JSON.stringify({ reason: "A worker lifts a box.", answer: word(yes).toLowerCase() }),
   "the keys of the blueprint's rules": (yes) =>

@@ -1,6 +1,6 @@
 // Used by the editor's reader process and by an exported page alike.
 import { describeSource } from "../../src/change/variables.ts";
-import { findingLists } from "../../src/report/sentences.ts";
+import { findingLists, oneArmTitle } from "../../src/report/sentences.ts";
 import type { Report } from "../../src/report/types.ts";
 import type { ChunkFlag, ChunkMark, Outline, PackedMark } from "./messages.ts";
 
@@ -10,8 +10,6 @@ const DRAWN_BY_THE_VIEW = new Set([
   "Changed settings",
   "Edits that could not be read",
   "Changed, but not reviewed",
-  "Critical events that only one arm caught",
-  "Incidents that only one arm caught",
   "False alarms",
   "Chunks that block a pass",
   "Problems",
@@ -22,7 +20,7 @@ export function outlineOf(report: Report): Outline {
     ...report,
     change: report.groups[report.group - 1]?.change ?? report.change,
     scenes: report.scenes.map(({ perChunk: _, ...scene }) => scene),
-    lists: findingLists(report).filter(({ title }) => !DRAWN_BY_THE_VIEW.has(title)),
+    lists: findingLists(report).filter(({ title }) => !DRAWN_BY_THE_VIEW.has(title) && title !== oneArmTitle(report)),
   };
 }
 

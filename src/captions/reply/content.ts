@@ -28,12 +28,16 @@ const PART_LABEL = new RegExp(`^${PART} ?: *`, "i");
 const IS_PART = new RegExp(`^${PART}$`, "i");
 const INTRODUCTION = /^here (?:is|are)\b[^.!?]{0,120}:$/i;
 
-const ANSWER = String.raw`["']?(?:(yes|true)|no|false)["']?(?:[.,;:!]+|$| ?[(|]| [-–—]|—)\s*`;
+const ANSWER = String.raw`["']?(?:(yes|true)|no|false)["']?(?:[.,;:!]+|$| ?[(|]| [-–—]|—| (?=because|since|as ))\s*`;
 const BARE_ANSWER = new RegExp(
   `^(?:(?:(?:so|therefore|thus),? )?(?:the|my) (?:final )?answer is:? )?${ANSWER}|^(yes) `,
   "i",
 );
 const NAMED_ANSWER = new RegExp(String.raw`^([^:=.,;]{1,200}?) ?(?:[:=]|\?:?| [-–—]) ?${ANSWER}`, "i");
+/** "(A) Yes", or "From the frames, no." The question's own "yes or no" and "aisle no. 5" are none. */
+const ANSWER_IN_PASSING = /(?<!\bor |\/)\b(?:(yes)|no)(?=[,.!;:](?! ?\d)|$)(?!\W+(?:or|no)\b)/im;
+/** A longer reply is a description, in which someone may well nod yes. */
+const LONGEST_ANSWER = 400;
 const EMPTY_FIELD = /^(?:[\w -]{1,60}: ?)?(?:none|n\/a|null|not (?:detected|seen|present|observed))\W*$/i;
 /** A time further outside its chunk is of another clock, such as the time of day. */
 const SLACK_SECONDS = 5;
@@ -75,6 +79,9 @@ export function readContent(text: string, window: Span | null = null): Content {
       }
     }
   }
+  const inPassing =
+    content.answers.length === 0 && plain.length <= LONGEST_ANSWER ? ANSWER_IN_PASSING.exec(plain) : null;
+  if (inPassing) content.answers.push({ name: "", yes: Boolean(inPassing[1]) });
   if (!window) return content;
   moveToVideoTime(content.sentences, window);
   for (const sentence of content.sentences) {

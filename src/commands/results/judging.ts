@@ -19,7 +19,7 @@ export const judge: Action<Report> = async (spec, job) => {
   const report = await withRunLock(run, async () => {
     job.emit({ type: "run", folder: run.path });
     applyGtSource(run, spec.gtSrc);
-    await applyLabels(run, spec.labels);
+    await applyLabels(run, spec.labelsToScore);
     await judgeRun(run, chosen, job, { scenes, hypVer });
     for (const folder of groupsOf(run)) await plantDamage({ run: folder, spec, judge: chosen, job }, scenes);
     return writeTables(run, { scenes, hypVer, group });
@@ -29,11 +29,11 @@ export const judge: Action<Report> = async (spec, job) => {
 
 export const compare: Action<Report> = async (spec, job) => {
   requireOptions(spec, "ref", "hyp");
-  if (!spec.labels) requireOptions(spec, "gt");
+  if (!spec.labelsToScore) requireOptions(spec, "gt");
   const choose = async (): Promise<ChosenJudge> => {
     const chosen = await chooseJudge(spec);
     refuseFallback(spec, chosen.fallback);
     return chosen;
   };
-  return showReport(await compareFiles(spec, choose, job), spec);
+  return showReport(await compareFiles({ ...spec, labels: spec.labelsToScore }, choose, job), spec);
 };

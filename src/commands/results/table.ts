@@ -14,7 +14,7 @@ export const table: Action<Report> = async (spec) => {
   refuseFallback(spec, !chosen.judge && Boolean(readManifest(run)?.judge?.fallback));
   const report = await withRunLock(run, async () => {
     applyGtSource(run, spec.gtSrc);
-    await applyLabels(run, spec.labels);
+    await applyLabels(run, spec.labelsToScore);
     return writeTables(run, { ...chosen, rewrite: true });
   });
   return showReport(report, spec);

@@ -2,7 +2,7 @@ import { AXES } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
 import { answerRows, answerSceneRows, sceneChange } from "../answer-tables.ts";
 import { otherReasons } from "../checklist.ts";
-import { describeItem, findingLists } from "../sentences.ts";
+import { describeItem, findingLists, oneArmTitle } from "../sentences.ts";
 import type { Report, Summary } from "../types.ts";
 import { accuracyTable, baselineTable, f1Table } from "./reference-tables.ts";
 import { blocks, bullets, section, table, text } from "./syntax.ts";
@@ -87,13 +87,13 @@ export function summaryMarkdown(report: Report): string {
 }
 
 /** GitHub takes 65,536 characters in a comment. */
-const COMMENT_LIMITS = { items: 10, itemLength: 300, scenes: 40 };
+const COMMENT_LIMITS = { items: 10, incidents: 50, itemLength: 300, scenes: 40 };
 
 export function pullRequestComment(report: Report): string {
   const shorten = (item: string): string =>
     item.length > COMMENT_LIMITS.itemLength ? `${item.slice(0, COMMENT_LIMITS.itemLength)}…` : item;
   const lists = findingLists(report).map(({ title, items }) =>
-    section(title, bullets(items.map(shorten), COMMENT_LIMITS.items)),
+    section(title, bullets(items.map(shorten), COMMENT_LIMITS[title === oneArmTitle(report) ? "incidents" : "items"])),
   );
   const worstFirst = report.scenes.toSorted((a, b) => sceneChange(a) - sceneChange(b));
   const shown = {

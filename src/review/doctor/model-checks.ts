@@ -8,7 +8,7 @@ import { planTruth } from "../../truth/plan.ts";
 import { isSimulated } from "../../truth/types.ts";
 import { chooseVisionModel } from "../../truth/vision-model.ts";
 import type { VideoScene } from "../scenes.ts";
-import { truthOptions, truthRequestOf } from "../truth-needs.ts";
+import { taskOf, truthOptions, truthRequestOf } from "../truth-needs.ts";
 import { type Finding, fail, pass, skip, warn } from "./check.ts";
 import { checkRunningServers } from "./server-checks.ts";
 
@@ -28,6 +28,8 @@ export async function checkKeys(
   signal: AbortSignal,
 ): Promise<Finding> {
   if (isSimulated(truthOptions(options, group))) return skip("The simulator needs no key.");
+  if ((options.labels || group.config.labels.length > 0) && taskOf(group, true) === "answers")
+    return pass("Labels are all the truth that answers need, so no key is needed.");
   const search = { request: truthRequestOf(group), run: null, source: null };
   const lacking = scenes.filter((scene) => findTruth(scene, search, options)?.simulated ?? true);
   if (scenes.length > 0 && lacking.length === 0)
