@@ -60,10 +60,11 @@ export function incidentsOf(caption: Caption, sought: Sought): CriticalEvent[] {
     if (!found.some((other) => other.type === type && areNear(other.time, time)))
       found.push({ type, description, time, participants: [] });
   };
-  for (const { text, time } of sentencesOf(caption, sought.window))
+  const { sentences, answers } = readContent(caption.text, sought.window);
+  for (const { text, time } of sentences.slice(0, MOST_SENTENCES))
     for (const type of kindsOfSentence(text, sought)) add(type, text, time);
   // Where a caption answers as well as describes, a lost yes is a lost incident.
-  const yes = readContent(caption.text).answers.find((answer) => answer.yes);
+  const yes = answers.find((answer) => answer.yes);
   if (yes) add(ALERT, yes.name ? `${yes.name}: yes` : "Yes", null);
   return found;
 }

@@ -139,13 +139,14 @@ const CUES: Cue[] = [
 ];
 
 const PATTERNS = CUES.map((cue) => ({ ...cue, pattern: new RegExp(`(?<![^ ])(?:${cue.words})(?![^ ])`, "g") }));
-const ANY_CUE = new RegExp(`\\b(?:${CUES.map(({ words }) => words).join("|")})\\b`);
+/** Spares most sentences the scan. Gear is named in many, and counts only where it is lacked. */
+const ANY_CUE = new RegExp(`\\b(?:${CUES.flatMap(({ words }) => (words === GEAR ? [] : words)).join("|")})\\b`);
 
 /** The built-in kinds of incident that a sentence affirms. */
 export function kindsIn(sentence: string): string[] {
   const forms = splitWords(sentence);
   const text = forms.join(" ");
-  if (!ANY_CUE.test(text)) return [];
+  if (!ANY_CUE.test(text) && !LACK.test(text)) return [];
   const words = scanWords(sentence);
   const found = PATTERNS.filter(({ pattern, stance = "affirmed", holds }) =>
     [...text.matchAll(pattern)].some(({ index, 0: cue }) => {

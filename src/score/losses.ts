@@ -99,7 +99,8 @@ export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]
     const estimate = estimateFaultDelta(scenes, fault);
     const isBeyondChance =
       fault === "falseAlarms"
-        ? outnumberGains(observed, incidents) && hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
+        ? outnumberGains(observed, incidents) &&
+          hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
         : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_INVENTED);
     if (estimate && isBeyondChance)
       reasons.push(`HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`);
