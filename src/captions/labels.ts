@@ -20,3 +20,9 @@ export function interactionLabel({ participants: [first, ...others], relation }:
 export function criticalEventLabel({ type, description }: Pick<CriticalEvent, "type" | "description">): string {
   return description ? `${inWords(type)}: ${description}` : inWords(type);
 }
+
+/** Spells out each entity id in a text. */
+export function withNames(text: string, entities: Entity[]): string {
+  const names = new Map(entities.map((entity) => [entity.id, entityLabel({ ...entity, id: "" })]));
+  return text.replace(/\w+/g, (word) => names.get(word) ?? word);
+}

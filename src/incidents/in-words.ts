@@ -1,5 +1,5 @@
 import { INCIDENT_KINDS, term } from "../captions/items.ts";
-import { eventLabel, inWords } from "../captions/labels.ts";
+import { eventLabel, inWords, withNames } from "../captions/labels.ts";
 import type { Pair } from "../captions/matching.ts";
 import { readContent } from "../captions/reply/content.ts";
 import type { TimedText } from "../captions/reply/stamps.ts";
@@ -35,11 +35,10 @@ function areNear(a: Span | null, b: Span | null): boolean {
 
 function sentencesOf(caption: Caption, window: Span | null): TimedText[] {
   if (caption.form === "prose") return readContent(caption.text, window).sentences.slice(0, MOST_SENTENCES);
-  const names = new Map(caption.entities.map(({ id, subtype, attributes }) => [id, `${subtype} (${attributes})`]));
   return [
     ...caption.criticalEvents.map(({ description, time }) => ({ text: description, time })),
     ...caption.events.map((event) => ({ text: eventLabel(event), time: event.time })),
-  ].map(({ text, time }) => ({ text: text.replace(/\w+/g, (word) => names.get(word) ?? word), time }));
+  ].map(({ text, time }) => ({ text: withNames(text, caption.entities), time }));
 }
 
 function kindsOfSentence(text: string, { kinds, quotes }: Sought): string[] {

@@ -1,4 +1,4 @@
-import { entityLabel } from "../captions/labels.ts";
+import { entityLabel, eventLabel, withNames } from "../captions/labels.ts";
 import type { Pair } from "../captions/matching.ts";
 import { parseCaption } from "../captions/parse.ts";
 import { readContent } from "../captions/reply/content.ts";
@@ -53,7 +53,7 @@ function wordingsOf({ label, time }: Item, gt: Caption): string[] {
   return [named, ...incidents.map(({ description }) => description)];
 }
 
-/** Prose has to be parsed and a record does not, so a slip of the parser must not cost what a sentence plainly says. */
+/** What the other form plainly says counts as found, wherever it is filed and however the parser took it. */
 function withRestated({ truth, candidate, pairs }: Matching, gt: Caption, sentences: string[]): Matching {
   const all = { truth, candidate: [...candidate], pairs: [...pairs] };
   for (const [row, item] of truth.entries()) {
@@ -69,15 +69,23 @@ function isSaidIn(label: string, text: string): boolean {
   return stems(label).every((stem) => known.has(stem));
 }
 
+/** What a record says outside its timeline. */
+function settingOf({ scene, entities, criticalEvents }: Caption): string[] {
+  const inView = [...Object.values(scene), ...entities.map(entityLabel)].join(". ");
+  return [inView, ...criticalEvents.map(({ description }) => description)];
+}
+
+function statementsOf(caption: Caption): string[] {
+  const all =
+    caption.form === "prose"
+      ? readContent(caption.text).sentences.map(({ text }) => text)
+      : [...settingOf(caption), ...caption.events.map((event) => withNames(eventLabel(event), caption.entities))];
+  return all.slice(0, MOST_SENTENCES);
+}
+
 function onSharedMeasures(judged: CandidateJudgement, gt: Caption, caption: Caption): CandidateJudgement {
-  const sentencesOf = ({ form, text }: Caption): string[] =>
-    form === "prose" ? readContent(text).sentences.map((sentence) => sentence.text) : [];
-  const statements = [
-    ...sentencesOf(gt),
-    [...Object.values(gt.scene), ...gt.entities.map(entityLabel)].join(" "),
-    ...gt.criticalEvents.map(({ description }) => description),
-  ];
-  const sentences = gt.form === "structured" ? sentencesOf(caption).slice(0, MOST_SENTENCES) : [];
+  const statements = gt.form === "prose" ? statementsOf(gt) : settingOf(gt);
+  const sentences = gt.form === caption.form ? [] : statementsOf(caption);
   const entities = narrowed(withRestated(judged.entities, gt, sentences), {
     truth: () => true,
     candidate: ({ label }) => !isSaidIn(label, gt.text),

@@ -46,11 +46,14 @@ export function alertsOf(arm: CaptionChunk, truth: CriticalEvent[]): Alerts {
     }
     if (!raisesAlert) continue;
     alerts.misfires ||= says === false;
-    const at = alerts.told.push({ type: "alert", description: quoted(text), time: window, participants: [] }) - 1;
-    for (const [index, { type, time }] of truth.entries()) {
+    const caught = truth.flatMap(({ type, time }, index) => {
       const isDenied = stated.length > 1 && stated.some(({ name, yes }) => !yes && term(name) === type);
-      if (!isDenied && (!time || !window || overlap(time, window))) alerts.pairs.push([index, at]);
-    }
+      return !isDenied && (!time || !window || overlap(time, window)) ? index : [];
+    });
+    // The other arm's longer chunk alerts over the whole window, so no alert in an incident's window is false.
+    if (truth.length > 0 && caught.length === 0) continue;
+    const at = alerts.told.push({ type: "alert", description: quoted(text), time: window, participants: [] }) - 1;
+    alerts.pairs.push(...caught.map((index): Pair => [index, at]));
   }
   return alerts;
 }

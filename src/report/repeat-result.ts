@@ -1,5 +1,5 @@
 import { listIds, partsOf } from "../captions/pairing.ts";
-import type { Task } from "../captions/task.ts";
+import { differInForm, type Task } from "../captions/task.ts";
 import { formatSpan } from "../captions/times.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { framesInside } from "../frames/traceback.ts";
@@ -179,6 +179,14 @@ function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): vo
   else result.problems.push({ message: `${cause} ${nextStep}` });
 }
 
+/** A review makes GT with REF's prompt, so only captions from elsewhere can tilt the other way. */
+function noteForms(result: RepeatResult, { name, captions: { gt, ref } }: SceneMaterial): void {
+  if (!result.isAcrossForms || !differInForm(gt.chunks, ref.chunks)) return;
+  result.obstacles.push(
+    `GT of ${name} is in HYP's form and not in REF's, which favours HYP and could hide a loss. Give GT in REF's form.`,
+  );
+}
+
 function caughtByOneArm({ incidents, repeat }: RepeatResult): CriticalFinding[] {
   return [...incidents.values()].flatMap(({ scene, chunk, type, description, time, ref, hyp }) =>
     ref.caught === hyp.caught ? [] : { scene, chunk, repeat, arm: ref.caught ? "ref" : "hyp", type, description, time },
@@ -204,5 +212,6 @@ export function scoreRepeat(material: SceneMaterial, evidence: RepeatResult["evi
   if (captions.task === "captions") noteUnjudged(result, material.judge);
   noteCaptures(result, material);
   noteLabels(result, material);
+  noteForms(result, material);
   return result;
 }

@@ -135,6 +135,8 @@ describe("a deployment's own prompt", () => {
         const told: Captions = (id) => proseCaption(timeline.place, seen(id));
         const same = await compare(files(64, { gt: record, ref: record, hyp: told }), judge);
         assert.deepEqual([same.verdict, same.oneArmCriticalEvents], ["unchanged", []], same.comment);
+        const againstProse = await compare(files(64, { gt: told, ref: record, hyp: told }), judge);
+        assert.match(`${againstProse.verdict} ${againstProse.reasons}`, /^inconclusive .*favours HYP/);
         const hyp: Captions = (id) => told(id).replace(/ The \w+ falls[^.]*\./, "");
         const lost = await compare(files(64, { gt: record, ref: record, hyp }), judge);
         assert.deepEqual([lost.verdict, lost.oneArmCriticalEvents.length], ["worse", 8]);
@@ -231,6 +233,24 @@ describe("a deployment's own prompt", () => {
         [2, 1, 6, 0],
       );
       assert.deepEqual([after.caught, after.secondsToAlert, after.falseAlarmsAnHour], [1, 16, 6]);
+    });
+
+    it("holds a shorter chunk to the incident's own time, and counts false alarms by common window", async () => {
+      const options = files(
+        60,
+        { ref: answers(undefined, (id) => id === 3 || id === 7), hyp: answers() },
+        "yard,31,33,fall\nyard,71,73,fall",
+      );
+      const yes = [6, 7, 15, 40, 41];
+      write(
+        options.hyp,
+        Array.from(
+          { length: 120 },
+          (_, id) => `chunk_id=${id} start=${5 * id} end=${5 * id + 5}\n${yes.includes(id) ? "Yes" : "No"}\n`,
+        ).join(""),
+      );
+      const { hyp } = (await compare(options)).total.answers!;
+      assert.deepEqual([hyp.caught, hyp.falseAlarms, hyp.secondsToAlert], [1, 1, 4]);
     });
 
     it("overrules GT, both where it invents an incident and where it misses one", async () => {

@@ -3,6 +3,7 @@ import { plantDamage } from "../../checks/control/check.ts";
 import { type ChosenJudge, chooseJudge } from "../../judge/choose.ts";
 import { refuseFallback } from "../../judge/fallback.ts";
 import type { Report } from "../../report/types.ts";
+import { readManifest } from "../../results/manifest.ts";
 import { findRun, groupsOf, withRunLock } from "../../results/run-folder.ts";
 import { compareFiles } from "../../review/compare.ts";
 import { applyLabels } from "../../review/labels.ts";
@@ -15,7 +16,8 @@ import { applyGtSource } from "./stored-run.ts";
 export const judge: Action<Report> = async (spec, job) => {
   const { scenes, hypVer, group } = spec;
   const run = findRun(spec);
-  const chosen = await chooseJudge(spec);
+  const asksNoJudge = groupsOf(run).every((folder) => readManifest(folder)?.task === "answers");
+  const chosen = await chooseJudge(asksNoJudge ? { judge: "offline" } : spec);
   const report = await withRunLock(run, async () => {
     job.emit({ type: "run", folder: run.path });
     applyGtSource(run, spec.gtSrc);
