@@ -182,7 +182,7 @@ function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): vo
 /** A review makes GT with REF's prompt, so only captions from elsewhere can tilt the other way. */
 function noteForms(result: RepeatResult, { name, captions: { gt, ref } }: SceneMaterial): void {
   if (!result.isAcrossForms || !differInForm(gt.chunks, ref.chunks)) return;
-  result.obstacles.push(
+  result.obstacles.control.push(
     `GT of ${name} is in HYP's form and not in REF's, which favours HYP and could hide a loss. Give GT in REF's form.`,
   );
 }

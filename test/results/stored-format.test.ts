@@ -91,3 +91,20 @@ describe("a store in format version 1", () => {
     assert.deepEqual([pair(), statuses()], [before, ["indexed finished", "stopped finished"]]);
   });
 });
+
+describe("runs of release 0.1.0 whose replies are now read in another way", () => {
+  const open = async (name: string) => (await openRun(new RunFolder(`${FIXTURE}-wrapped/${name}`))).report;
+
+  it("keep the scores of a record in JSON that was judged as prose", async () => {
+    const { combined, criticalEventF1, interactionF1 } = (await open("record-in-json")).total.hyp;
+    assert.deepEqual([combined?.toFixed(4), criticalEventF1, interactionF1], ["0.1017", 0, 0]);
+  });
+
+  it("keep the scores of answers that were judged, and show the yes that was lost", async () => {
+    const { total, oneArmCriticalEvents } = await open("answers");
+    assert.deepEqual(
+      [total.hyp.combined, oneArmCriticalEvents.map(({ chunk, arm }) => [chunk, arm])],
+      [1, [[1, "ref"]]],
+    );
+  });
+});
