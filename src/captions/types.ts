@@ -48,6 +48,8 @@ export interface CriticalEvent {
   type: string;
   participants: string[];
   description: string;
+  /** Found in another section of a record, and not listed under CRITICAL_EVENTS. */
+  isUnlisted?: true;
 }
 
 /** A caption read into its sections. Times are video times. Prose has text and no items. */

@@ -5,8 +5,12 @@ import { readContent } from "../captions/reply/content.ts";
 import type { TimedText } from "../captions/reply/stamps.ts";
 import type { Caption, CriticalEvent, Span } from "../captions/types.ts";
 import type { QuotedIncident } from "../judge/judgement.ts";
+import { isFallOfThing, unlistedAlarms } from "./in-records.ts";
 import { kindsIn } from "./kinds.ts";
+import { namesOtherPerson } from "./parties.ts";
 import { countTerms, says } from "./phrase.ts";
+
+export { isFallOfThing, unlistedAlarms };
 
 /** What to look for in a chunk's captions, besides the built-in kinds. */
 export interface Sought {
@@ -95,7 +99,9 @@ export function matchIncidents(
 ): { told: CriticalEvent[]; pairs: Pair[] } {
   const isSame = (a: CriticalEvent, b: CriticalEvent): boolean => {
     if (gt && !areNear(a.time, b.time)) return false;
+    if (gt && namesOtherPerson(a.description, gt, b.description, arm)) return false;
     if (a.type === ALERT || (gt?.form === "prose" && arm.form === "prose")) return a.type === b.type;
+    if (isFallOfThing(b, arm) && arm.form === "structured" && !(gt && isFallOfThing(a, gt))) return false;
     const kinds = kindsOf(a);
     if (kindsOf(b).some((kind) => kinds.includes(kind))) return true;
     // A label that names no kind, or a mention that names none, goes by its time alone.

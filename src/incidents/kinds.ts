@@ -1,8 +1,10 @@
 import { lemmaOf } from "../language/lemmas.ts";
 import { implies, lemmaIn } from "../language/meaning.ts";
+import { memoize } from "../language/memo.ts";
 import { isPhysical, personKind } from "../language/noun-kinds.ts";
 import { readPhrases } from "../language/phrases.ts";
-import { splitWords } from "../language/sentences.ts";
+import { readingsOf } from "../language/readings.ts";
+import { isMark, splitWords } from "../language/sentences.ts";
 import { FUNCTION_WORDS, nounWord } from "../language/word-classes.ts";
 import { type ScannedWord, scanWords } from "./denial.ts";
 
@@ -33,6 +35,18 @@ function isThing(form: string): boolean {
 
 function isVehicle(form: string): boolean {
   return !FUNCTION_WORDS.has(form) && implies(nounWord(lemmaOf(form, "n")), "n:vehicle") > 0.7;
+}
+
+/** In its usual sense: a knife is first of all a tool, and an arrow a sign. */
+const isWeapon = memoize((form) => implies(nounWord(lemmaOf(form, "n")), "n:weapon") > 0.85);
+
+/** A glue gun, a toy sword and a gun cabinet are none. */
+function namesWeapon(forms: string[], at: number): boolean {
+  const [before = "", form = "", next = ""] = [forms[at - 1], forms[at], forms[at + 1]];
+  const isNoun = (other: string): boolean =>
+    !isMark(other) && readingsOf(other)[0]?.word.charAt(0) === "n" && isThing(other);
+  if (!isWeapon(form) || (next && isNoun(next))) return false;
+  return !before || !isNoun(before) || isPerson(before) || isWeapon(`${before}_${lemmaOf(form, "n")}`);
 }
 
 /** Boxes, snow and light fall too. Where the grammar names no actor, any person before the word will do. */
@@ -68,7 +82,7 @@ function isByVehicle(forms: string[], at: number): boolean {
 const NO_EQUIPMENT =
   "(?! (?:extinguish|exit|escape|door|alarm|detector|hydrant|hose|truck|engine|station|department|fighter|brigade|lane|safety|drill|place|pit|blanket|sprinkler|suppress|protection|prevention|arrest|hazard|risk|test|barrier|helmet|stack))";
 
-/** The kinds that the caption prompt lists under CRITICAL_EVENTS. */
+/** The kinds that the caption prompt lists under CRITICAL_EVENTS, and weapons, which it files under `other`. */
 const CUES: Cue[] = [
   {
     kind: "fall",
@@ -120,6 +134,7 @@ const CUES: Cue[] = [
     words:
       "unauthori[sz]ed|trespass\\w*|intru(?:ders?|sion)|(?:breaks?|broke|breaking) in(?:to)?(?! (?:a )?(?:run|smile|song|laughter|tears|pieces))|(?:climb|jump|scal)\\w* (?:over )?(?:the|a) (?:\\w+ )?(?:fence|gate|turnstile)|(?:forc|pr[iy])\\w* (?:open|(?:the|a) \\w+ open)|enter\\w* (?:the|a) restricted",
   },
+  { kind: "weapon", words: "brandish\\w*|armed|(?:gun|knife)point|gunm[ae]n|gunfire|gunshots?" },
   { kind: "crowd_surge", words: "stamped(?:es?|ed|ing)|crowds? (?:\\w+ly )?(?:surg|rush|crush|push)\\w*" },
   {
     kind: "unattended_object",
@@ -146,7 +161,7 @@ const ANY_CUE = new RegExp(`\\b(?:${CUES.flatMap(({ words }) => (words === GEAR 
 export function kindsIn(sentence: string): string[] {
   const forms = splitWords(sentence);
   const text = forms.join(" ");
-  if (!ANY_CUE.test(text) && !LACK.test(text)) return [];
+  if (!ANY_CUE.test(text) && !LACK.test(text) && !forms.some(isWeapon)) return [];
   const words = scanWords(sentence);
   const found = PATTERNS.filter(({ pattern, stance = "affirmed", holds }) =>
     [...text.matchAll(pattern)].some(({ index, 0: cue }) => {
@@ -155,5 +170,15 @@ export function kindsIn(sentence: string): string[] {
       return last?.stance === stance && (holds?.(forms, at, sentence) ?? true);
     }),
   );
-  return [...new Set(found.map(({ kind }) => kind))];
+  const isArmed = words.some(({ stance }, at) => stance === "affirmed" && namesWeapon(forms, at));
+  return [...new Set([...found.map(({ kind }) => kind), ...(isArmed ? ["weapon"] : [])])];
 }
+
+/** "The box falls", and not "the worker drops the box and falls". */
+export const tellsFallOfThing: (sentence: string) => boolean = memoize((sentence) => {
+  if (kindsIn(sentence).includes("fall")) return false;
+  return readPhrases(sentence).actions.some(
+    ({ verb, actor }) =>
+      implies(verb, "v:fall") > 0.7 && actor && isPhysical(actor.head) && !isPerson(lemmaIn(actor.head)),
+  );
+}, 20_000);

@@ -53,7 +53,7 @@ async function judgeTask(model: Pick<Model, "ask">, task: JudgeTask, signal: Abo
     return { failure: `The three captions pass the judge's limit of ${REQUEST_CHARACTERS} characters.` };
   }
   const parse = (reply: string): Judgement => {
-    const [first, second = first] = readJudgements(reply, truth, candidates);
+    const [first, second = first] = readJudgements(reply, truth, candidates, task.window);
     if (!first || !second) throw new Error("A is missing");
     const incidents = kinds ? readIncidents(reply, kinds, [truth, ...candidates]) : [];
     const arms = refFirst ? { ref: first, hyp: second } : { ref: second, hyp: first };

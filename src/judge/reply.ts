@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { term } from "../captions/items.ts";
 import type { Pair } from "../captions/matching.ts";
+import type { Span } from "../captions/types.ts";
 import { parseReply } from "../models/reply.ts";
 import type { CandidateJudgement, Item, Matching, QuotedIncident } from "./judgement.ts";
 import { REASON_PLACEHOLDER } from "./rubric.ts";
 import { type Items, type Section, SHOWN_ITEMS, type ShownCaption } from "./shown-caption.ts";
+import { onTime, shareLeftByTimes } from "./timing.ts";
 
 const REASON_CHARACTERS = 300;
 /** Prose this long names something. Empty lists would give both arms a perfect F1. */
@@ -83,7 +85,12 @@ function matching(truth: Item[], candidate: Item[], numbers: [number, number][],
 }
 
 /** One judgement for each candidate, in order. Throws what is wrong with the reply. */
-export function readJudgements(text: string, truth: ShownCaption, candidates: ShownCaption[]): CandidateJudgement[] {
+export function readJudgements(
+  text: string,
+  truth: ShownCaption,
+  candidates: ShownCaption[],
+  window: Span | null,
+): CandidateJudgement[] {
   const reply = parseReply(text, replySchema);
   const truthItems = itemsOf(truth, reply.truth, "truth");
   return candidates.map((candidate, index) => {
@@ -93,10 +100,14 @@ export function readJudgements(text: string, truth: ShownCaption, candidates: Sh
     if (graded.reason.trim() === REASON_PLACEHOLDER)
       throw new Error(`${letter} copies the form instead of filling it in`);
     const items = itemsOf(candidate, graded, letter);
+    const events = matching(truthItems.events, items.events, graded.event_pairs, `${letter}.event_pairs`);
+    // Quotations from prose carry no time, so there the rubric alone asks for it.
+    const areTimelines = truth.items !== null && candidate.items !== null;
+    if (areTimelines) events.pairs = onTime(events);
     return {
-      composite: graded.score,
+      composite: Number((graded.score * (areTimelines ? shareLeftByTimes(events, window) : 1)).toFixed(4)),
       entities: matching(truthItems.entities, items.entities, graded.entity_pairs, `${letter}.entity_pairs`),
-      events: matching(truthItems.events, items.events, graded.event_pairs, `${letter}.event_pairs`),
+      events,
       reason: graded.reason.trim().slice(0, REASON_CHARACTERS),
     };
   });

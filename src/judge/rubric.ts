@@ -18,11 +18,15 @@ export const RUBRIC = [
   "Pair each candidate's items with those of `truth`, one to one.",
   "Two entities pair when category, kind and main attributes agree; synonyms agree, and a minor attribute may be missing.",
   "Two events pair when the same actor does the same thing at about the same time.",
+  "Items do not pair if they differ in number, colour, direction or another opposite, if one is denied,",
+  "if who acts and who is acted on are swapped, or if the events come in another order.",
   "Ids such as E1 hold only inside their own caption, so compare the things they stand for.",
   "Saying something again earns nothing, and neither does length.",
 
   "`score` runs from 0 (nothing right, or no usable caption) to 1 (complete and correct). It weighs five things equally:",
   "the scene, the share of true entities found, the absence of invented entities, the events, and their timing.",
+  "Take a third off for a statement that contradicts `truth`, for invented violence, weapons or accidents,",
+  "and for prose that leaves out the times that `truth` gives.",
   "`reason` is at most 15 words on the main fault. Do not name the candidates in it.",
 
   "Reply with one compact JSON object and nothing else, with an entry for each candidate:",

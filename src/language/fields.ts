@@ -1,7 +1,9 @@
+import { type Detail, originAt } from "./details.ts";
 import { compoundOf, lemmaOf } from "./lemmas.ts";
 import { usage } from "./lexicon.ts";
 import { type Word, word } from "./meaning.ts";
 import { memoize } from "./memo.ts";
+import { countIn, directionOf, isPreposition } from "./opposites.ts";
 import { isMark, splitWords } from "./sentences.ts";
 import { FUNCTION_WORDS, isColour, LINKING_VERBS, NEGATIONS, nounWord, PARTICLES } from "./word-classes.ts";
 
@@ -49,3 +51,21 @@ export const fieldVerb: (field: string) => Word | null = memoize((field) => {
   if (lemma === undefined) return null;
   return word("v", (PARTICLES.has(next) && compoundOf(lemma, next, "v")) || lemma);
 });
+
+/** The number that a field opens with, as in "two workers" or "group of 3"; 0 if none. */
+export const fieldCount: (field: string) => number = memoize((field) =>
+  countIn(/^(?:(?:a )?\w+ of |about |count )?(\w+)/.exec(formsIn(field).join(" "))?.[1] ?? ""),
+);
+
+/** The directions in what follows a timeline's verb. `things` are what a preposition there leads to. */
+export function fieldDirections(verb: Word, field: string, things: Word[]): Detail[] {
+  const forms = formsIn(field);
+  return forms.flatMap((form, at) => {
+    const value = directionOf(form);
+    if (!value) return [];
+    if (!isPreposition(value)) return { about: [verb, ...originAt(forms, at)], value };
+    if (at === forms.length - 1 && things.length === 0) return { about: [verb], value };
+    const head = fieldWords(forms.slice(at + 1, at + 4).join(" ")).find((text) => text.startsWith("n")) ?? things[0];
+    return head ? { about: [verb, head], value } : [];
+  });
+}

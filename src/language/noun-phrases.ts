@@ -11,6 +11,8 @@ export interface Thing {
   /** What it wears, or is said not to: "in an orange vest", "without a helmet". */
   details: Thing[];
   negated: boolean;
+  /** How many, where a number says so or the noun is singular. */
+  count?: number | "singular" | undefined;
   quote: string;
 }
 
@@ -32,12 +34,14 @@ function splitList(run: Token[]): Token[][] {
   return isList ? items : [run];
 }
 
-/** The things that a run of adjectives and nouns names. */
-export function readThings(run: Token[], sentence: string, negated: boolean): Thing[] {
-  return splitList(run).flatMap((tokens) => {
+/** The things that a run of adjectives and nouns names. `number` stands before them, or is 0. */
+export function readThings(run: Token[], sentence: string, negated: boolean, number: number): Thing[] {
+  return splitList(run).flatMap((tokens, at) => {
     const words = tokens.map(wordOf).filter((text) => !isEmptyWord(text));
     const head = words.findLast((text) => text.startsWith("n"));
     const quote = sentence.slice(tokens[0]?.start, tokens.at(-1)?.end);
-    return head ? { head, modifiers: words.filter((text) => text !== head), details: [], negated, quote } : [];
+    const isSingular = tokens.every(({ form, lemma }) => form === lemma && form !== "people");
+    const count = at === 0 && number > 0 ? number : isSingular ? "singular" : undefined;
+    return head ? { head, modifiers: words.filter((text) => text !== head), details: [], negated, count, quote } : [];
   });
 }

@@ -1,6 +1,8 @@
+import { countAt, type Detail, readDetails } from "./details.ts";
 import { implies, type Word, word } from "./meaning.ts";
 import { isClothing } from "./noun-kinds.ts";
 import { readThings, type Thing } from "./noun-phrases.ts";
+import { readTurns, type Turn } from "./sequence.ts";
 import type { Token } from "./tag-repair.ts";
 import { tagSentence } from "./tagger.ts";
 import { IN_NOUN_PHRASE, isPassive, namesAction, namesState, verbAt } from "./verbs.ts";
@@ -27,6 +29,8 @@ export interface Action {
   negated: boolean;
   /** Keeping a posture, holding or wearing something: "is sitting", and not "sits down". */
   isState: boolean;
+  /** Its direction and manner. */
+  details: Detail[];
   quote: string;
 }
 
@@ -35,6 +39,9 @@ export interface Phrases {
   actions: Action[];
   /** Adjectives that describe no thing of this sentence: "it is dark". */
   qualities: Word[];
+  details: Detail[];
+  /** One for each action. */
+  turns: Turn[];
 }
 
 interface Clause {
@@ -75,7 +82,9 @@ function leadsToVerb(ahead: Token[]): boolean {
 
 /** Walks a sentence from left to right, keeping track of its subject and of the verb that takes the next objects. */
 class PhraseReader {
-  readonly phrases: Phrases = { things: [], actions: [], qualities: [] };
+  readonly phrases: Phrases = { things: [], actions: [], qualities: [], details: [], turns: [] };
+  /** By the position of its verb. */
+  private readonly actionAt = new Map<number, Action>();
   private readonly tokens: Token[];
   private clause = newClause(null, null);
   /** The subject of the clause before, which "while talking" shares. */
@@ -86,6 +95,12 @@ class PhraseReader {
   constructor(private readonly sentence: string) {
     this.tokens = tagSentence(sentence);
     for (let index = 0; index < this.tokens.length; ) index = this.read(index);
+    const verbs = new Map([...this.actionAt].map(([at, { verb }]) => [at, verb]));
+    this.phrases.turns = readTurns(this.tokens, verbs);
+    for (const { verbAt = -1, ...detail } of readDetails(this.tokens, verbs)) {
+      this.phrases.details.push(detail);
+      this.actionAt.get(verbAt)?.details.push(detail);
+    }
   }
 
   /** Returns the index of the next token to read. */
@@ -139,8 +154,10 @@ class PhraseReader {
       themes: passive && subject ? [subject] : [],
       negated: this.denial === "verb" || subject?.negated === true || tokens[index - 1]?.form === "without",
       isState: namesState(token, verb),
+      details: [],
       quote: this.sentence.slice(start, token.end),
     };
+    this.actionAt.set(index, action);
     this.phrases.actions.push(action);
     clause.open = { action, start, isPassive: passive, takesThemes: !passive };
     // "Does not lift the box" denies the lifting, and the box is there. "Does not wear a helmet" denies the helmet.
@@ -154,7 +171,7 @@ class PhraseReader {
     while (tokens[end]?.tag === "NOUN") end++;
     end = Math.max(end, index + 1);
     const [run, ahead] = [tokens.slice(index, end), tokens.slice(end, end + SUBJECT_REACH)];
-    const things = readThings(run, this.sentence, this.denial !== null);
+    const things = readThings(run, this.sentence, this.denial !== null, countAt(tokens, index - 1));
     const [earlier, opener] = [undefined, undefined, ...tokens.slice(Math.max(0, index - 5), index)]
       .filter((token) => !["DET", "NUM", "ADV"].includes(token?.tag ?? ""))
       .slice(-2);
@@ -206,7 +223,7 @@ class PhraseReader {
   }
 }
 
-/** Reads who does what in one sentence. No other sentence bears on it, so their order never matters. */
+/** Reads who does what in one sentence. No other sentence bears on it. */
 export function readPhrases(sentence: string): Phrases {
   return new PhraseReader(sentence).phrases;
 }

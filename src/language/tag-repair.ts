@@ -132,6 +132,12 @@ function isNounAfterAll(form: string, { before, ahead: [next, after] }: Setting)
   return formUsage(next.form, "v") > (opensObject(after) ? 0 : formUsage(next.form, "n"));
 }
 
+/** "Turns left" and "on the left", and not "left the room" or "has left". */
+function isSide({ form }: Token, { before, ahead: [after] }: Setting): boolean {
+  if (form !== "left") return form === "right";
+  return !opensObject(after) && (!before || opensPhrase(before) || ["ADP", "PART", "VERB"].includes(before.tag));
+}
+
 function repairedTag(token: Token, setting: Setting): PartOfSpeech {
   const { form, tag } = token;
   const [after] = setting.ahead;
@@ -144,6 +150,9 @@ function repairedTag(token: Token, setting: Setting): PartOfSpeech {
     isCommand(form, setting.ahead)
   )
     return "VERB";
+  if (isSide(token, setting) && tag !== "ADV") return "NOUN";
+  // Only a direction makes "moves left" two verbs in a row.
+  if (tag === "NOUN" && setting.before?.tag === "NOUN" && after?.form === "left" && leanToVerb(form) > 1) return "VERB";
   if (form === "longer" && setting.before?.tag === "AUX") return "ADV";
   if (tag === "ADJ") return isNounAfterAll(form, setting) ? "NOUN" : tag;
   if (tag !== "NOUN" && tag !== "VERB") return tag;

@@ -24,6 +24,9 @@ export function numeralValue(form: string): number {
   return NUMERALS.includes(form) ? NUMERALS.indexOf(form) + 2 : Number(/^\d{1,2}$/.test(form) && form);
 }
 
+/** Nouns that name a direction. */
+export const SIDES = set("left right top bottom front");
+
 export const WEARING = set("wear dress");
 
 /** What these do is camera work or editing, and no event: "the scene shifts". */

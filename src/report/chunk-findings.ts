@@ -20,8 +20,8 @@ function captionProblems(name: string, caption: Caption, collapse: Collapse | nu
     const quote = JSON.stringify(first.line.slice(0, LONGEST_QUOTE));
     problems.push(`Part of ${name}'s caption could not be read: ${quote} under ${first.section.toUpperCase()}${more}.`);
   }
-  for (const { time, type } of caption.form === "structured" ? caption.criticalEvents : []) {
-    if (!time)
+  for (const { time, type, isUnlisted } of caption.form === "structured" ? caption.criticalEvents : []) {
+    if (!time && !isUnlisted)
       problems.push(
         `${name}'s critical event "${inWords(type)}" has no readable time, so its time could not be checked.`,
       );
@@ -33,7 +33,10 @@ function captionProblems(name: string, caption: Caption, collapse: Collapse | nu
 function gtStopsEarly({ gt, ref }: ChunkReview): boolean {
   if (gt.form !== "structured" || gt.sections.includes("critical_events") || gt.sections.includes("uncertain"))
     return false;
-  return ref.caption.criticalEvents.length > 0 || (ref.caption.events.length > 0 && !gt.sections.includes("timeline"));
+  return (
+    ref.caption.criticalEvents.some(({ isUnlisted }) => !isUnlisted) ||
+    (ref.caption.events.length > 0 && !gt.sections.includes("timeline"))
+  );
 }
 
 function answerProblems(review: ChunkReview): string[] {

@@ -5,9 +5,10 @@ import { type PairedChunk, partsOf, type Source } from "../captions/pairing.ts";
 import { overlap } from "../captions/times.ts";
 import { ARMS, type ArmName, type Caption, type CriticalEvent } from "../captions/types.ts";
 import type * as InWords from "../incidents/in-words.ts";
-import type { QuotedIncident } from "../judge/judgement.ts";
+import type { Matching, QuotedIncident } from "../judge/judgement.ts";
 import type { Label } from "../labels/types.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
+import { matchCriticalEvents, swapsParticipant } from "../score/caption-axes.ts";
 import { type Alerts, alertsOf, answeredIncidents } from "./chunk-answers.ts";
 
 export type IncidentFinder = typeof InWords;
@@ -17,10 +18,9 @@ export interface ChunkIncidents extends Record<ArmName, { told: CriticalEvent[];
   truth: CriticalEvent[] | null;
 }
 
-/** The finder brings a tagger and a lexicon, which a scene of records alone is spared. */
-export async function loadFinder({ task, labels, gt, ref, hyp }: SceneCaptions): Promise<IncidentFinder | null> {
-  const holdsProse = [gt, ref, hyp].some(({ chunks }) => chunks.some(({ text }) => !text.includes("CRITICAL_EVENTS")));
-  return task === "answers" || labels || holdsProse ? await import("../incidents/in-words.ts") : null;
+/** The finder brings a tagger and a lexicon, which only the commands that score captions should load. */
+export function loadFinder(): Promise<IncidentFinder> {
+  return import("../incidents/in-words.ts");
 }
 
 /** Chunks that overlap reach past their common window. */
@@ -40,13 +40,13 @@ function isFreeProse({ form, sections }: Caption): boolean {
 /** Null where all three captions are records and no label overrules them. */
 export function findChunkIncidents(
   scene: SceneCaptions,
-  finder: IncidentFinder | null,
+  finder: IncidentFinder,
   chunk: PairedChunk,
   captions: Record<Source, Caption>,
   quotes: QuotedIncident[] = [],
 ): ChunkIncidents | null {
   const { task, labels, incidentKinds: kinds, gtHoldsAnswers } = scene;
-  if (!finder || (task === "captions" && !labels && !Object.values(captions).some(isFreeProse))) return null;
+  if (task === "captions" && !labels && !Object.values(captions).some(isFreeProse)) return null;
   const sought = { window: chunk.window, kinds, quotes };
   const labelled = labels && labelsIn(labels, chunk).map(asIncident);
   if (task === "answers") {
@@ -62,8 +62,26 @@ export function findChunkIncidents(
       ? inGt.filter(({ type }) => type === finder.ALERT)
       : [];
   const truth = labelled ? [...labelled, ...alerts.map((alert) => ({ ...alert, time: chunk.window }))] : inGt;
-  const match = (arm: ArmName): ChunkIncidents[ArmName] =>
-    finder.matchIncidents(truth, labels ? null : captions.gt, captions[arm], sought);
+  const match = (arm: ArmName): ChunkIncidents[ArmName] => {
+    const { told, pairs } = finder.matchIncidents(truth, labels ? null : captions.gt, captions[arm], sought);
+    return { told: [...told, ...finder.unlistedAlarms([...truth, ...told], captions.gt, captions[arm])], pairs };
+  };
   const ref = match("ref");
   return { truth, ref, hyp: captions.hyp === captions.ref ? ref : match("hyp") };
+}
+
+/** One record's incidents against another's. An incident that befalls somebody or something else is another. */
+export function matchRecords(
+  finder: IncidentFinder,
+  gt: Caption,
+  arm: Caption,
+  entities: Matching | null,
+): ChunkIncidents[ArmName] {
+  const swaps = swapsParticipant(gt, arm, entities);
+  const pairs = matchCriticalEvents(
+    gt,
+    arm,
+    (a, b) => swaps(a, b) || (finder.isFallOfThing(b, arm) && !finder.isFallOfThing(a, gt)),
+  );
+  return { told: [...arm.criticalEvents, ...finder.unlistedAlarms([], gt, arm)], pairs };
 }

@@ -14,7 +14,13 @@ import type { ReviewerDecision, ReviewerNote } from "../results/records.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
 import { matchCriticalEvents, matchInteractions } from "../score/caption-axes.ts";
 import { f1OfPairs, type MatchedCaption } from "../score/chunk.ts";
-import { type ChunkIncidents, findChunkIncidents, type IncidentFinder, labelsIn } from "./chunk-incidents.ts";
+import {
+  type ChunkIncidents,
+  findChunkIncidents,
+  type IncidentFinder,
+  labelsIn,
+  matchRecords,
+} from "./chunk-incidents.ts";
 
 /** A scene's stored material, in one repeat and under one judge. */
 export interface SceneMaterial {
@@ -24,7 +30,7 @@ export interface SceneMaterial {
   captions: SceneCaptions;
   judgements: Pick<SceneJudgements, "find" | "damage">;
   notes: ReviewerNote[];
-  finder: IncidentFinder | null;
+  finder: IncidentFinder;
 }
 
 /** One chunk with everything decided about it, reviewers' overrules included. */
@@ -145,14 +151,20 @@ export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkR
     const pairedEntities = lookup.judgement && lookup.method !== null && judgement ? judgement.entities : null;
     const maxTokens = material.captions[arm].record?.maxTokens ?? Infinity;
     const inRecords = matchCriticalEvents(captions.gt, written);
+    const incidents = found?.[arm] ?? matchRecords(material.finder, gt, written, pairedEntities);
     const matched = {
-      caption: found ? { ...written, criticalEvents: found[arm].told } : written,
+      caption: { ...written, criticalEvents: incidents.told },
       collapse: task === "answers" ? (found?.[arm].collapse ?? null) : collapseOf(chunk[arm], written, gt, maxTokens),
       judgement,
-      criticalPairs: overruled(found?.[arm].pairs ?? inRecords, notes, arm, "criticalEvents"),
+      criticalPairs: overruled(incidents.pairs, notes, arm, "criticalEvents"),
       interactionPairs: matchInteractions(gt, written, pairedEntities),
     };
-    if (!found) return matched;
+    if (!found) {
+      const listed = overruled(inRecords, notes, arm, "criticalEvents").filter(
+        ([, at]) => at < written.criticalEvents.length,
+      );
+      return { ...matched, axes: { criticalEventF1: f1OfPairs(listed, gt.criticalEvents, written.criticalEvents) } };
+    }
     // The reference's two axes are those of records. Incidents in prose are counted beside them, one by one.
     const scoresFound = task === "captions" && gt.sections.length > 0 && (labels !== null || acrossForms);
     const criticalEventF1 = scoresFound

@@ -51,7 +51,7 @@ async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Repe
     captions,
     judgements: new SceneJudgements(scene, judge),
     notes,
-    finder: await loadFinder(captions),
+    finder: await loadFinder(),
   };
   const read = (arm: ArmName): ReturnType<typeof readEvidence> =>
     readEvidence(scene, arm, captions[arm], captions.hypVersion.isLast);

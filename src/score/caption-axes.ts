@@ -1,6 +1,6 @@
 import { bestPairs, type Pair } from "../captions/matching.ts";
 import { midpoint } from "../captions/times.ts";
-import type { Caption, Entity, Interaction, Span } from "../captions/types.ts";
+import type { Caption, CriticalEvent, Entity, Interaction, Span } from "../captions/types.ts";
 import type { Matching } from "../judge/judgement.ts";
 
 // Critical events and interactions are compared straight from the captions, with no judge.
@@ -19,9 +19,12 @@ function middle(time: Span | null): number | null {
   return time && midpoint(time);
 }
 
-export function matchCriticalEvents(truth: Caption, candidate: Caption): Pair[] {
+type IncidentTest = (truth: CriticalEvent, candidate: CriticalEvent) => boolean;
+
+/** By type and time, as the reference does, unless `differ` tells two apart. */
+export function matchCriticalEvents(truth: Caption, candidate: Caption, differ?: IncidentTest): Pair[] {
   return bestPairs(truth.criticalEvents, candidate.criticalEvents, (a, b) =>
-    a.type === b.type ? timeFit(middle(a.time), middle(b.time)) : 0,
+    a.type === b.type && !differ?.(a, b) ? timeFit(middle(a.time), middle(b.time)) : 0,
   );
 }
 
@@ -63,11 +66,10 @@ function byId({ entities }: Caption, id: string | undefined): Entity | undefined
 }
 
 /**
- * Ids are local to a caption, so interactions compare the entities themselves: as the judge paired them or, where
- * `judged` is null, by category and subtype. Direction is ignored.
+ * Ids are local to a caption, so this compares the entities themselves: as the judge paired them or, where `judged` is
+ * null, by category and subtype. It gives 1 or 0.
  */
-export function matchInteractions(truth: Caption, candidate: Caption, judged: Matching | null): Pair[] {
-  if (truth.interactions.length === 0 || candidate.interactions.length === 0) return [];
+function sameEntityIn(truth: Caption, candidate: Caption, judged: Matching | null): (a: string, b: string) => number {
   const judgedPairs = judged?.pairs.map(
     ([a, b]): EntityPair => [byId(truth, judged.truth[a]?.entityId), byId(candidate, judged.candidate[b]?.entityId)],
   );
@@ -79,13 +81,19 @@ export function matchInteractions(truth: Caption, candidate: Caption, judged: Ma
     return pairs.some(([a, b]) => a && b && signature(a) === signature(left) && signature(b) === signature(right));
   };
   const known = new Map<string, number>();
-  const sameEntity = (a: string, b: string): number => {
+  return (a: string, b: string): number => {
     const [left, right] = [byId(truth, a), byId(candidate, b)];
     // An id that neither caption describes has only its name to go by.
     const same = known.get(`${a} ${b}`) ?? Number(left || right ? isSame(left, right) : a === b);
     known.set(`${a} ${b}`, same);
     return same;
   };
+}
+
+/** Direction is ignored. */
+export function matchInteractions(truth: Caption, candidate: Caption, judged: Matching | null): Pair[] {
+  if (truth.interactions.length === 0 || candidate.interactions.length === 0) return [];
+  const sameEntity = sameEntityIn(truth, candidate, judged);
   const sameParticipants = (a: Interaction, b: Interaction): boolean =>
     a.participants.length === b.participants.length &&
     (a.participants.every((id, index) => sameEntity(id, b.participants[index] ?? "")) ||
@@ -95,4 +103,24 @@ export function matchInteractions(truth: Caption, candidate: Caption, judged: Ma
     const fit = a.relation === b.relation ? timeFit(a.time?.start ?? null, b.time?.start ?? null) : 0;
     return fit > 0 && sameParticipants(a, b) ? fit : 0;
   });
+}
+
+const IS_ALIVE: Partial<Record<string, boolean>> = { person: true, animal: true, vehicle: false, object: false };
+
+/**
+ * Whether the candidate has put somebody or something else in the place of one of a true incident's participants.
+ * Naming fewer or more of them is no such fault, and neither is calling one by another word.
+ */
+export function swapsParticipant(truth: Caption, candidate: Caption, judged: Matching | null): IncidentTest {
+  let sameEntity: ReturnType<typeof sameEntityIn> | undefined;
+  const areTwo = (a: string, b: string): boolean => {
+    sameEntity ??= sameEntityIn(truth, candidate, judged);
+    const [left, right, same] = [byId(truth, a), byId(candidate, b), sameEntity];
+    if (!left || !right || same(a, b)) return false;
+    const [lives, otherLives] = [IS_ALIVE[left.category], IS_ALIVE[right.category]];
+    if (lives !== undefined && otherLives !== undefined && lives !== otherLives) return true;
+    return candidate.entities.some(({ id }) => same(a, id)) && truth.entities.some(({ id }) => same(id, b));
+  };
+  return ({ participants: theirs }, { participants: ours }) =>
+    theirs.some((a) => ours.every((b) => areTwo(a, b))) && ours.some((b) => theirs.every((a) => areTwo(a, b)));
 }

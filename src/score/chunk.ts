@@ -12,8 +12,8 @@ export interface MatchedCaption {
   judgement: CandidateJudgement | null;
   criticalPairs: Pair[];
   interactionPairs: Pair[];
-  /** Given where incidents were not read from CRITICAL_EVENTS alone. One of them may then have several pairs. */
-  axes?: Pick<Axes, "criticalEventF1" | "interactionF1">;
+  /** The reference's two axes, where they do not follow from the pairs above. An incident in prose may have several pairs. */
+  axes?: Partial<Pick<Axes, "criticalEventF1" | "interactionF1">>;
   /** One arm is a record and the other prose. */
   acrossForms?: boolean;
 }

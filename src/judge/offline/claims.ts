@@ -1,4 +1,5 @@
 import type { Span } from "../../captions/types.ts";
+import type { Detail } from "../../language/details.ts";
 import type { Word } from "../../language/meaning.ts";
 import type { Item } from "../judgement.ts";
 
@@ -18,6 +19,10 @@ export interface EntityClaim {
   traits: Trait[];
   /** What it is said not to have: "no helmet". */
   lacks: Word[];
+  /** How many of it there are, where the caption gives a number. */
+  count?: number | undefined;
+  /** Where it is named only in the singular, the most that those mentions could be. */
+  atMost?: number | undefined;
   /** What it does and when. Tells entities apart that look alike. */
   role: string[];
 }
@@ -33,6 +38,19 @@ export interface EventClaim {
   themes: EntityClaim[];
   /** Each time at which prose says that it happens. A structured event has its one time in `item`. */
   toldAt?: Span[];
+  /** Its direction and manner. */
+  details: Detail[];
+  /** Each place at which the caption tells it. */
+  places: Place[];
+}
+
+export interface Place {
+  /** Rises through the caption, in the order in which things are said to happen. */
+  rank: number;
+  /** Rises only where the caption says that time has moved on: at "then", or at a timeline's next line. */
+  stage: number;
+  /** It goes on alongside other events of its stage. */
+  ongoing: boolean;
 }
 
 export interface Claims {
@@ -42,13 +60,19 @@ export interface Claims {
   scene: Word[] | null;
   /** The words that carry meaning, once for each statement that uses them. */
   words: Word[];
+  details: Detail[];
 }
 
 /** What an entity claim says, whatever its id and its place in the caption. */
-export function entitySignature({ kind, category, traits, lacks, role }: EntityClaim): string {
-  return [kind, category, traits.map(({ word, of }) => `${word} ${of}`).sort(), lacks.toSorted(), role.toSorted()].join(
-    "|",
-  );
+export function entitySignature({ kind, category, count, traits, lacks, role }: EntityClaim): string {
+  return [
+    kind,
+    category,
+    count,
+    traits.map(({ word, of }) => `${word} ${of}`).sort(),
+    lacks.toSorted(),
+    role.toSorted(),
+  ].join("|");
 }
 
 export function eventSignature({ verb, item, actor, objects, themes }: EventClaim): string {
@@ -63,4 +87,8 @@ export function canonicalOrder<T>(claims: T[], signature: (claim: T) => string):
     const [first = "", second = ""] = [signatures[a], signatures[b]];
     return first < second ? -1 : Number(first > second);
   });
+}
+
+export function distinct<T>(items: T[]): T[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }

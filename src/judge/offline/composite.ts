@@ -13,6 +13,7 @@ const ADJECTIVE_WEIGHT = 0.5;
 const RECALL_WEIGHT = 0.5;
 /** What an entity is worth when none of its attributes is right. */
 const KIND_ALONE = 0.5;
+const CONTRADICTION_COST = 0.5;
 
 /** How much of what the words say is also said by `others`. Rare words count most. */
 function coverage(mentions: Map<Word, number>, others: Iterable<Word>, salience: number): number {
@@ -64,5 +65,10 @@ export function composite(truth: Claims, candidate: Claims, entities: Matching, 
           f1(events, (a, b) => timeFit(events.truth[a]?.time, events.candidate[b]?.time)),
         ]
       : [spread(wordAgreement(allWords(truth), allWords(candidate)))];
-  return Number(mean(parts).toFixed(4));
+  return mean(parts);
+}
+
+/** A wrong word is one among many, yet it misleads more than a missing one. So each takes a share of the whole. */
+export function shareLeftBy(contradictions: number): number {
+  return 1 / (1 + CONTRADICTION_COST * contradictions);
 }

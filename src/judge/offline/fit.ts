@@ -2,14 +2,15 @@ import type { Span } from "../../captions/types.ts";
 import { areOpposites, lemmaIn, likeness, type Word, word } from "../../language/meaning.ts";
 import { personKind, sexOf } from "../../language/noun-kinds.ts";
 import { isColour } from "../../language/word-classes.ts";
+import { areNear } from "../timing.ts";
 import type { EntityClaim, EventClaim, Trait } from "./claims.ts";
+import { contradictions } from "./contradictions.ts";
 
 // How well two claims fit: 0 when they cannot be the same, else up to 1.
 
 export const SAME_NOUN = 0.7;
 const SAME_VERB = 0.8;
 const PLAUSIBLE = 0.5;
-const MOST_SECONDS_APART = 3;
 
 /** With these, another target is another event. After "walk" or "fall", the target is only a place. */
 const NEED_SAME_TARGET = new Set("pick_up put_down open close push pull collide hand interact speak".split(" "));
@@ -45,6 +46,13 @@ function hasWhatOtherLacks({ traits }: EntityClaim, other: EntityClaim): boolean
   return other.lacks.some((thing) => has(traits, thing) && !has(other.traits, thing));
 }
 
+/** Two workers are not nine, and neither are they the one worker of another caption. */
+export function differInNumber(a: EntityClaim, b: EntityClaim): boolean {
+  if (a.count && b.count) return a.count !== b.count;
+  const exceeds = ({ count = 0 }: EntityClaim, { atMost = Infinity }: EntityClaim): boolean => count > atMost;
+  return a.kind === b.kind && (exceeds(a, b) || exceeds(b, a));
+}
+
 /** An orange vest is not a blue vest, unless one caption also gives it the other's colour. */
 export function contradict(first: EntityClaim, second: EntityClaim): boolean {
   if (hasWhatOtherLacks(first, second) || hasWhatOtherLacks(second, first)) return true;
@@ -76,7 +84,9 @@ function kindFit(a: EntityClaim, b: EntityClaim): number {
 /** By kind and attributes alone. */
 export function looksFit(a: EntityClaim, b: EntityClaim): number {
   const kind = kindFit(a, b);
-  return kind === 0 || contradict(a, b) ? 0 : (kind + shared(a.traits, b.traits, sameTrait)) / 2;
+  return kind === 0 || differInNumber(a, b) || contradict(a, b)
+    ? 0
+    : (kind + shared(a.traits, b.traits, sameTrait)) / 2;
 }
 
 /** Both are listed entities with attributes, and have none in common. */
@@ -100,7 +110,7 @@ export function roleFit(a: EntityClaim, b: EntityClaim): number {
 /** Doing the same thing vouches for two people being one. */
 export function sameActor(a: EntityClaim | null, b: EntityClaim | null): number {
   if (!a || !b) return PLAUSIBLE;
-  return looksFit(a, b) || (mayBeOnePerson(a, b) && !contradict(a, b) ? PLAUSIBLE / 2 : 0);
+  return looksFit(a, b) || ((mayBeOnePerson(a, b) || sameKind(a, b)) && !contradict(a, b) ? PLAUSIBLE / 2 : 0);
 }
 
 export function sameKind(a: EntityClaim, b: EntityClaim): boolean {
@@ -115,6 +125,10 @@ export function timeFit(a: Span | undefined, b: Span | undefined): number {
 /** Chopping a lemon is not chopping potatoes, even if both go into one bowl. */
 export function doneToOtherThings(a: EventClaim, b: EventClaim): boolean {
   return a.themes.length > 0 && b.themes.length > 0 && !a.themes.some((x) => b.themes.some((y) => sameKind(x, y)));
+}
+
+export function goOtherWays(a: EventClaim, b: EventClaim): boolean {
+  return a.details.length > 0 && b.details.length > 0 && contradictions(a.details, b.details).length > 0;
 }
 
 function verbFit(a: EventClaim, b: EventClaim): number {
@@ -136,15 +150,14 @@ export type PartyFit = (a: EntityClaim | null, b: EntityClaim | null) => number;
 /** An event with no time may have happened at any. */
 function areFarApart(a: EventClaim, b: EventClaim): boolean {
   const [first = [], second = []] = [a, b].map(({ item, toldAt }) => (item.time ? [item.time] : toldAt));
-  const isNear = (x: Span, y: Span): boolean => Math.max(x.start - y.end, y.start - x.end) <= MOST_SECONDS_APART;
-  return first.length > 0 && second.length > 0 && !first.some((x) => second.some((y) => isNear(x, y)));
+  return first.length > 0 && second.length > 0 && !first.some((x) => second.some((y) => areNear(x, y)));
 }
 
 export function eventFit(a: EventClaim, b: EventClaim, partyFit: PartyFit): number {
   if (areFarApart(a, b)) return 0;
   const [when, otherWhen] = [a.item.time, b.item.time];
   const verb = verbFit(a, b);
-  if (verb === 0 || doneToOtherThings(a, b)) return 0;
+  if (verb === 0 || doneToOtherThings(a, b) || goOtherWays(a, b)) return 0;
   const straight = {
     actor: partyFit(a.actor, b.actor),
     objects: shared(a.objects, b.objects, (x, y) => partyFit(x, y) > 0),

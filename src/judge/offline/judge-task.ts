@@ -4,14 +4,17 @@ import type { Caption, Span } from "../../captions/types.ts";
 import { isForeign } from "../../language/readings.ts";
 import { acrossForms } from "../across-forms.ts";
 import type { CandidateJudgement, JudgeOutcome, JudgeTask, Matching } from "../judgement.ts";
+import { shareLeftByTimes } from "../timing.ts";
 import type { Claims } from "./claims.ts";
-import { composite } from "./composite.ts";
+import { composite, shareLeftBy } from "./composite.ts";
+import { contradictions } from "./contradictions.ts";
 import { matchClaims } from "./match.ts";
 import { proseClaims } from "./prose-claims.ts";
 import { structuredClaims } from "./structured-claims.ts";
 
 const UNKNOWN_WORDS_TOLERATED = 3;
 const LANGUAGE_SAMPLE = 1000;
+const CONTRADICTIONS_NAMED = 3;
 
 function claimsOf(caption: Caption, window: Span | null): Claims {
   if (caption.form === "structured") return structuredClaims(caption);
@@ -22,10 +25,17 @@ function tally(name: string, { truth, candidate, pairs }: Matching): string {
   return `${pairs.length} of ${truth.length} ${name} found, ${candidate.length - pairs.length} unsupported`;
 }
 
-function judgeCandidate(truth: Claims, candidate: Claims): CandidateJudgement {
+function judgeCandidate(truth: Claims, candidate: Claims, window: Span | null): CandidateJudgement {
   const { entities, events } = matchClaims(truth, candidate);
-  const reason = `${tally("entities", entities)}; ${tally("events", events)}.`;
-  return { composite: composite(truth, candidate, entities, events), entities, events, reason };
+  const opposed = contradictions(truth.details, candidate.details);
+  const timed = shareLeftByTimes(events, window);
+  const reason = [
+    `${tally("entities", entities)}; ${tally("events", events)}.`,
+    ...(opposed.length > 0 ? [`Says ${opposed.slice(0, CONTRADICTIONS_NAMED).join("; ")}.`] : []),
+    ...(timed < 1 ? ["Does not say when events happen."] : []),
+  ].join(" ");
+  const score = composite(truth, candidate, entities, events) * timed * shareLeftBy(opposed.length);
+  return { composite: Number(score.toFixed(4)), entities, events, reason };
 }
 
 /** Compares captions by their words' meanings. Deterministic, with no network and no model. */
@@ -37,7 +47,7 @@ export function judgeOffline(task: JudgeTask): JudgeOutcome {
   }
   const truth = claimsOf(gt, task.window);
   const judgeText = (text: string): CandidateJudgement =>
-    judgeCandidate(truth, claimsOf(parseCaption(text, task.window), task.window));
+    judgeCandidate(truth, claimsOf(parseCaption(text, task.window), task.window), task.window);
   const ref = judgeText(task.ref);
   const judgement = { ref, hyp: task.hyp === task.ref ? ref : judgeText(task.hyp) };
   return { judgement: task.acrossForms ? acrossForms(judgement, task) : judgement };

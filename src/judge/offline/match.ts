@@ -1,5 +1,7 @@
 import { bestPairs, type Pair } from "../../captions/matching.ts";
 import type { Item, Matching } from "../judgement.ts";
+import { endsBefore, inOrder, type Precedes } from "../timing.ts";
+import type { Place } from "./claims.ts";
 import {
   type Claims,
   canonicalOrder,
@@ -11,10 +13,11 @@ import {
 import { eventFit, looksFit, type PartyFit, roleFit, sameActor, sameKind, shareNoTrait } from "./fit.ts";
 
 const ROLE_WEIGHT = 0.15;
+const PLACE_WEIGHT = 0.001;
 
 type Fit = (truth: number, candidate: number) => number;
 
-/** Each fit pairs what those before it left. Ties are settled in canonical order, so the order of writing changes nothing. */
+/** Each fit pairs what those before it left. Ties are settled in canonical order. */
 function match<T extends Pick<EventClaim, "item" | "toldAt">>(
   truth: T[],
   candidate: T[],
@@ -56,6 +59,21 @@ function partyFitOf(truth: EntityClaim[], candidate: EntityClaim[], looks: numbe
   };
 }
 
+/** By their times, or else by their places. One actor's deeds are taken to be told in order. */
+function orderOf(events: EventClaim[]): Precedes {
+  const times = events.map(({ item, toldAt = [] }) => (item.time ? [item.time] : toldAt));
+  return (first, second) => {
+    const [a, b, early = [], late = []] = [events[first], events[second], times[first], times[second]];
+    if (!a || !b) return 0;
+    if (early.length > 0 && late.length > 0) return 2 * Number(early.every((x) => late.every((y) => endsBefore(x, y))));
+    const always = (holds: (x: Place, y: Place) => boolean): boolean =>
+      a.places.every((x) => b.places.every((y) => holds(x, y)));
+    if (always((x, y) => x.stage < y.stage)) return 2;
+    if (!always((x, y) => x.rank < y.rank && !x.ongoing && !y.ongoing)) return 0;
+    return sameActor(a.actor, b.actor) > 0 ? 2 : 1;
+  };
+}
+
 export function matchClaims(truth: Claims, candidate: Claims): { entities: Matching; events: Matching } {
   const looks = truth.entities.map((a) => candidate.entities.map((b) => looksFit(a, b)));
   const entityFit =
@@ -73,7 +91,14 @@ export function matchClaims(truth: Claims, candidate: Claims): { entities: Match
   const events = match(truth.events, candidate.events, eventSignature, (row, column) => {
     const [a, b] = [truth.events[row], candidate.events[column]];
     if (b?.byStranger && a?.actor && found.has(a.actor)) return 0;
-    return a && b ? eventFit(a, b, partyFit) : 0;
+    if (!a || !b) return 0;
+    // Without times, of two events that fit alike the one at the same point of the story is meant.
+    const apart =
+      a.item.time && b.item.time ? 0 : Math.abs(row / truth.events.length - column / candidate.events.length);
+    return eventFit(a, b, partyFit) * (1 - PLACE_WEIGHT * apart);
   });
-  return { entities, events };
+  return {
+    entities,
+    events: { ...events, pairs: inOrder(events.pairs, orderOf(truth.events), orderOf(candidate.events)) },
+  };
 }

@@ -5,7 +5,7 @@ import type { judgeOffline } from "./judge-task.ts";
 export function createOfflineJudge(): Judge {
   return {
     name: "offline",
-    version: "1",
+    version: "2",
     judge: (task, signal) => inBackground<typeof judgeOffline>("judgeOffline", task, signal),
     usage: () => null,
   };

@@ -1,25 +1,28 @@
 import type { TimedText } from "../../captions/reply/stamps.ts";
 import type { Span } from "../../captions/types.ts";
+import { type Detail, PRESENT, plainVerb } from "../../language/details.ts";
 import { implies, type Word } from "../../language/meaning.ts";
 import { mayBeEntity } from "../../language/noun-kinds.ts";
 import type { Thing } from "../../language/noun-phrases.ts";
-import { type Action, affirmedWords, readPhrases } from "../../language/phrases.ts";
+import { type Action, affirmedWords, type Phrases, readPhrases } from "../../language/phrases.ts";
 import {
   type Claims,
   canonicalOrder,
+  distinct,
   type EntityClaim,
   type EventClaim,
   entitySignature,
   eventSignature,
+  type Place,
 } from "./claims.ts";
-import { contradict, doneToOtherThings, SAME_NOUN, sameActor } from "./fit.ts";
+import { contradict, differInNumber, doneToOtherThings, goOtherWays, SAME_NOUN, sameActor } from "./fit.ts";
 
 /** About 7,000 words that do not repeat. Matching grows faster than length, so the rest is not read. */
 const MOST_CHARACTERS = 40_000;
 /** That someone "moves", with nothing more, is true of any footage. */
 const VAGUE_VERBS: Word[] = ["v:move", "v:go"];
 
-function thingClaim({ head, modifiers, details, quote }: Thing): EntityClaim {
+function thingClaim({ head, modifiers, details, count, quote }: Thing): EntityClaim {
   const traits = [
     ...modifiers.map((word) => ({ word, of: null })),
     ...details
@@ -27,10 +30,18 @@ function thingClaim({ head, modifiers, details, quote }: Thing): EntityClaim {
       .flatMap((worn) => [worn.head, ...worn.modifiers].map((word) => ({ word, of: worn.head }))),
   ];
   const lacks = details.flatMap((worn) => (worn.negated ? worn.head : []));
-  return { item: { label: quote }, kind: head, category: null, traits, lacks, role: [] };
+  return {
+    item: { label: quote },
+    kind: head,
+    category: null,
+    traits,
+    lacks,
+    role: [],
+    count: count === "singular" ? undefined : count,
+  };
 }
 
-export function actionClaim({ verb, actor, objects, themes, quote }: Action): EventClaim {
+export function actionClaim({ verb, actor, objects, themes, details, quote }: Action): EventClaim {
   const present = (things: Thing[]): EntityClaim[] => things.filter((thing) => !thing.negated).map(thingClaim);
   return {
     item: { label: quote },
@@ -38,6 +49,8 @@ export function actionClaim({ verb, actor, objects, themes, quote }: Action): Ev
     actor: actor && thingClaim(actor),
     objects: present(objects),
     themes: present(themes),
+    details: [...details],
+    places: [],
   };
 }
 
@@ -68,7 +81,8 @@ function mergeMentions<T>(
 }
 
 function joinEntity(host: EntityClaim, mention: EntityClaim): boolean {
-  if (contradict(host, mention)) return false;
+  if (differInNumber(host, mention) || contradict(host, mention)) return false;
+  if (mention.kind === host.kind) host.count ??= mention.count;
   if (host.traits.length === 0 && mention.kind === host.kind) host.item = mention.item;
   const isNew = ({ word, of }: EntityClaim["traits"][number]): boolean =>
     !host.traits.some((known) => known.word === word && known.of === of);
@@ -78,7 +92,10 @@ function joinEntity(host: EntityClaim, mention: EntityClaim): boolean {
 }
 
 function joinEvent(host: EventClaim, mention: EventClaim): boolean {
-  if (sameActor(host.actor, mention.actor) === 0 || doneToOtherThings(host, mention)) return false;
+  if (sameActor(host.actor, mention.actor) === 0 || doneToOtherThings(host, mention) || goOtherWays(host, mention))
+    return false;
+  host.details.push(...mention.details);
+  host.places.push(...mention.places);
   host.actor ??= mention.actor;
   host.toldAt = [...(host.toldAt ?? []), ...(mention.toldAt ?? [])];
   for (const list of ["objects", "themes"] as const) {
@@ -87,8 +104,8 @@ function joinEvent(host: EventClaim, mention: EventClaim): boolean {
   return true;
 }
 
-function isEvent({ verb, objects, negated, isState }: Action): boolean {
-  return !negated && !isState && (objects.length > 0 || !VAGUE_VERBS.includes(verb));
+function isEvent({ verb, objects, details, negated, isState }: Action): boolean {
+  return !negated && !isState && (objects.length + details.length > 0 || !VAGUE_VERBS.includes(verb));
 }
 
 /** Each sentence once, with all the times at which it stands. */
@@ -106,20 +123,49 @@ function distinctSentences(sentences: TimedText[]): Map<string, Span[]> {
   return times;
 }
 
+/** The place of each action in the story. */
+function placesOf(sentences: Phrases[]): Map<Action, Place> {
+  const places = new Map<Action, Place>();
+  let stage = 0;
+  for (const { actions, turns } of sentences) {
+    for (const [at, { follows, ongoing }] of [...turns.entries()].sort(([, a], [, b]) => a.rank - b.rank)) {
+      if (follows) stage++;
+      places.set(actions[at] as Action, { rank: places.size, stage, ongoing });
+    }
+  }
+  return places;
+}
+
+/** With its other details, what a sentence says is there or happens, and what it denies. */
+function detailsOf({ things, actions, details }: Phrases): Detail[] {
+  return [
+    ...details,
+    ...things.map(({ head, negated }) => ({ about: [head], value: PRESENT, denied: negated })),
+    ...actions.map(({ verb, negated }) => ({ about: [plainVerb(verb)], value: PRESENT, denied: negated })),
+  ];
+}
+
 export function proseClaims(sentences: TimedText[]): Claims {
   const phrases = [...distinctSentences(sentences)].map(([text, times]) => ({ ...readPhrases(text), times }));
   const things = phrases
     .flatMap((sentence) => sentence.things)
     .filter(({ head, negated }) => !negated && mayBeEntity(head));
   const named = things.map(thingClaim);
+  const places = placesOf(phrases);
   const told = phrases.flatMap(({ actions, times }) =>
-    actions.filter(isEvent).map((action): EventClaim => ({ ...actionClaim(action), toldAt: times })),
+    actions
+      .filter(isEvent)
+      .map((action): EventClaim => ({ ...actionClaim(action), toldAt: times, places: [places.get(action) as Place] })),
   );
   const entities = mergeMentions(named, ({ kind }) => kind, entitySignature, joinEntity);
+  for (const entity of entities) {
+    const mentions = things.filter(({ head }) => head === entity.kind);
+    if (mentions.every(({ count }) => count === "singular")) entity.atMost = mentions.length;
+  }
   const events = mergeMentions(told, ({ verb }) => verb, eventSignature, joinEvent);
   // A word that only says again, or more vaguely, what another has said earns nothing.
   const spent = new Set([...VAGUE_VERBS, ...named.map(({ kind }) => kind), ...told.map(({ verb }) => verb)]);
   for (const word of [...entities.map(({ kind }) => kind), ...events.map(({ verb }) => verb)]) spent.delete(word);
   const words = phrases.flatMap((sentence) => [...new Set(affirmedWords(sentence))]).filter((word) => !spent.has(word));
-  return { entities, events, scene: null, words };
+  return { entities, events, scene: null, words, details: distinct(phrases.flatMap(detailsOf)) };
 }

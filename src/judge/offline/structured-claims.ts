@@ -1,15 +1,18 @@
 import { idPattern } from "../../captions/items.ts";
 import { entityLabel, eventLabel } from "../../captions/labels.ts";
 import type { Caption, Entity, TimelineEvent } from "../../captions/types.ts";
-import { deniedThings, fieldVerb, fieldWords } from "../../language/fields.ts";
-import type { Word } from "../../language/meaning.ts";
+import { type Detail, plainVerb } from "../../language/details.ts";
+import { deniedThings, fieldCount, fieldDirections, fieldVerb, fieldWords } from "../../language/fields.ts";
+import { type Word, word } from "../../language/meaning.ts";
+import { hasOpposite } from "../../language/opposites.ts";
 import { readPhrases } from "../../language/phrases.ts";
-import type { Claims, EntityClaim, EventClaim, Trait } from "./claims.ts";
+import { type Claims, distinct, type EntityClaim, type EventClaim, type Trait } from "./claims.ts";
 import { actionClaim } from "./prose-claims.ts";
 
 /** Longer fields are a model looping, and only their start is read. */
 const LONGEST_FIELD = 300;
 const MOST_ATTRIBUTES = 20;
+const CHOICES = ["setting", "lighting", "weather"];
 const NEGATED = /^(?:do(?:es)?|did|is|was|can)?(?:n|_?not|never|no)$/;
 
 function wordsOf(field: string): Word[] {
@@ -49,11 +52,19 @@ function entityClaim(entity: Entity): EntityClaim {
     category: entity.category,
     traits: [...(named?.traits ?? []), ...attributes.flatMap(attributeTraits)],
     lacks: [entity.subtype, ...attributes].flatMap((field) => deniedThings(field.slice(0, LONGEST_FIELD))),
+    count: [entity.subtype, ...attributes]
+      .map(fieldCount)
+      .find((count, at) => count > 0 && (at === 0 || entity.category === "group")),
     role: [],
   };
 }
 
-function eventClaims(event: TimelineEvent, ids: RegExp, entities: Map<string, EntityClaim>): EventClaim[] {
+function eventClaims(
+  event: TimelineEvent,
+  ids: RegExp,
+  entities: Map<string, EntityClaim>,
+  rank: number,
+): EventClaim[] {
   const item = { label: eventLabel(event), ...(event.time && { time: event.time }) };
   // Splitting on a captured id leaves the ids at the odd places.
   const parts = event.target.slice(0, LONGEST_FIELD).split(ids);
@@ -62,25 +73,43 @@ function eventClaims(event: TimelineEvent, ids: RegExp, entities: Map<string, En
   const actor = entities.get(event.actor ?? "") ?? null;
   const verb = NEGATED.test(event.verb) ? null : fieldVerb(event.verb);
   const byStranger = event.actor !== null && actor === null;
-  if (verb)
-    return [{ item, verb, actor, byStranger, objects: [...named, phraseClaim(described) ?? []].flat(), themes: [] }];
+  const line = { item, byStranger, themes: [], places: [{ rank, stage: rank, ongoing: false }] };
+  if (verb) {
+    const details = fieldDirections(
+      plainVerb(verb),
+      `${event.verb.replace(/^[^_]*/, "")} ${described}`,
+      named.map(({ kind }) => kind),
+    );
+    return [{ ...line, verb, actor, objects: [...named, phraseClaim(described) ?? []].flat(), details }];
+  }
   // A line in free words, such as "E1 is running" or "the door opens".
   const [action] = readPhrases(`${event.actor ? "they" : ""} ${event.verb} ${described}`).actions;
   if (action?.negated) return [];
   const read = action
     ? actionClaim(action)
-    : { verb: wordsOf(`${event.verb} ${described}`).at(-1) ?? "v:be", actor, objects: [] };
+    : { verb: wordsOf(`${event.verb} ${described}`).at(-1) ?? "v:be", actor, objects: [], details: [] };
   return [
-    { item, verb: read.verb, actor: actor ?? read.actor, byStranger, objects: [...named, ...read.objects], themes: [] },
+    {
+      ...line,
+      verb: read.verb,
+      actor: actor ?? read.actor,
+      objects: [...named, ...read.objects],
+      details: read.details,
+    },
   ];
-}
-
-function distinct<T>(items: T[]): T[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
 function describingWords({ kind, traits }: EntityClaim): Word[] {
   return [kind, ...traits.map(({ word }) => word)];
+}
+
+/** A contradicted attribute costs its entity. Nothing else would pay for a scene that is outdoor and not indoor. */
+function sceneDetails(scene: Caption["scene"]): Detail[] {
+  return CHOICES.flatMap((key) =>
+    wordsOf(scene[key] ?? "").flatMap((value) =>
+      value.startsWith("n") || hasOpposite(value) ? { about: [word("n", key)], value } : [],
+    ),
+  );
 }
 
 /** A line that repeats an earlier one word for word adds nothing. */
@@ -88,7 +117,7 @@ export function structuredClaims(caption: Caption): Claims {
   const entities = distinct(caption.entities).map(entityClaim);
   const byId = new Map(entities.map((entity) => [entity.item.entityId ?? "", entity]));
   const ids = idPattern(caption.entities);
-  const events = distinct(caption.events).flatMap((event) => eventClaims(event, ids, byId));
+  const events = distinct(caption.events).flatMap((event, rank) => eventClaims(event, ids, byId, rank));
   for (const { actor, objects, verb, item } of events) {
     actor?.role.push(verb, `${verb} at ${item.time?.start}`);
     for (const object of objects) object.role.push(`object of ${verb}`, `object of ${verb} at ${item.time?.start}`);
@@ -105,5 +134,11 @@ export function structuredClaims(caption: Caption): Claims {
     ]),
     ...new Set(caption.criticalEvents.flatMap(({ type }) => wordsOf(type))),
   ];
-  return { entities, events, scene, words };
+  return {
+    entities,
+    events,
+    scene,
+    words,
+    details: [...sceneDetails(caption.scene), ...events.flatMap(({ details }) => details)],
+  };
 }
