@@ -160,8 +160,9 @@ class PhraseReader {
     this.actionAt.set(index, action);
     this.phrases.actions.push(action);
     clause.open = { action, start, isPassive: passive, takesThemes: !passive };
-    // "Does not lift the box" denies the lifting, and the box is there. "Does not wear a helmet" denies the helmet.
-    this.denial = action.negated && WEARING.has(token.lemma) ? "things" : null;
+    // "Does not lift the box" denies the lifting, and the box is there. "Does not hold a gun" denies the gun.
+    const isIndefinite = ["a", "an", "any"].includes(tokens[index + 1]?.form ?? "");
+    this.denial = action.negated && (isIndefinite || WEARING.has(token.lemma)) ? "things" : null;
   }
 
   private readNounPhrase(index: number): number {

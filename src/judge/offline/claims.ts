@@ -1,6 +1,7 @@
 import type { Span } from "../../captions/types.ts";
 import type { Detail } from "../../language/details.ts";
 import type { Word } from "../../language/meaning.ts";
+import type { Turn } from "../../language/sequence.ts";
 import type { Item } from "../judgement.ts";
 
 // What a caption asserts, in one form for structured captions and prose.
@@ -40,17 +41,8 @@ export interface EventClaim {
   toldAt?: Span[];
   /** Its direction and manner. */
   details: Detail[];
-  /** Each place at which the caption tells it. */
-  places: Place[];
-}
-
-export interface Place {
-  /** Rises through the caption, in the order in which things are said to happen. */
-  rank: number;
-  /** Rises only where the caption says that time has moved on: at "then", or at a timeline's next line. */
-  stage: number;
-  /** It goes on alongside other events of its stage. */
-  ongoing: boolean;
+  /** Each place at which the caption tells it, ranked through the whole caption. */
+  places: Turn[];
 }
 
 export interface Claims {

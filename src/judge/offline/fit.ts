@@ -153,6 +153,15 @@ function areFarApart(a: EventClaim, b: EventClaim): boolean {
   return first.length > 0 && second.length > 0 && !first.some((x) => second.some((y) => areNear(x, y)));
 }
 
+/** In prose a boy may pass for a man, but not where each has taken the other's part. */
+function swapRoles({ actor: doer, objects }: EventClaim, { actor, objects: others }: EventClaim): boolean {
+  if (!doer || !actor || doer.category || actor.category) return false;
+  const straight = sameActor(doer, actor);
+  const takesPart = (one: EntityClaim, among: EntityClaim[]): boolean =>
+    among.some((other) => looksFit(one, other) > straight);
+  return takesPart(doer, others) && takesPart(actor, objects);
+}
+
 export function eventFit(a: EventClaim, b: EventClaim, partyFit: PartyFit): number {
   if (areFarApart(a, b)) return 0;
   const [when, otherWhen] = [a.item.time, b.item.time];
@@ -167,6 +176,7 @@ export function eventFit(a: EventClaim, b: EventClaim, partyFit: PartyFit): numb
   const crossed = isMutual
     ? Math.min(partyFit(a.actor, b.objects[0] ?? b.actor), partyFit(a.objects[0] ?? a.actor, b.actor))
     : 0;
+  if (a.verb !== "v:collide" && swapRoles(a, b)) return 0;
   const { actor, objects } = crossed > 0 ? { actor: crossed, objects: 1 } : straight;
   const hasTargets = when && otherWhen && a.objects.length > 0 && b.objects.length > 0;
   const namesTargets = [a, b].every((event) => event.objects.some(({ category }) => category));

@@ -1,7 +1,7 @@
 import { bestPairs, type Pair } from "../../captions/matching.ts";
+import type { Turn } from "../../language/sequence.ts";
 import type { Item, Matching } from "../judgement.ts";
 import { endsBefore, inOrder, type Precedes } from "../timing.ts";
-import type { Place } from "./claims.ts";
 import {
   type Claims,
   canonicalOrder,
@@ -66,9 +66,9 @@ function orderOf(events: EventClaim[]): Precedes {
     const [a, b, early = [], late = []] = [events[first], events[second], times[first], times[second]];
     if (!a || !b) return 0;
     if (early.length > 0 && late.length > 0) return 2 * Number(early.every((x) => late.every((y) => endsBefore(x, y))));
-    const always = (holds: (x: Place, y: Place) => boolean): boolean =>
+    const always = (holds: (x: Turn, y: Turn) => boolean): boolean =>
       a.places.every((x) => b.places.every((y) => holds(x, y)));
-    if (always((x, y) => x.stage < y.stage)) return 2;
+    if (always((x, y) => x.rank < y.rank && y.follows)) return 2;
     if (!always((x, y) => x.rank < y.rank && !x.ongoing && !y.ongoing)) return 0;
     return sameActor(a.actor, b.actor) > 0 ? 2 : 1;
   };

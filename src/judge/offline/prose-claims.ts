@@ -5,6 +5,7 @@ import { implies, type Word } from "../../language/meaning.ts";
 import { mayBeEntity } from "../../language/noun-kinds.ts";
 import type { Thing } from "../../language/noun-phrases.ts";
 import { type Action, affirmedWords, type Phrases, readPhrases } from "../../language/phrases.ts";
+import type { Turn } from "../../language/sequence.ts";
 import {
   type Claims,
   canonicalOrder,
@@ -13,7 +14,6 @@ import {
   type EventClaim,
   entitySignature,
   eventSignature,
-  type Place,
 } from "./claims.ts";
 import { contradict, differInNumber, doneToOtherThings, goOtherWays, SAME_NOUN, sameActor } from "./fit.ts";
 
@@ -124,13 +124,11 @@ function distinctSentences(sentences: TimedText[]): Map<string, Span[]> {
 }
 
 /** The place of each action in the story. */
-function placesOf(sentences: Phrases[]): Map<Action, Place> {
-  const places = new Map<Action, Place>();
-  let stage = 0;
+function placesOf(sentences: Phrases[]): Map<Action, Turn> {
+  const places = new Map<Action, Turn>();
   for (const { actions, turns } of sentences) {
-    for (const [at, { follows, ongoing }] of [...turns.entries()].sort(([, a], [, b]) => a.rank - b.rank)) {
-      if (follows) stage++;
-      places.set(actions[at] as Action, { rank: places.size, stage, ongoing });
+    for (const [at, turn] of [...turns.entries()].sort(([, a], [, b]) => a.rank - b.rank)) {
+      places.set(actions[at] as Action, { ...turn, rank: places.size });
     }
   }
   return places;
@@ -155,7 +153,7 @@ export function proseClaims(sentences: TimedText[]): Claims {
   const told = phrases.flatMap(({ actions, times }) =>
     actions
       .filter(isEvent)
-      .map((action): EventClaim => ({ ...actionClaim(action), toldAt: times, places: [places.get(action) as Place] })),
+      .map((action): EventClaim => ({ ...actionClaim(action), toldAt: times, places: [places.get(action) as Turn] })),
   );
   const entities = mergeMentions(named, ({ kind }) => kind, entitySignature, joinEntity);
   for (const entity of entities) {

@@ -73,7 +73,7 @@ function eventClaims(
   const actor = entities.get(event.actor ?? "") ?? null;
   const verb = NEGATED.test(event.verb) ? null : fieldVerb(event.verb);
   const byStranger = event.actor !== null && actor === null;
-  const line = { item, byStranger, themes: [], places: [{ rank, stage: rank, ongoing: false }] };
+  const line = { item, byStranger, themes: [], places: [{ rank, follows: true, ongoing: false }] };
   if (verb) {
     const details = fieldDirections(
       plainVerb(verb),
