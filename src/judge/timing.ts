@@ -15,8 +15,8 @@ export function areNear(a: Span, b: Span): boolean {
   return Math.max(a.start - b.end, b.start - a.end) <= MOST_SECONDS_APART;
 }
 
-/** Whether one event of a caption comes before another: 2 if the caption says so, 1 if it is only told first, or 0. */
-export type Precedes = (first: number, second: number) => number;
+/** Whether one event of a caption comes before another. */
+export type Precedes = (first: number, second: number) => boolean;
 
 export function endsBefore(a: Span, b: Span): boolean {
   return a.end <= b.start && a.start < b.start;
@@ -24,7 +24,7 @@ export function endsBefore(a: Span, b: Span): boolean {
 
 /** Unpairs as few events as it takes for the rest to be in the truth's order, the most misplaced first. */
 export function inOrder(pairs: Pair[], inTruth: Precedes, inCandidate: Precedes): Pair[] {
-  const isSwapped = ([a, x]: Pair, [b, y]: Pair): boolean => inTruth(a, b) * inCandidate(y, x) > 1;
+  const isSwapped = ([a, x]: Pair, [b, y]: Pair): boolean => inTruth(a, b) && inCandidate(y, x);
   const clashes = new Map(
     pairs.map((pair) => [pair, new Set(pairs.filter((other) => isSwapped(pair, other) || isSwapped(other, pair)))]),
   );
@@ -47,7 +47,7 @@ export function onTime({ truth, candidate, pairs }: Matching): Pair[] {
     (items: Matching["truth"]): Precedes =>
     (first, second) => {
       const [a, b] = [items[first]?.time, items[second]?.time];
-      return 2 * Number(a && b ? endsBefore(a, b) : first < second);
+      return a && b ? endsBefore(a, b) : first < second;
     };
   return inOrder(near, precedes(truth), precedes(candidate));
 }

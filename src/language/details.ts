@@ -41,10 +41,10 @@ function headAfter(tokens: Token[], index: number, mayOpenPhrase: boolean): Word
   return head;
 }
 
-/** "Twenty one" is one number. */
+/** 0 for "one", which mostly picks one out of several. "Twenty one" is one number. */
 export function countAt(tokens: Token[], index: number): number {
   const [before = 0, own = 0, after = 0] = [-1, 0, 1].map((offset) => countIn(tokens[index + offset]?.form ?? ""));
-  return after > 0 ? 0 : own > 0 ? before + own : 0;
+  return after === 0 && own > 0 && before + own > 1 ? before + own : 0;
 }
 
 function opposable({ tag, form, lemma }: Token): Word | null {

@@ -30,6 +30,10 @@ export function countWord(count: number): Word {
   return word("a", String(count));
 }
 
+export function isCount(text: Word): boolean {
+  return /^a:\d/.test(text);
+}
+
 /** WordNet opposes "tiny" to "large" only through "small", the head of its cluster. */
 const clusterOf = memoize((adjective): { heads: string[]; opposed: string[] } => {
   const senses = meaningOf(adjective as Word).own.flatMap(([key, weight]) =>
@@ -70,7 +74,7 @@ const relations = memoize((pair): Relation => {
   const [a, b] = pair.split(" ") as [Word, Word];
   const [first, second] = [lemmaIn(a), lemmaIn(b)];
   if (first === second) return "same";
-  if (/^\d/.test(first) || /^\d/.test(second)) return /^\d/.test(first) && /^\d/.test(second) ? "opposed" : "unrelated";
+  if (isCount(a) || isCount(b)) return isCount(a) && isCount(b) ? "opposed" : "unrelated";
   if (isColour(a) && isColour(b)) {
     // Only as nouns does the lexicon know that crimson is a red and silver a grey.
     return likeness(word("n", first), word("n", second)) > SAME_COLOUR ? "same" : "opposed";

@@ -114,6 +114,8 @@ class PhraseReader {
     if (NEGATIONS.has(form) || (NEAR_MISSES.has(form) && next?.tag === "VERB")) {
       this.denial = ["no", "without", "neither", "nor"].includes(form) && next?.form !== "longer" ? "things" : "verb";
     } else if (CLAUSE_BREAKS.has(form)) {
+      // "The camera then pans" is one clause.
+      if (form === "then" && isVerbal(next) && !this.clause.hasVerb) return index + 1;
       this.earlierSubject = this.clause.subject ?? this.earlierSubject;
       [this.clause, this.denial] = [newClause(null, null), null];
     } else if (SUBJECT_PRONOUNS.has(form) || (form === "it" && !this.clause.hasVerb)) {

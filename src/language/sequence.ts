@@ -1,5 +1,6 @@
 import { conceptOf, sensesOf } from "./lexicon.ts";
 import { lemmaIn, type Word } from "./meaning.ts";
+import { splitWords } from "./sentences.ts";
 import type { Token } from "./tag-repair.ts";
 
 /** Where an action stands among those of its sentence. */
@@ -16,6 +17,11 @@ const FOLLOWS = /^(?:then|next|later|afterwards?|subsequently|finally|eventually
 const ALONGSIDE = /^(?:while|as|when|meanwhile|simultaneously|earlier|previously|had|having|who|which|that)$/;
 /** WordNet's files of verbs of the body, thought, communication, emotion and perception: one smiles as one walks. */
 const ALONGSIDE_FILES = new Set([29, 31, 32, 37, 39]);
+
+/** Whether a sentence moves a story on. */
+export function movesOn(sentence: string): boolean {
+  return splitWords(sentence).some((form) => form !== "next" && FOLLOWS.test(form));
+}
 
 function goesAlongside(verb: Word): boolean {
   const [usual] = sensesOf(lemmaIn(verb), "v");

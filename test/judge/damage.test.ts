@@ -81,6 +81,7 @@ const told = (id: number) =>
 
 const FOR_THE_OFFLINE_JUDGE: Case[] = [
   ["nine for two", replace(/Two/, "Nine")],
+  ["no number", replace(/Two/, "Some")],
   ["one for two", replace(/Two (\w+)s stand/, "A $1 stands")],
   ["twelve for one", replace(/A forklift turns/, "12 forklifts turn")],
   ["right for left", swap("left", "right")],
@@ -99,7 +100,6 @@ const FOR_THE_OFFLINE_JUDGE: Case[] = [
 
 const REWORDED: Case[] = [
   ["a figure", replace(/Two/, "2")],
-  ["no number", replace(/Two/, "Some")],
   ["other words for a direction", both(replace(/turns (\w+)/, "turns to the $1"), replace(/toward/, "to"))],
   ["the same order, told with after", replace(/A woman opens the gate, /, "After opening the gate, a woman ")],
   ["the same order, told backwards", replace(/(A woman .*)\. Then (a man [^.]*)/, "Before $2, $1")],
@@ -141,6 +141,28 @@ describe("damage that changes few words", () => {
       if (form === "records") expect(HARMLESS[form], /^unchanged$/, "model", gt, ref);
     });
   }
+
+  it("does not let 18 notes of a missing helmet make up for 6 missed falls", async () => {
+    const note = (text: string, id: number) =>
+      id % 20 === 5
+        ? text.replace(
+            /(?<=CRITICAL_EVENTS\n)none/,
+            `- type: rule_violation\n  - time: ${id * 10 + 4}\n  - participants: E1\n  - description: No helmet.`,
+          )
+        : text;
+    const ref = simulatedCaptions("records", 360);
+    const blind = both(
+      inSection("CRITICAL_EVENTS", () => []),
+      replace(/\n?- \[.*\] E\d fall/, ""),
+    );
+    const report = await compareCaptions(
+      { gt: ref.map(note), ref, hyp: ref.map(both(blind, note)) },
+      createOfflineJudge(),
+    );
+    const caughtBy = (arm: string) => report.oneArmCriticalEvents.filter((event) => event.arm === arm).length;
+    assert.deepEqual([caughtBy("ref"), caughtBy("hyp")], [6, 18]);
+    assert.match(report.verdict, STOPPED);
+  });
 
   describe("in the details of prose, with the offline judge", () => {
     const gt = Array.from({ length: 60 }, (_, id) => told(id));

@@ -149,7 +149,7 @@ describe("the model judge", () => {
   });
 
   it("keeps the rubric that stored judgements were paid under", async () => {
-    assert.equal(contentKey((await judged({})).asked.system), "eb4e68464ba30c40c2482fac53fec316");
+    assert.equal(contentKey((await judged({})).asked.system), "d656bd2a55399f156956147c01f6a358");
   });
 
   it("asks for a schema that fits its captions, and reads the numbered quotes that it calls for", async () => {

@@ -3,6 +3,7 @@ import type { Detail } from "../../language/details.ts";
 import type { Word } from "../../language/meaning.ts";
 import type { Turn } from "../../language/sequence.ts";
 import type { Item } from "../judgement.ts";
+import type { Storyline } from "./storyline.ts";
 
 // What a caption asserts, in one form for structured captions and prose.
 
@@ -52,6 +53,10 @@ export interface Claims {
   scene: Word[] | null;
   /** The words that carry meaning, once for each statement that uses them. */
   words: Word[];
+  /** Empty for a record. */
+  storyline: Storyline;
+  /** It is prose that tells one thing after another. */
+  isNarrative: boolean;
   details: Detail[];
 }
 

@@ -1,9 +1,11 @@
 import { meaningOf, type Word } from "../../language/meaning.ts";
 import { supportFrom } from "../../language/support.ts";
-import { mean } from "../../platform/arithmetic.ts";
+import { mean, sum } from "../../platform/arithmetic.ts";
 import type { Matching } from "../judgement.ts";
 import type { Claims } from "./claims.ts";
+import { type Contradiction, countParticulars } from "./contradictions.ts";
 import { keepsSomeTrait, timeFit } from "./fit.ts";
+import { disorder } from "./storyline.ts";
 
 /** What the ground truth mentions again and again is what the footage is about. */
 const SALIENCE_POWER = 1.5;
@@ -14,6 +16,7 @@ const RECALL_WEIGHT = 0.5;
 /** What an entity is worth when none of its attributes is right. */
 const KIND_ALONE = 0.5;
 const CONTRADICTION_COST = 0.5;
+const PARTICULARS_WEIGHT = 0.4;
 
 /** How much of what the words say is also said by `others`. Rare words count most. */
 function coverage(mentions: Map<Word, number>, others: Iterable<Word>, salience: number): number {
@@ -68,7 +71,15 @@ export function composite(truth: Claims, candidate: Claims, entities: Matching, 
   return mean(parts);
 }
 
-/** A wrong word is one among many, yet it misleads more than a missing one. So each takes a share of the whole. */
-export function shareLeftBy(contradictions: number): number {
-  return 1 / (1 + CONTRADICTION_COST * contradictions);
+/**
+ * A wrong word is one among many, yet it misleads more than a missing one, so each takes a share of the whole. Colours
+ * and numbers that are right count too, or else it would pay to give none.
+ */
+export function shareLeftByDetails(truth: Claims, candidate: Claims, opposed: Contradiction[]): number {
+  const { told, kept } =
+    truth.scene || candidate.scene ? { told: 0, kept: 0 } : countParticulars(truth.details, candidate.details);
+  const wrong = sum(opposed.map(({ sureness }) => sureness));
+  const missing = 1 - Math.sqrt((kept + 1) / (told + 1));
+  const misplaced = truth.isNarrative ? disorder(truth.storyline, candidate.storyline) : 0;
+  return ((1 - PARTICULARS_WEIGHT * missing) * (1 - misplaced)) / (1 + CONTRADICTION_COST * wrong);
 }

@@ -6,7 +6,7 @@ import { acrossForms } from "../across-forms.ts";
 import type { CandidateJudgement, JudgeOutcome, JudgeTask, Matching } from "../judgement.ts";
 import { shareLeftByTimes } from "../timing.ts";
 import type { Claims } from "./claims.ts";
-import { composite, shareLeftBy } from "./composite.ts";
+import { composite, shareLeftByDetails } from "./composite.ts";
 import { contradictions } from "./contradictions.ts";
 import { matchClaims } from "./match.ts";
 import { proseClaims } from "./prose-claims.ts";
@@ -31,10 +31,17 @@ function judgeCandidate(truth: Claims, candidate: Claims, window: Span | null): 
   const timed = shareLeftByTimes(events, window);
   const reason = [
     `${tally("entities", entities)}; ${tally("events", events)}.`,
-    ...(opposed.length > 0 ? [`Says ${opposed.slice(0, CONTRADICTIONS_NAMED).join("; ")}.`] : []),
+    ...(opposed.length > 0
+      ? [
+          `Says ${opposed
+            .slice(0, CONTRADICTIONS_NAMED)
+            .map(({ text }) => text)
+            .join("; ")}.`,
+        ]
+      : []),
     ...(timed < 1 ? ["Does not say when events happen."] : []),
   ].join(" ");
-  const score = composite(truth, candidate, entities, events) * timed * shareLeftBy(opposed.length);
+  const score = composite(truth, candidate, entities, events) * timed * shareLeftByDetails(truth, candidate, opposed);
   return { composite: Number(score.toFixed(4)), entities, events, reason };
 }
 

@@ -59,18 +59,18 @@ function partyFitOf(truth: EntityClaim[], candidate: EntityClaim[], looks: numbe
   };
 }
 
-/** By their times, or else by their places. One actor's deeds are taken to be told in order. */
-function orderOf(events: EventClaim[]): Precedes {
+/** By their times, or else by their places. An order is stated by a word such as "then", or by one actor's deeds. */
+function orderOf(events: EventClaim[], mustBeStated: boolean): Precedes {
   const times = events.map(({ item, toldAt = [] }) => (item.time ? [item.time] : toldAt));
   return (first, second) => {
     const [a, b, early = [], late = []] = [events[first], events[second], times[first], times[second]];
-    if (!a || !b) return 0;
-    if (early.length > 0 && late.length > 0) return 2 * Number(early.every((x) => late.every((y) => endsBefore(x, y))));
+    if (!a || !b) return false;
+    if (early.length > 0 && late.length > 0) return early.every((x) => late.every((y) => endsBefore(x, y)));
     const always = (holds: (x: Turn, y: Turn) => boolean): boolean =>
       a.places.every((x) => b.places.every((y) => holds(x, y)));
-    if (always((x, y) => x.rank < y.rank && y.follows)) return 2;
-    if (!always((x, y) => x.rank < y.rank && !x.ongoing && !y.ongoing)) return 0;
-    return sameActor(a.actor, b.actor) > 0 ? 2 : 1;
+    if (always((x, y) => x.rank < y.rank && y.follows)) return true;
+    if (!always((x, y) => x.rank < y.rank && !x.ongoing && !y.ongoing)) return false;
+    return !mustBeStated || sameActor(a.actor, b.actor) > 0;
   };
 }
 
@@ -99,6 +99,6 @@ export function matchClaims(truth: Claims, candidate: Claims): { entities: Match
   });
   return {
     entities,
-    events: { ...events, pairs: inOrder(events.pairs, orderOf(truth.events), orderOf(candidate.events)) },
+    events: { ...events, pairs: inOrder(events.pairs, orderOf(truth.events, true), orderOf(candidate.events, false)) },
   };
 }

@@ -5,7 +5,7 @@ import { implies, type Word } from "../../language/meaning.ts";
 import { mayBeEntity } from "../../language/noun-kinds.ts";
 import type { Thing } from "../../language/noun-phrases.ts";
 import { type Action, affirmedWords, type Phrases, readPhrases } from "../../language/phrases.ts";
-import type { Turn } from "../../language/sequence.ts";
+import { movesOn, type Turn } from "../../language/sequence.ts";
 import {
   type Claims,
   canonicalOrder,
@@ -16,6 +16,7 @@ import {
   eventSignature,
 } from "./claims.ts";
 import { contradict, differInNumber, doneToOtherThings, goOtherWays, SAME_NOUN, sameActor } from "./fit.ts";
+import { storylineOf } from "./storyline.ts";
 
 /** About 7,000 words that do not repeat. Matching grows faster than length, so the rest is not read. */
 const MOST_CHARACTERS = 40_000;
@@ -144,7 +145,7 @@ function detailsOf({ things, actions, details }: Phrases): Detail[] {
 }
 
 export function proseClaims(sentences: TimedText[]): Claims {
-  const phrases = [...distinctSentences(sentences)].map(([text, times]) => ({ ...readPhrases(text), times }));
+  const phrases = [...distinctSentences(sentences)].map(([text, times]) => ({ ...readPhrases(text), text, times }));
   const things = phrases
     .flatMap((sentence) => sentence.things)
     .filter(({ head, negated }) => !negated && mayBeEntity(head));
@@ -164,6 +165,16 @@ export function proseClaims(sentences: TimedText[]): Claims {
   // A word that only says again, or more vaguely, what another has said earns nothing.
   const spent = new Set([...VAGUE_VERBS, ...named.map(({ kind }) => kind), ...told.map(({ verb }) => verb)]);
   for (const word of [...entities.map(({ kind }) => kind), ...events.map(({ verb }) => verb)]) spent.delete(word);
-  const words = phrases.flatMap((sentence) => [...new Set(affirmedWords(sentence))]).filter((word) => !spent.has(word));
-  return { entities, events, scene: null, words, details: distinct(phrases.flatMap(detailsOf)) };
+  const used = phrases.map((sentence) => [...new Set(affirmedWords(sentence))]);
+  const words = used.flat().filter((word) => !spent.has(word));
+  const isNarrative = phrases.filter(({ text }) => movesOn(text)).length > 1;
+  return {
+    entities,
+    events,
+    scene: null,
+    words,
+    storyline: storylineOf(used),
+    isNarrative,
+    details: distinct(phrases.flatMap(detailsOf)),
+  };
 }

@@ -139,6 +139,8 @@ export function structuredClaims(caption: Caption): Claims {
     events,
     scene,
     words,
+    storyline: new Map(),
+    isNarrative: false,
     details: [...sceneDetails(caption.scene), ...events.flatMap(({ details }) => details)],
   };
 }

@@ -1,24 +1,16 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { createOfflineJudge } from "../../../src/judge/offline/offline-judge.ts";
 import { agreement, judged } from "../../support/agreement.ts";
 import { clipCaptions, rankAgreement } from "../../support/clip-cc.ts";
-import { cli, describeWithData, scratchFolder } from "../../support/harness.ts";
-import { captionFileOf, write } from "../../support/runs.ts";
+import { both, type Edit, inSentences, replace } from "../../support/edits.ts";
+import { describeWithData } from "../../support/harness.ts";
+import { compareCaptions } from "../../support/simulated.ts";
 
 const CLIPS = 100;
 
-async function verdictOn(change: (sentences: string[]) => string[]) {
-  const [folder, ref] = [scratchFolder(), clipCaptions("llava-onevision").slice(0, CLIPS)];
-  const files = {
-    gt: clipCaptions("gt").slice(0, CLIPS),
-    ref,
-    hyp: ref.map((text) => change(text.split(/(?<=\.)\s+/)).join(" ")),
-  };
-  const flags = Object.entries(files).flatMap(([name, captions]) => {
-    write(join(folder, name), captionFileOf(captions));
-    return [`--${name}`, join(folder, name)];
-  });
-  return JSON.parse((await cli(["compare", ...flags, "--judge", "offline", "--json"])).stdout as string).verdict;
+async function verdictOn(edit: Edit, model = "llava-onevision") {
+  const [gt, ref] = ["gt", model].map((name) => clipCaptions(name).slice(0, CLIPS)) as [string[], string[]];
+  return (await compareCaptions({ gt, ref, hyp: ref.map(edit) }, createOfflineJudge())).verdict;
 }
 
 describeWithData("the offline judge on real captions", () => {
@@ -35,10 +27,24 @@ describeWithData("the offline judge on real captions", () => {
   });
 
   it("calls the loss of every third sentence worse", async () => {
-    assert.equal(await verdictOn((sentences) => sentences.filter((_, at) => at % 3 !== 2)), "worse");
+    assert.equal(await verdictOn(inSentences((all) => all.filter((_, at) => at % 3 !== 2))), "worse");
+  });
+
+  it("calls a wordy model worse with half of each caption deleted, though it then claims less that is wrong", async () => {
+    const firstHalf = inSentences((all) => all.slice(0, Math.ceil(all.length / 2)));
+    assert.equal(await verdictOn(firstHalf, "minicpm-v"), "worse");
+  });
+
+  it("calls a story that is told backwards worse", async () => {
+    assert.equal(await verdictOn(inSentences((all) => all.toReversed())), "worse");
+  });
+
+  it("does not call other words for the same story worse", async () => {
+    const reworded = both(replace(/\bthen\b/g, "subsequently"), replace(/\btwo\b/g, "2"));
+    assert.equal(await verdictOn(reworded), "unchanged");
   });
 
   it("does not call repeated sentences an improvement", async () => {
-    assert.match(await verdictOn((sentences) => [...sentences, ...sentences]), /^(unchanged|inconclusive|worse)$/);
+    assert.match(await verdictOn(inSentences((all) => [...all, ...all])), /^(unchanged|inconclusive|worse)$/);
   });
 });
