@@ -9,8 +9,6 @@ import type { Row } from "./measure.ts";
 
 const SCENES = ["hospital", "traffic", "warehouse"];
 const CHUNKS = 60;
-const WORKERS = 5;
-const SERVER_FLAGS = `--parallel ${WORKERS} --ctx-size ${WORKERS * 2560} --cache-ram 0`;
 /** A job stops once this many chunks have failed and none has succeeded, so each gets no more. */
 const CHUNKS_PER_JOB = 20;
 
@@ -46,14 +44,13 @@ function watched(model: Model, replies: string[]): Model {
 export default async function* (): AsyncGenerator<Row> {
   if (!hasRealModel(REAL_MODELS.largerJudge) || !existsSync(sharedData())) return;
   const [{ name, url, stop }, waiting, replies] = [
-    await startRealModel(REAL_MODELS.largerJudge, SERVER_FLAGS),
+    await startRealModel(REAL_MODELS.largerJudge),
     tasks(),
     [] as string[],
   ];
-  process.env.CAPTION_REVIEW_REPLY_SECONDS = "3600";
   let calls = 0;
   while (waiting.length > 0) {
-    const { model } = openModel({ backend: "openai", url, model: name, workers: WORKERS });
+    const { model } = openModel({ backend: "openai", url, model: name, workers: 1 });
     const judge = createModelJudge(watched(model, replies));
     await Promise.allSettled(waiting.splice(0, CHUNKS_PER_JOB).map((task) => judge.judge(task, quietJob().signal)));
     calls += model.usage().calls;

@@ -10,7 +10,7 @@ import { findProgram } from "./harness.ts";
 export const REAL_MODELS = {
   judge: "SmolLM2-135M-Instruct",
   vision: "SmolVLM-256M-Instruct",
-  largerJudge: "SmolLM2-1.7B-Instruct",
+  largerJudge: "SmolLM2-360M-Instruct",
   largerVision: "SmolVLM2-500M-Video-Instruct",
 };
 
@@ -35,11 +35,11 @@ async function freePort() {
 }
 
 /** Serves the model with llama.cpp on loopback, on one thread at the lowest priority. */
-export async function startRealModel(name: string, flags = "--parallel 1 --ctx-size 8192") {
+export async function startRealModel(name: string) {
   const [projector, port] = [pathOf(`mmproj-${name}`), await freePort()];
   const args = [
     ...["--model", pathOf(name), ...(existsSync(projector) ? ["--mmproj", projector] : [])],
-    ...`--alias ${name} --threads 1 ${flags} --host 127.0.0.1 --port ${port}`.split(" "),
+    ...`--alias ${name} --threads 1 --parallel 1 --ctx-size 8192 --host 127.0.0.1 --port ${port}`.split(" "),
   ];
   const env = { OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1" };
   const server = execa("nice", ["-n", "19", serverFor(name)!, ...args], { env, reject: false });
