@@ -11,6 +11,8 @@ const SENTENCE_END = /[.!?。！？…][\s"'”’)\]*_]*$|[}\]]$|[\ds] ?[>)]$/;
 const LOOP_REPEATS = 5;
 /** A shelf can hold several boxes that look alike, and a worker can lift several, so items get more room. */
 const ITEM_LOOP_REPEATS = 10;
+/** A line for each second or frame may say the same, so lines that differ only in a number get far more room. */
+const COUNTING_LOOP_REPEATS = 100;
 
 function repeatsOften(texts: string[], limit: number): boolean {
   const counts = new Map<string, number>();
@@ -35,7 +37,8 @@ function isLooping({ form, text, entities, events, criticalEvents }: Caption): b
   if (form === "prose") {
     const sentences = text.split(/[.!?。\n]+/).map((sentence) => sentence.trim());
     const spoken = sentences.filter((sentence) => sentence.includes(" "));
-    return repeatsOften(spoken, LOOP_REPEATS) || endsInLoop(text);
+    const uncounted = spoken.map((sentence) => sentence.replace(/\d+/g, ""));
+    return repeatsOften(spoken, LOOP_REPEATS) || repeatsOften(uncounted, COUNTING_LOOP_REPEATS) || endsInLoop(text);
   }
   const loops = <T>(items: T[], limit: number, key: (item: T) => string): boolean =>
     items.length >= limit && repeatsOften(items.map(key), limit);

@@ -21,6 +21,7 @@ const chatReply = z.object({
   usage: z
     .object({
       prompt_tokens: z.number().nullish(),
+      prompt_tokens_details: z.object({ cached_tokens: z.number() }).nullish().catch(null),
       completion_tokens: z.number().nullish(),
       cost: z.number().nullish(),
     })
@@ -49,6 +50,7 @@ export function chatClient(
         cutOff: finish_reason === "length",
         calls: 1,
         inputTokens: reply.usage?.prompt_tokens ?? 0,
+        cachedTokens: reply.usage?.prompt_tokens_details?.cached_tokens,
         outputTokens: reply.usage?.completion_tokens ?? 0,
         costUsd: reply.usage?.cost ?? null,
       };

@@ -17,6 +17,8 @@ export interface Completion {
   /** How many calls were paid for. */
   calls: number;
   inputTokens: number;
+  /** Those of them that the server had in its cache, where it says. */
+  cachedTokens?: number;
   outputTokens: number;
   costUsd: number | null;
 }

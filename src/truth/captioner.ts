@@ -48,7 +48,7 @@ export interface CaptionerJob {
 }
 
 /** `cutOff`: it ended at the limit on tokens. A chunk that the model turned down has no text, and the reason. */
-export type Captioned = CapturedChunk & { cutOff?: boolean; refusal?: string };
+export type Captioned = CapturedChunk & { cutOff?: boolean; cachedTokens?: number; refusal?: string };
 
 /** With this, calls go one at a time until one has given a caption, so that an unfit model is found out cheaply. */
 interface Trial {
@@ -58,7 +58,7 @@ interface Trial {
 
 /** The chunks of one video as a capture, with what is wrong with them. */
 export function toCapture(captioned: Captioned[], { prompt }: RequestFields): Omit<Capture, "model"> {
-  const chunks = captioned.map(({ cutOff: _cutOff, refusal: _refusal, ...chunk }) => chunk);
+  const chunks = captioned.map(({ cutOff: _cutOff, cachedTokens: _cached, refusal: _refusal, ...chunk }) => chunk);
   // The frame count was our choice, and since reasoning counts as output, only the server can say what was cut off.
   const warnings = chunkWarnings(
     chunks.map(({ id, window, text }) => ({ id, window, text })),
@@ -143,12 +143,16 @@ export class Captioner {
       if (job.windDown?.aborted) return null;
       const began = performance.now();
       try {
-        const { text, cutOff, inputTokens, outputTokens } = await send(promptFor(frames, chunk, this.settings), signal);
+        const { text, cutOff, cachedTokens, inputTokens, outputTokens } = await send(
+          promptFor(frames, chunk, this.settings),
+          signal,
+        );
         const caption = redactCaption(withoutThinking(text).trim());
         const captioned = {
           ...seen,
           text: caption,
           cutOff,
+          cachedTokens,
           inputTokens,
           outputTokens,
           latencyMs: performance.now() - began,

@@ -68,7 +68,10 @@ async function* fromEditor(cwd: string, url: string): AsyncGenerator<Row> {
       const before = readdirSync(root);
       await window.command(`Caption Review: ${command}`);
       await window.confirm("Start");
-      const view = await eventually(() => window.view('.headline:has-text("judged by the offline judge")'), LONGEST_RUN_MS);
+      const view = await eventually(
+        () => window.view('.headline:has-text("judged by the offline judge")'),
+        LONGEST_RUN_MS,
+      );
       const run = readdirSync(root).find(
         (folder) => !before.includes(folder) && existsSync(join(root, folder, "run.json")),
       )!;

@@ -248,6 +248,11 @@ describe("a collapsed caption", () => {
       "cut off",
     ],
     ["a repeated sentence", story.repeat(5), "looping"],
+    [
+      "a loop that counts, as SmolVLM2-500M's does",
+      Array.from({ length: 382 }, (_, second) => `${second} s: no_significant_action`).join("\n"),
+      "looping",
+    ],
     ["a repeated phrase", `A worker lifts ${"a box and ".repeat(60)}`, "looping"],
     ["one object listed many times", captionOf({ ...SCRIPT, entities: Array(30).fill(box) }), "looping"],
     ["a few alike objects", captionOf({ ...SCRIPT, entities: Array(4).fill(box) }), null],

@@ -89,6 +89,18 @@ describeTier("an OpenAI-compatible vision server as an arm", ["ffmpeg"], functio
     );
   });
 
+  it("gives no time where the server had the frames in its cache, as llama.cpp has on a second review", async () => {
+    const reply = (request: MockRequest) => {
+      const cached_tokens = timesOf(request).length > 1 ? 600 : 20;
+      const usage = { prompt_tokens: 601, completion_tokens: 20, prompt_tokens_details: { cached_tokens } };
+      return { status: 200, body: JSON.stringify({ choices: [{ message: { content: watching(request) } }], usage }) };
+    };
+    const args = [...both((await serve({ reply })).url), "--set", "max_frames=1"];
+    const { report, stderr } = await review(await folderWithFootage({ dock: 10 }), args);
+    assert.equal(report.total.timeSaved, null);
+    assert.deepEqual(stderr.match(/\w+: Its time is left out/g), ["REF: Its time is left out"]);
+  });
+
   it("scales the frames, and does not count a size that the footage never reaches", async () => {
     const mock = await serve({ reply: watching });
     const smaller = await review(await folderWithFootage({ dock: 10 }), [

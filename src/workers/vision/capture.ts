@@ -16,6 +16,9 @@ import type { VisionServer } from "./recognise.ts";
 
 const WORKERS = 4;
 const WARM_UP_TOKENS = 8;
+/** Of a chunk's input. A system prompt is always in the cache, and says nothing of the frames. */
+const CACHED_SHARE = 0.9;
+const FROM_CACHE = "Its time is left out: the server had frames from an earlier request in its cache.";
 
 async function readVideo(path: string): Promise<VideoInfo> {
   try {
@@ -85,12 +88,15 @@ export async function captureOn(
     job.onChunk,
   );
   const capture = toCapture(captioned, request);
+  const fromCache = captioned.some(
+    ({ cachedTokens = 0, inputTokens = 0 }) => cachedTokens > CACHED_SHARE * inputTokens,
+  );
   return {
     ...capture,
-    seconds: (performance.now() - began) / 1000,
+    seconds: fromCache ? null : (performance.now() - began) / 1000,
     model: redact(model),
     maxTokens: Number(request.max_tokens) || null,
     frameSize,
-    warnings: [...capture.warnings, ...cached],
+    warnings: [...capture.warnings, ...(fromCache ? [FROM_CACHE] : cached)],
   };
 }
