@@ -124,10 +124,8 @@ export class PairCapture {
     this.settleSettings(folder.run, { ref, hyp });
     savePair(folder, { ref: ref.capture, hyp: hyp.capture });
     this.halves.delete(turn.pair);
-    recordPace(turn.worker, {
-      start: server.startSeconds,
-      chunk: (ref.capture.seconds ?? 0) / ref.capture.chunks.length,
-    });
+    const { seconds, chunks } = ref.capture;
+    if (seconds !== null) recordPace(turn.worker, { start: server.startSeconds, chunk: seconds / chunks.length });
     this.job.emit({ type: "scene-done", stage: "capture", scene: folder.name });
     return true;
   }

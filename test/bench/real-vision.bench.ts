@@ -81,8 +81,6 @@ async function* fromEditor(cwd: string, url: string): AsyncGenerator<Row> {
       );
       const stored = await report(cwd, ["table", "--desc", run, "--results-root", root]);
       await view.locator(".headline", { hasText: stored.headline.slice(-40) }).waitFor();
-      if (process.env.CAPTION_REVIEW_SCREENSHOTS)
-        await window.page.screenshot({ path: join(process.env.CAPTION_REVIEW_SCREENSHOTS, `${run}.png`) });
       yield row(`Editor, ${name}`, stored);
       await window.command("View: Close All Editors");
     }
