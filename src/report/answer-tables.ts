@@ -37,7 +37,7 @@ export function answerSceneRows(scenes: Scene[]): string[][] {
 
 /** Below 0 where HYP did worse: for ordering scenes, and no measure of its own. */
 export function sceneChange({ answers, delta }: Pick<Scene, "answers" | "delta">): number {
-  if (!answers) return delta.combined ?? 0;
+  if (!answers) return delta.score ?? delta.combined ?? 0;
   const { ref, hyp } = answers;
   return 100 * (hyp.caught - ref.caught) - (hyp.falseAlarms - ref.falseAlarms) - (hyp.unanswered - ref.unanswered);
 }
@@ -51,5 +51,5 @@ export function alertChange({ ref, hyp }: Record<ArmName, AlertState>): number {
 
 export function chunkChange({ ref, hyp }: ChunkRow): number {
   if (ref.alert && hyp.alert) return alertChange({ ref: ref.alert, hyp: hyp.alert });
-  return (hyp.combined ?? 0) - (ref.combined ?? 0);
+  return (hyp.score ?? 0) - (ref.score ?? 0);
 }

@@ -1,5 +1,6 @@
 import type { AnswerMeasures } from "../score/answers.ts";
 import { capitalised, counted, formatInterval, signed } from "../score/wording.ts";
+import { leadOf } from "./lead.ts";
 import type { Report } from "./types.ts";
 
 export function describeTime(timeSaved: number | null): string {
@@ -23,10 +24,9 @@ export function headline({
     const alarms = `${describeFalseAlarms(hyp)} (REF ${Number((ref.falseAlarmsAnHour ?? ref.falseAlarms).toFixed(1))})`;
     return `${capitalised(verdict)}: ${caught}, ${alarms}, ${describeTime(total.timeSaved)}${simulated ? ", on answers from the simulator" : ""}.`;
   }
-  // A folder that holds only `summary.csv` has no score.
-  const figure = total.delta.score === null ? "combined" : "score";
-  const interval = total.interval[figure] ? ` (95% interval ${formatInterval(total.interval[figure])})` : "";
-  const delta = total.delta[figure] === null ? "no scores" : `${figure} ${signed(total.delta[figure], 3)}${interval}`;
+  const lead = leadOf(total);
+  const interval = lead.interval ? ` (95% interval ${formatInterval(lead.interval)})` : "";
+  const delta = lead.delta === null ? "no scores" : `${lead.figure} ${signed(lead.delta, 3)}${interval}`;
   const judged = judge.name === "offline" ? "the offline judge" : judge.name;
   const source = simulated ? ", on captions from the simulator" : "";
   return `${capitalised(verdict)}: ${delta}, ${describeTime(total.timeSaved)}, judged by ${judged}${source}.`;

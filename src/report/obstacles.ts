@@ -51,7 +51,7 @@ function wholeChange(manifest: Manifest | null, captured: boolean): Finding {
 
 const PARTS = { prompt: "prompt", frames: "frames", size: "size", chunkLength: "chunk length" };
 const STAND_INS = {
-  prompt: `the built-in default, as the repository names none (set \`prompt\` in ${CONFIG_FILE})`,
+  prompt: `the built-in default, as the repository names none (${CONFIG_FILE} can)`,
   frames: "the server's own settings",
   size: "the server's own settings",
   chunkLength: "the review's default of 10 s",

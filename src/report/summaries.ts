@@ -1,13 +1,12 @@
 import type { ArmName } from "../captions/types.ts";
 import { compareFrames, frameTotals } from "../frames/arm-frames.ts";
-import type { ChunkFrames, FrameComparison } from "../frames/types.ts";
+import type { FrameComparison } from "../frames/types.ts";
 import { mean, sum } from "../platform/arithmetic.ts";
 import { summariseAnswers } from "../score/answers.ts";
-import { type ArmScore, meanOfDefined, type ScoredChunk } from "../score/chunk.ts";
+import { meanOfDefined, type ScoredChunk } from "../score/chunk.ts";
 import { type Estimate, shownInterval } from "../score/interval.ts";
-import { estimateDelta, perFigure, sampleCount, sceneAxes, weightedAxes } from "../score/totals.ts";
+import { estimateDelta, perFigure, sampleCount, sceneAxes, scoreOf, weightedAxes } from "../score/totals.ts";
 import type { Figure } from "../score/types.ts";
-import type { AlertState } from "./alert-states.ts";
 import type { RepeatResult } from "./repeat-result.ts";
 import { asksForAnswers, type SceneResult } from "./scene-result.ts";
 import type { Arm, Chunk, Scene, Summary } from "./types.ts";
@@ -80,9 +79,11 @@ export function summarise(scenes: SceneResult[], estimates: Record<Figure, Estim
   };
 }
 
-function chunkOf(score: ArmScore, frames: ChunkFrames | undefined, alert: AlertState | undefined): Chunk {
+function chunkOf(chunk: ScoredChunk, arm: ArmName, { results: [first], fromTables }: SceneResult): Chunk {
+  const [score, frames, alert] = [chunk[arm], first?.frames.get(chunk.id)?.[arm], first?.alerts.get(chunk.id)?.[arm]];
   const seen = { count: frames?.count ?? null, times: frames?.times ?? null };
   return {
+    score: scoreOf(score, chunk),
     combined: score.combined,
     composite: score.composite,
     entityF1: score.entityF1,
@@ -92,7 +93,7 @@ function chunkOf(score: ArmScore, frames: ChunkFrames | undefined, alert: AlertS
     entities: score.entities,
     events: score.events,
     frames: frames?.timesFrom === "inferred" ? { ...seen, inferred: true } : seen,
-    falseAlarms: score.falseAlarms,
+    falseAlarms: fromTables ? null : score.falseAlarms,
     collapse: score.collapse,
     ...(alert && { alert }),
   };
@@ -123,16 +124,11 @@ export function describeScene(scene: SceneResult, extra: Pick<Scene, "worse" | "
     ...extra,
     lostEvents: first?.lostEvents ?? { total: 0, traced: 0, betweenFrames: 0 },
     frameComparison: compareArmFrames(first),
-    perChunk: shownChunks(scene).map(({ id, window, ref, hyp }) => {
-      const [frames, alerts] = [first?.frames.get(id), first?.alerts.get(id)];
-      const row = {
-        id,
-        window,
-        ref: chunkOf(ref, frames?.ref, alerts?.ref),
-        hyp: chunkOf(hyp, frames?.hyp, alerts?.hyp),
-      };
-      if (scene.fromTables) row.ref.falseAlarms = row.hyp.falseAlarms = null;
-      return row;
-    }),
+    perChunk: shownChunks(scene).map((chunk) => ({
+      id: chunk.id,
+      window: chunk.window,
+      ref: chunkOf(chunk, "ref", scene),
+      hyp: chunkOf(chunk, "hyp", scene),
+    })),
   };
 }

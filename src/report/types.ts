@@ -6,7 +6,7 @@ import type { PlacedResult } from "../results/check-results.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import type { AnswerSummary } from "../score/answers.ts";
 import type { TriedIncident } from "../score/incidents.ts";
-import type { Axes, BlockingChunk, Counts, Figure, Interval, Thresholds, Verdict } from "../score/types.ts";
+import type { BlockingChunk, Counts, Figure, Interval, Thresholds, Verdict } from "../score/types.ts";
 import type { AlertState } from "./alert-states.ts";
 import type { ChecklistItem } from "./checklist.ts";
 
@@ -41,7 +41,7 @@ export interface Summary {
   timeSaved: number | null;
 }
 
-export interface Chunk extends Axes {
+export interface Chunk extends Record<Figure, number | null> {
   entities: Counts;
   events: Counts;
   /** `inferred` times are worked out for uniform sampling, not read from a log. */

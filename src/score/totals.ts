@@ -76,7 +76,7 @@ const READERS: Record<Axis, (score: Axes) => number | null> = {
 };
 
 /** An axis with no item in GT or either arm scores 1 for both, which would only water a difference down. */
-function scoreOf(arm: ArmScore, { ref, hyp }: ScoredChunk): number | null {
+export function scoreOf(arm: ArmScore, { ref, hyp }: ScoredChunk): number | null {
   if (arm.composite === null) return null;
   const counts = (f1: "entityF1" | "eventF1", items: "entities" | "events"): boolean =>
     arm[f1] !== null && (ref[items].tp > 0 || ref[f1] !== 1 || hyp[f1] !== 1);

@@ -75,7 +75,7 @@ describe("the control of planted damage", () => {
     const judge = await mockJudge();
     const report = await compare({ gt, ref, hyp: reworded }, judge.spec);
     assert.deepEqual([report.verdict, control(report).met], ["unchanged", true]);
-    assert.match(control(report).note, /planted in 8 captions cut matched items from [1-9]\d* to 0/);
+    assert.match(control(report).note, /damage to 8 captions cut matched items from [1-9]\d* to 0/);
     assert.deepEqual([judge.requests.length, report.judge.usage?.calls], [CHUNKS + 8, CHUNKS + 8]);
     rmSync(join(report.folder, "control.json"));
     const again = await cli(["judge", ...at(report.folder), "--json", ...judge.judgeArgs]);
@@ -113,7 +113,7 @@ describe("the control of planted damage", () => {
     let refuses = true;
     const judge = await mockJudge(({ user }) => (refuses && user.includes("walrus") ? "No." : judgeReply(user)));
     const report = await compare({ gt, ref, hyp: reworded }, judge.spec);
-    assert.match(report.reasons.join(), /has not scored the planted damage. Run "caption-review judge"/);
+    assert.match(report.reasons.join(), /has not scored the damaged captions. Run "caption-review judge"/);
     assert.equal((await writeTables(new RunFolder(report.folder))).verdict, "inconclusive");
     refuses = false;
     const again = await cli(["judge", ...at(report.folder), "--json", ...judge.judgeArgs]);
@@ -153,7 +153,7 @@ describe("the control of planted damage", () => {
     const run = referenceRun({ refLoss: 0, hypLoss: 0 });
     const report = await writeTables(run);
     assert.equal(report.verdict, "unchanged");
-    assert.match(control(report).note, /No damage was planted.*REF matches (\d+) of GT's \1 entities/);
+    assert.match(control(report).note, /No judge was shown damaged.*REF matches (\d+) of GT's \1 entities/);
     const empty = await writeTables(referenceRun({ refLoss: 1, hypLoss: 1 }));
     assert.deepEqual([empty.verdict, control(empty).met], ["inconclusive", false]);
   });

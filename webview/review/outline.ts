@@ -48,8 +48,8 @@ export function chunkMarksOf(report: Report, name: string): PackedMark[] {
     return [
       id,
       window && [window.start, window.end],
-      ref.alert ?? rounded(ref.combined),
-      hyp.alert ?? rounded(hyp.combined),
+      ref.alert ?? rounded(ref.score),
+      hyp.alert ?? rounded(hyp.score),
       ...flags,
     ];
   });

@@ -99,7 +99,7 @@ export async function plantDamage(
   const mayPass = isHeldUp || decision.verdict === "unchanged" || decision.verdict === "improved";
   if (!mayPass || findBlindSpots(scenes, { run, hypVer: spec.hypVer, margin }).length > 0) return;
 
-  job.emit({ type: "step", stage: "judge", message: "Checking that planted damage shows" });
+  job.emit({ type: "step", stage: "judge", message: "Checking that known damage shows" });
   const plants: Plant[] = [];
   const planting = sample(scenes).map(async (one) => {
     const material = materials.get(`${one.repeat}/${one.scene}`);
@@ -108,7 +108,7 @@ export async function plantDamage(
   });
   await finishAll(planting).catch((error) => {
     if (job.signal.aborted || !(error instanceof UserError)) throw error;
-    job.emit({ type: "warning", message: `The judge did not score the planted damage. ${describeError(error)}` });
+    job.emit({ type: "warning", message: `The judge did not score the damaged captions. ${describeError(error)}` });
   });
   store(plants.sort((a, b) => byName(a.damage, b.damage) || byName(a.scene, b.scene) || a.chunk - b.chunk));
   // The report counts these calls with the others.

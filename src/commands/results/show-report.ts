@@ -3,9 +3,10 @@ import { UserError } from "../../platform/errors.ts";
 import { answerRows, answerSceneRows } from "../../report/answer-tables.ts";
 import { otherReasons } from "../../report/checklist.ts";
 import { describeTime } from "../../report/headline.ts";
+import { leadOf } from "../../report/lead.ts";
 import { describeItem, findingLists } from "../../report/sentences.ts";
 import type { Report, Summary } from "../../report/types.ts";
-import { AXES, type Measure, type Verdict } from "../../score/types.ts";
+import { AXES, type Figure, type Verdict } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
 import type { Spec } from "../../spec/options.ts";
 import type { Outcome } from "../outcome.ts";
@@ -20,7 +21,7 @@ export function alignColumns(rows: string[][]): string {
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }
 
-function scoreCells({ ref, hyp, delta, interval, samples }: Summary, measure: Measure): string[] {
+function scoreCells({ ref, hyp, delta, interval, samples }: Summary, measure: Figure): string[] {
   return [
     String(samples[measure]),
     fixed(ref[measure], 4),
@@ -46,7 +47,7 @@ function checklistText({ checklist }: Report): string | false {
 function reportText(report: Report): string {
   const sceneRow = (name: string, summary: Summary): string[] => [
     name,
-    ...scoreCells(summary, "combined"),
+    ...scoreCells(summary, leadOf(summary).figure),
     describeTime(summary.timeSaved).replace(/ ?time ?/, ""),
   ];
   const { baseline, total } = report;
@@ -57,14 +58,13 @@ function reportText(report: Report): string {
     report.groups.length > 0 &&
       !total.answers &&
       alignColumns([
-        ["Scene", "Chunks", "REF", "HYP", "Delta", "95% interval", "Time"],
+        ["Score by scene", "Chunks", "REF", "HYP", "Delta", "95% interval", "Time"],
         ...report.scenes.map((scene) => sceneRow(scene.name, scene)),
         sceneRow("Total", total),
         [],
-        ...AXES.filter((axis) => total.ref[axis] !== null).map((axis) => [
-          MEASURE_NAMES[axis],
-          ...scoreCells(total, axis),
-        ]),
+        ...(["combined", ...AXES] as const)
+          .filter((axis) => total.ref[axis] !== null)
+          .map((axis) => [MEASURE_NAMES[axis], ...scoreCells(total, axis)]),
       ]),
     baseline &&
       `HYP against that of ${baseline.name}, which was not captured together with it\n${alignColumns([

@@ -59,13 +59,13 @@ function whyBlind(scenes: SceneResult[], { run, hypVer, margin }: ControlContext
   const [{ gt = "", ref = "" } = {}] = texts.slice(texts.length / 2);
   const areRecords = [gt, ref].every((text) => parseCaption(text).sections.length > 0);
   const lacksKind = kinds.some(({ tp, fn }) => tp + fn >= FEWEST.items && tp < LEAST_RECALL * (tp + fn));
+  const isCutOff = 2 * sum(chunks.map((chunk) => Number(chunk.ref.collapse === "cut off"))) > chunks.length;
   // Losing all of them costs two thirds of this in the score.
-  if (mean(shares) < 1.5 * margin || (areRecords && lacksKind)) {
-    const isCutOff = 2 * sum(chunks.map((chunk) => Number(chunk.ref.collapse === "cut off"))) > chunks.length;
+  if (mean(shares) < 1.5 * margin || (areRecords && (lacksKind || isCutOff))) {
     const nextStep = isCutOff
       ? "Most of REF's captions are cut off: raise max_tokens in both arms."
       : `Check that GT describes this footage. ${CHECK_THE_JUDGE}`;
-    return `so dropping them would not show as a loss. ${nextStep}`;
+    return `so a loss could not show. ${nextStep}`;
   }
   const mayBeChance = areRecords
     ? kinds.some((counts) => counts.tp + counts.fn >= FEWEST.items && f1(counts) < BY_CHANCE.record)

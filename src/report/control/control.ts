@@ -18,17 +18,17 @@ function matches(plants: Plant[], side: "ref" | "damaged", what: "items" | "inci
 /** `due`: the judge has yet to score the damage, which is not worth its calls until a pass is within reach. */
 type Control = Finding & { due?: true };
 
-const DUE = 'The judge has not scored the planted damage. Run "caption-review judge" on this run.';
+const DUE = 'The judge has not scored the damaged captions. Run "caption-review judge" on this run.';
 
 export function readPlants(plants: Plant[]): Control {
   const byDamage = DAMAGES.map((damage) => ({ damage, own: plants.filter((plant) => plant.damage === damage) }));
   if (byDamage.some(({ own }) => own.length === 0))
-    return { due: true, unchecked: true, note: "Damage is planted only before a pass." };
+    return { due: true, unchecked: true, note: "This is checked only before a pass." };
   const missing = byDamage.flatMap(({ damage, own }) =>
     (["items", "incidents"] as const).flatMap((what) => {
       const [before, after] = [matches(own, "ref", what), matches(own, "damaged", what)];
       if (after < MOST_KEPT * before || (what === "incidents" && before === 0)) return [];
-      return `Planted damage did not show: with REF's ${what} ${damage} in ${counted(own.length, "caption")}, ${after} still matched GT, against ${before} before. Try another judge with "caption-review judge".`;
+      return `Known damage did not show: with REF's ${what} ${damage} in ${counted(own.length, "caption")}, ${after} still matched GT, against ${before} before. Try another judge with "caption-review judge".`;
     }),
   );
   const fall = (what: "items" | "incidents"): string =>
@@ -36,7 +36,7 @@ export function readPlants(plants: Plant[]): Control {
   const incidents = matches(plants, "ref", "incidents") > 0 ? `, and ${fall("incidents")}` : "";
   return {
     missing,
-    note: `Damage planted in ${counted(plants.length, "caption")} cut matched ${fall("items")}${incidents}.`,
+    note: `Known damage to ${counted(plants.length, "caption")} cut matched ${fall("items")}${incidents}.`,
   };
 }
 
@@ -48,7 +48,9 @@ export function readControl(scenes: SceneResult[], judge: string, context: Contr
   if (missing.length > 0) return { missing };
   const stored = storedControls.read(context.run)?.find((control) => control.judge === judge);
   if (stored) return readPlants(stored.plants);
-  return { note: `No damage was planted in this stored run, but REF matches ${describeMatches(judged)}.` };
+  return {
+    note: `No judge was shown damaged captions in this stored run, but REF matches ${describeMatches(judged)}.`,
+  };
 }
 
 /** Withholds a pass while the control is due. A test that has found a loss needs none. */

@@ -32,6 +32,11 @@ function axisRows({ ref, hyp, delta, interval, samples }: Summary): (string | nu
 
 const AXIS_HEADER = ["Measure", "samples", "REF", "HYP", "Δ", "95% interval"];
 
+function scoreByScene({ scenes }: Report): string {
+  const rows = scenes.map((scene) => [text(scene.name), ...(axisRows(scene)[0] ?? []).slice(1)]);
+  return table(["Score by scene", ...AXIS_HEADER.slice(1)], rows);
+}
+
 function textTable([header = [], ...rows]: string[][]): string {
   return table(
     header,
@@ -60,7 +65,7 @@ function opening(report: Report, most = Infinity): string {
   );
 }
 
-/** `summary.md`: the verdict, the reference's tables, then every axis and every finding. */
+/** `summary.md`: the verdict, the score and every axis, the reference's tables, then every finding. */
 export function summaryMarkdown(report: Report): string {
   const { answers } = report.total;
   const sceneRows = report.scenes.flatMap((scene) =>
@@ -76,10 +81,10 @@ export function summaryMarkdown(report: Report): string {
     report.groups.length > 0 &&
       !answers &&
       blocks(
+        section("All axes", table(AXIS_HEADER, axisRows(report.total))),
         accuracyTable(report),
         f1Table(report),
         baselineTable(report),
-        section("All axes", table(AXIS_HEADER, axisRows(report.total))),
         report.scenes.length > 1 && section("All axes by scene", table(AXIS_HEADER, sceneRows)),
       ),
     ...findingLists(report).map(({ title, items }) => section(title, bullets(items))),
@@ -103,7 +108,7 @@ export function pullRequestComment(report: Report): string {
   const hidden = report.scenes.length - shown.scenes.length;
   const { answers } = report.total;
   const details = blocks(
-    answers ? textTable(answerSceneRows(shown.scenes)) : accuracyTable(shown),
+    answers ? textTable(answerSceneRows(shown.scenes)) : blocks(scoreByScene(shown), accuracyTable(shown)),
     hidden > 0 && `The ${hidden} best scenes are left out.`,
     baselineTable(report),
   );

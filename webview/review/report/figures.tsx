@@ -77,18 +77,18 @@ function tradeOff(scenes: SceneOutline[], palette: Palette): ChartConfiguration<
   });
   const datasets = scenes.map(({ name, timeSaved, delta }) => ({
     label: name,
-    data: timeSaved === null || delta.combined === null ? [] : [{ x: timeSaved * 100, y: delta.combined }],
+    data: timeSaved === null || delta.score === null ? [] : [{ x: timeSaved * 100, y: delta.score }],
     backgroundColor: palette.hyp,
     pointRadius: 5,
   }));
-  const scales = { x: axis("Time saved (%)"), y: axis("Change in combined") };
+  const scales = { x: axis("Time saved (%)"), y: axis("Change in the score") };
   const options = { plugins: { legend: { display: false } }, scales };
   return { type: "scatter", data: { datasets }, options, plugins: [pointNames(palette)] };
 }
 
 export function AccuracyAgainstTime({ outline }: Props): VNode | null {
   const { scenes, total, thresholds } = outline;
-  if (total.timeSaved === null) return null;
+  if (total.timeSaved === null || total.delta.score === null) return null;
   const title = "Accuracy against time";
   const rows = [...scenes, { ...total, name: "Total" }].map(({ name, chunks, ref, hyp, timeSaved, delta }) => [
     name,
@@ -96,10 +96,10 @@ export function AccuracyAgainstTime({ outline }: Props): VNode | null {
     fixed(ref.seconds, 2),
     fixed(hyp.seconds, 2),
     timeSaved === null ? "n/a" : `${fixed(timeSaved * 100, 1)}%`,
-    <Delta key="delta" value={delta.combined} floor={thresholds.noiseFloor} />,
+    <Delta key="delta" value={delta.score} floor={thresholds.noiseFloor} />,
   ]);
   return (
-    <Section title={title} hint={`${signed(total.delta.combined, 3)} for ${describeTime(total.timeSaved)}`}>
+    <Section title={title} hint={`${signed(total.delta.score, 3)} for ${describeTime(total.timeSaved)}`}>
       <Chart
         label={`${title}, by scene`}
         height={220}
@@ -114,7 +114,7 @@ export function AccuracyAgainstTime({ outline }: Props): VNode | null {
 export function Breakdown({ outline }: Props): VNode {
   const { total, thresholds } = outline;
   const hint = `entities ${signed(total.delta.entityF1, 3)}, events ${signed(total.delta.eventF1, 3)}`;
-  const rows = AXES.map((axis) => [
+  const rows = [...AXES, "combined" as const].map((axis) => [
     capitalised(MEASURE_NAMES[axis]),
     total.samples[axis],
     fixed(total.ref[axis], 4),

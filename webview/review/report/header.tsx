@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { otherReasons } from "../../../src/report/checklist.ts";
+import { type ChecklistId, otherReasons } from "../../../src/report/checklist.ts";
 import { capitalised, counted } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
@@ -48,10 +48,12 @@ function Running({ outline }: { outline: Outline | null }): VNode {
 /** What a run that has no final verdict needs next. */
 function nextStep({ kind, finished }: Overview, outline: Outline): [RunCommand, label: string] | null {
   const captured = kind === "review" || kind === "noise-floor";
-  if (captured && (!finished || outline.pendingScenes.length > 0)) return ["resume", "Resume Run"];
+  const lacks = (id: ChecklistId): boolean => outline.checklist.some((item) => item.id === id && item.met === false);
+  if (captured && (!finished || outline.pendingScenes.length > 0 || lacks("footage"))) return ["resume", "Resume Run"];
   // More judging or footage settles neither of these.
   if (finished && (outline.groups.length === 0 || openToAttest(outline).length > 0)) return null;
-  if (!outline.total.answers && (!finished || outline.total.chunks === 0)) return ["judge", "Judge Run"];
+  if (!outline.total.answers && (!finished || outline.total.chunks === 0 || lacks("control")))
+    return ["judge", "Judge Run"];
   return kind === "review" && outline.verdict === "inconclusive" ? ["extend", "Extend Run"] : null;
 }
 

@@ -1,6 +1,7 @@
 import type { ChartConfiguration } from "chart.js";
 import type { VNode } from "preact";
 import { describeTime } from "../../../src/report/headline.ts";
+import { type Lead, leadOf } from "../../../src/report/lead.ts";
 import type { Summary } from "../../../src/report/types.ts";
 import type { Interval } from "../../../src/score/types.ts";
 import { fixed, formatInterval, signed } from "../../../src/score/wording.ts";
@@ -12,24 +13,29 @@ import { Delta, PlaceLink, Shortened } from "../parts.tsx";
 /** As in review.css: the chart lies over one column of the table, a bar to a row. */
 const ROW_HEIGHT = 28;
 
-type Row = Summary & { name?: string; worse?: boolean };
+type Labels = { name?: string; worse?: boolean };
+type Row = Lead & Labels & Pick<Summary, "timeSaved">;
+
+function rowOf(summary: Summary & Labels): Row {
+  return { ...summary, ...leadOf(summary) };
+}
 
 function forestPlot(rows: Row[], band: Interval, palette: Palette): ChartConfiguration<"bar" | "scatter", unknown[]> {
-  const ends = rows.flatMap(({ interval, delta }) => [...(interval.combined ?? []), delta.combined ?? 0]);
+  const ends = rows.flatMap(({ interval, delta }) => [...(interval ?? []), delta ?? 0]);
   const reach = Math.max(...[...ends, ...band, 0.05].map(Math.abs)) * 1.08;
   // Only an interval that leaves out zero is coloured.
-  const colours = rows.map(({ interval: { combined } }) =>
-    combined && combined[1] < 0 ? palette.bad : combined && combined[0] > 0 ? palette.good : palette.muted,
+  const colours = rows.map(({ interval }) =>
+    interval && interval[1] < 0 ? palette.bad : interval && interval[0] > 0 ? palette.good : palette.muted,
   );
   const bars = { grouped: false, categoryPercentage: 1, barPercentage: 1 };
-  const points = rows.map(({ delta }, y) => ({ x: delta.combined, y }));
+  const points = rows.map(({ delta }, y) => ({ x: delta, y }));
   return {
     type: "bar",
     data: {
       labels: rows.map((_, index) => `row ${index}`),
       datasets: [
         { type: "scatter", data: points, backgroundColor: colours, borderWidth: 0, pointRadius: 4 },
-        { ...bars, data: rows.map(({ interval }) => interval.combined), backgroundColor: colours, barThickness: 2 },
+        { ...bars, data: rows.map(({ interval }) => interval), backgroundColor: colours, barThickness: 2 },
         { ...bars, data: rows.map(() => band), backgroundColor: palette.band, minBarLength: 2 },
       ],
     },
@@ -44,7 +50,7 @@ function forestPlot(rows: Row[], band: Interval, palette: Palette): ChartConfigu
 }
 
 function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor: number }): VNode {
-  const label = "Each scene's change in the combined score, with its 95% interval";
+  const label = "Each scene's change in the score, with its 95% interval";
   return (
     <table class="deltas" aria-label="Scenes">
       <thead>
@@ -72,17 +78,17 @@ function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor:
                 <Chart
                   label={label}
                   height={rows.length * ROW_HEIGHT}
-                  data={JSON.stringify([band, rows.map((row) => [row.delta.combined, row.interval.combined])])}
+                  data={JSON.stringify([band, rows.map((row) => [row.delta, row.interval])])}
                   configure={(palette) => forestPlot(rows, band, palette)}
                 />
               </td>
             )}
-            <td class="number" title={`95% interval ${formatInterval(interval.combined)}`}>
-              <Delta value={delta.combined} floor={floor} />
+            <td class="number" title={`95% interval ${formatInterval(interval)}`}>
+              <Delta value={delta} floor={floor} />
             </td>
-            <td class="number column-1 muted">{formatInterval(interval.combined)}</td>
-            <td class="number">{fixed(ref.combined, 4)}</td>
-            <td class="number">{fixed(hyp.combined, 4)}</td>
+            <td class="number column-1 muted">{formatInterval(interval)}</td>
+            <td class="number">{fixed(ref, 4)}</td>
+            <td class="number">{fixed(hyp, 4)}</td>
             <td class="number column-4">{timeSaved === null ? "n/a" : describeTime(timeSaved).replace(" time", "")}</td>
           </tr>
         ))}
@@ -98,12 +104,16 @@ export function SceneDeltas({ outline, running }: { outline: Outline; running: b
   const bandIs = noise?.interval
     ? `REF against REF in ${noise.name}`
     : `the noise floor, ${signed(floor, 2).replace("+", "±")}`;
-  const scenes = outline.scenes.toSorted((a, b) => (a.delta.combined ?? 1) - (b.delta.combined ?? 1));
+  const scenes = outline.scenes
+    .map((scene) => rowOf({ ...scene, worse: scene.worse && !running }))
+    .sort((a, b) => (a.delta ?? 1) - (b.delta ?? 1));
   return (
-    <Section title="Scenes" hint="combined score, worst first" open>
+    <Section title="Scenes" hint={`${leadOf(total).figure}, worst first`} open>
       {scenes.length > 0 && (
         <Shortened items={scenes} first={12}>
-          {(shown) => <DeltaTable rows={scenes.length > 1 ? [...shown, total] : shown} band={band} floor={floor} />}
+          {(shown) => (
+            <DeltaTable rows={scenes.length > 1 ? [...shown, rowOf(total)] : shown} band={band} floor={floor} />
+          )}
         </Shortened>
       )}
       {pendingScenes.length > 0 && (

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useContext, useLayoutEffect, useMemo } from "preact/hooks";
 import { formatSpan } from "../../../src/captions/times.ts";
 import { describeCaught } from "../../../src/report/answer-tables.ts";
+import { leadOf } from "../../../src/report/lead.ts";
 import { capitalised, counted, fixed, formatInterval } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link } from "../../common/controls.tsx";
 import { useCall, useSavedState } from "../../common/hooks.ts";
@@ -38,6 +39,7 @@ function useKeys(step: (by: number) => void, back: () => void): void {
 function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline }): VNode {
   const go = useContext(Navigation);
   const { traced, betweenFrames } = scene.lostEvents;
+  const lead = leadOf(scene);
   return (
     <header>
       <nav class="toolbar" aria-label="Run">
@@ -52,10 +54,10 @@ function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline
           capitalised(describeCaught(scene.answers))
         ) : (
           <>
-            Combined <Delta value={scene.delta.combined} floor={outline.thresholds.noiseFloor} />
+            {capitalised(lead.figure)} <Delta value={lead.delta} floor={outline.thresholds.noiseFloor} />
           </>
         )}
-        {scene.interval.combined && ` (95% interval ${formatInterval(scene.interval.combined)})`}.
+        {lead.interval && ` (95% interval ${formatInterval(lead.interval)})`}.
         {traced > 0 && ` ${betweenFrames} of ${counted(traced, "lost event")} fell between frames.`}
       </p>
     </header>
