@@ -1,6 +1,7 @@
 import { FRAMES_FIELD } from "../change/names.ts";
 import { serverIdentity } from "./client.ts";
 import type { ReadyServer } from "./launch.ts";
+import type { Piece } from "./pieces.ts";
 import type { RequestFields } from "./settings.ts";
 
 /** The fields that decide what the model reads before the prompt. */
@@ -17,10 +18,14 @@ function mayCache({ env }: ReadyServer): boolean {
 }
 
 /** Notes the frames that a server is sent, and warns if its prefix cache may hold them already. */
-export function noteFramesSent(server: ReadyServer, video: string, fields: RequestFields): string[] {
+export function noteFramesSent(
+  server: ReadyServer,
+  { video, pieces }: { video: string; pieces?: Piece[] },
+  fields: RequestFields,
+): string[] {
   // Each arm connects to a running server anew, and its cache outlives the connection.
   const owner = server.startLog === null ? server.target : server;
-  const frames = JSON.stringify([serverIdentity(server.url), video, BEFORE_PROMPT.map((name) => fields[name])]);
+  const frames = JSON.stringify([serverIdentity(server.url), video, pieces, BEFORE_PROMPT.map((name) => fields[name])]);
   const earlier = sent.get(owner) ?? new Set();
   const again = earlier.has(frames) && mayCache(server);
   sent.set(owner, earlier.add(frames));

@@ -6,6 +6,7 @@ import { noteFramesSent } from "./cached-frames.ts";
 import { chunkWarnings } from "./chunk-warnings.ts";
 import { Refusal } from "./client.ts";
 import { type ReadyServer, ServerFailure } from "./launch.ts";
+import type { Piece } from "./pieces.ts";
 import { poll } from "./poll.ts";
 import { collectReply, type Listener, type Reply } from "./reply.ts";
 import { awaitsLastLine, failureLine, loggedSeconds, quoteLog, showsSelector } from "./server-log.ts";
@@ -20,6 +21,9 @@ const DELETE_SECONDS = 5;
 export interface CaptionJob {
   video: string;
   fields: RequestFields;
+  /** In place of the whole video. */
+  pieces?: Piece[];
+  piecesAtOnce?: number;
   /** Caption a little first, untimed, so that a cold server does not count against its arm. */
   warmUp?: boolean;
   onChunk?: Listener["onChunk"];
@@ -79,10 +83,18 @@ async function withVideo<T>(
 }
 
 /** A streamed failure gives no reason, so the first missing chunk is asked for again, unstreamed. Null if that works. */
-async function askForReason(server: ReadyServer, job: CaptionJob, chunk: number, watch: Watch): Promise<string | null> {
+async function askForReason(
+  server: ReadyServer,
+  job: CaptionJob,
+  { request, firstMissing }: NonNullable<Reply["fault"]>,
+  watch: Watch,
+): Promise<string | null> {
   try {
     await withVideo(server, job.video, watch, (id) =>
-      server.client.captionAtOnce({ ...fromChunk(job.fields, chunk, "alone"), id, model: server.model }, watch.signal),
+      server.client.captionAtOnce(
+        { ...fromChunk(request, firstMissing, "alone"), id, model: server.model },
+        watch.signal,
+      ),
     );
     return null;
   } catch (error) {
@@ -91,8 +103,15 @@ async function askForReason(server: ReadyServer, job: CaptionJob, chunk: number,
   }
 }
 
+/** Each request counts its chunks from 0. */
+function failedChunk({ request, firstMissing }: NonNullable<Reply["fault"]>): number {
+  const { from, step } = chunking(request);
+  return firstMissing + (step > 0 ? Math.floor(from / step) : 0);
+}
+
 async function explain(
   server: ReadyServer,
+  job: CaptionJob,
   reply: Reply,
   reason: string | null,
   log: string,
@@ -104,15 +123,24 @@ async function explain(
     return new ServerFailure(`The server ${ending} ${progress}.${quoteLog(log)}`, "Fix that cause, then resume.", log);
   }
   const hint = failureLine(log) ? quoteLog(log) : "";
+  // Some releases hang or die on requests that run side by side.
+  const isSideBySide = (job.pieces?.length ?? 1) > 1 && job.piecesAtOnce !== 1;
+  const orAlone = isSideBySide
+    ? ` If it cannot take several requests at once, give ${nameOption("requestsAtOnce", "1")}.`
+    : "";
   if (reply.fault?.kind === "stalled") {
     const cause = `The server stalled ${progress}: none came for ${watch.timeouts.stall} s.${hint}`;
-    return new ServerFailure(cause, `Check that nothing else uses it, or raise ${nameOption("stallTimeout")}.`, log);
+    return new ServerFailure(
+      cause,
+      `Check that nothing else uses it, or raise ${nameOption("stallTimeout")}.${orAlone}`,
+      log,
+    );
   }
   if (reply.fault?.kind === "cut") {
     const cause = `The connection to the server closed ${progress}${reason ? ` (${reason})` : ""}.${hint}`;
-    return new ServerFailure(cause, "Check that the server is still up, then resume.", log);
+    return new ServerFailure(cause, `Check that the server is still up, then resume.${orAlone}`, log);
   }
-  const cause = `The server failed the request ${progress}, at chunk ${reply.fault?.firstMissing}`;
+  const cause = `The server failed the request ${progress}, at chunk ${reply.fault && failedChunk(reply.fault)}`;
   const nextStep = /exceeds model limits|maximum model length/i.test(reason + log)
     ? "Use fewer or smaller frames, or raise VLM_MAX_MODEL_LEN."
     : "Fix that cause, then resume.";
@@ -124,7 +152,7 @@ async function attempt(
   job: CaptionJob,
   watch: Watch,
 ): Promise<{ reply: Reply; log: string | null }> {
-  const listener = { signal: watch.signal, stallSeconds: watch.timeouts.stall };
+  const listener = { signal: watch.signal, stallSeconds: watch.timeouts.stall, piecesAtOnce: job.piecesAtOnce };
   return withVideo(server, job.video, watch, async (id) => {
     const fields = { ...job.fields, id, model: server.model };
     if (job.warmUp) {
@@ -133,17 +161,17 @@ async function attempt(
       if (reply.fault) return { reply, log };
       if (log) server.startLog += log;
     }
-    const reply = await collectReply(server.client, fields, { ...listener, onChunk: job.onChunk });
+    const reply = await collectReply(server.client, fields, { ...listener, onChunk: job.onChunk }, job.pieces);
     return { reply, log: await readLog(server) };
   });
 }
 
-/** Captions a whole video, or throws with the cause: a capture with a chunk missing is never returned. */
+/** Captions a video or its pieces, or throws with the cause: a capture with a chunk missing is never returned. */
 export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watch: Watch): Promise<Capture> {
   if (server.captioner) return server.captioner.caption(server, wanted, watch);
   const job = { ...wanted, fields: withinTokenLimit(wanted.fields, server.env) };
   for (let retried = false; ; retried = true) {
-    const cached = noteFramesSent(server, job.video, job.fields);
+    const cached = noteFramesSent(server, job, job.fields);
     const { reply, log } = await attempt(server, job, watch);
     const { fault, chunks } = reply;
     if (!fault) {
@@ -151,7 +179,7 @@ export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watc
         chunks,
         plannedChunks: reply.planned,
         // This process is judging meanwhile, and may be late to see the reply end.
-        seconds: loggedSeconds(log ?? "") ?? reply.seconds,
+        seconds: ((job.pieces?.length ?? 1) === 1 && loggedSeconds(log ?? "")) || reply.seconds,
         model: redact(server.model),
         maxTokens: tokenLimit(job.fields),
         sampling: log === null ? "unknown" : showsSelector(server.startLog + log) ? "selector" : "uniform",
@@ -159,11 +187,13 @@ export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watc
         log: log && redact(log),
       };
     }
-    const lasting = fault.kind === "failed" ? await askForReason(server, job, fault.firstMissing, watch) : null;
+    const lasting = fault.kind === "failed" ? await askForReason(server, job, fault, watch) : null;
     if (fault.kind !== "failed" || lasting || retried) {
-      throw await explain(server, reply, fault.detail ?? lasting, log ?? "", watch);
+      throw await explain(server, job, reply, fault.detail ?? lasting, log ?? "", watch);
     }
-    watch.warn(`Chunk ${fault.firstMissing} failed once and then worked, so the whole scene is captured again.`);
+    watch.warn(
+      `Chunk ${failedChunk(fault)} failed once and then worked, so ${job.pieces ? "this part of the" : "the whole"} scene is captured again.`,
+    );
     await readLog(server);
   }
 }

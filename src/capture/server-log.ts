@@ -51,8 +51,8 @@ export function selectorOption(log: string, option: string): number {
   return Number(options?.find((text) => text.startsWith(`${option}=`))?.slice(option.length + 1));
 }
 
-/** The reply can end a moment before the request's last log line is written. */
+/** A reply can end a moment before its request's last log line is written. */
 export function awaitsLastLine(log: string): boolean {
-  const ended = Math.max(log.lastIndexOf("Processing completed for"), log.lastIndexOf("Processing failed for"));
-  return log.lastIndexOf("Created video file query") > ended;
+  const count = (pattern: RegExp): number => log.match(pattern)?.length ?? 0;
+  return count(/Created video file query/g) > count(/Processing (?:completed|failed) for/g);
 }

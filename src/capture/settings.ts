@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ArmName } from "../captions/types.ts";
 import type { ArmSettings } from "../change/types.ts";
+import { END } from "../rounds/spans.ts";
 import { CAPTION_PROMPT } from "./prompt.ts";
 import type { ServerSettings } from "./target.ts";
 
@@ -12,7 +13,6 @@ const OUR_FIELDS = { prompt: CAPTION_PROMPT, chunk_duration: 10, seed: 1, max_to
 /** Each is needed: release 3.2.0 takes a temperature of 0 for 1, and a remote model is not given top_k. */
 const GREEDY = { temperature: 0, top_p: 1, top_k: 1 };
 const SERVER_MAX_TOKENS = 512;
-const LATEST_OFFSET = 4_000_000_000;
 
 /** Without these the selector prints nothing. */
 const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR: "1" };
@@ -86,7 +86,7 @@ export function fromChunk(fields: RequestFields, id: number, extent: "alone" | "
   const { length, step, from } = chunking(fields);
   if (length === 0) return fields;
   const start = from + id * step;
-  const end = extent === "alone" ? start + length : LATEST_OFFSET;
+  const end = extent === "alone" ? start + length : END;
   return { ...fields, media_info: { type: "offset", start_offset: start, end_offset: end } };
 }
 

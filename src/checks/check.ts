@@ -18,6 +18,8 @@ export interface CheckContext {
 export interface Checking {
   /** Called whenever more has been captured, for a check that works alongside the capture. */
   onCaptured?(): void;
+  /** Resolves once it has dealt with all that has been captured. False if it has failed. */
+  catchUp?(): Promise<boolean>;
   /** Called once the capture is complete. A result is stored for the report. */
   finish(): Promise<CheckResult | null>;
   /** Called once every check has finished, for one that needs the scores. */

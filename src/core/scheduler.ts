@@ -44,13 +44,14 @@ export async function allOrNone(job: JobContext, works: ((job: JobContext) => Pr
   failed.signal.throwIfAborted();
 }
 
-async function runOn(
+/** Gives a way to run batch after batch. The last server of one batch stays up for the next. */
+function runnerOn(
   worker: Worker,
-  items: WorkItem[],
   spec: Spec,
   job: JobContext,
   { stage, together }: Scheduling,
-): Promise<void> {
+): (items: WorkItem[]) => Promise<void> {
+  let items: WorkItem[] = [];
   const watch = watchFor(job, stage, spec);
   const running = new Map<string, StartedServer>();
   // A start takes minutes, so one that failed is not tried again for the next item.
@@ -82,22 +83,50 @@ async function runOn(
       item.onFailure(error);
     }
   }
-  // A wrong address for one arm should not come out only after the other has done its work.
-  if (worker.standing) for (const { arm } of items) await serverFor(arm);
-  if (worker.standing && together)
-    return allOrNone(
-      job,
-      items.map((item) => (linked) => run(item, linked)),
-    );
-  for (const item of items) await run(item, job);
+  return async (batch) => {
+    items = batch;
+    // A wrong address for one arm should not come out only after the other has done its work.
+    if (worker.standing) for (const { arm } of items) await serverFor(arm);
+    if (worker.standing && together)
+      return allOrNone(
+        job,
+        items.map((item) => (linked) => run(item, linked)),
+      );
+    for (const item of items) await run(item, job);
+  };
 }
 
-/** Runs each worker's items in their order, starting a server only where the arm's differs from the one before. */
-export async function runItems(items: WorkItem[], spec: Spec, job: JobContext, scheduling: Scheduling): Promise<void> {
-  const workers = [...new Set(items.map(({ worker }) => worker))];
-  await recoverAbandoned(job, workers);
-  for (const worker of workers) {
-    const own = items.filter((item) => item.worker === worker);
-    await withWorker(worker, job, () => runOn(worker, own, spec, job, scheduling));
+type Batches = AsyncGenerator<WorkItem[]> | ArrayIterator<WorkItem[]>;
+
+/**
+ * Runs each worker's items in their order, starting a server only where the arm's differs from the one before. A batch
+ * is asked for once the one before is done, and a worker that gets none is left alone.
+ */
+export async function runBatches(
+  work: Map<Worker, Batches>,
+  spec: Spec,
+  job: JobContext,
+  scheduling: Scheduling,
+): Promise<void> {
+  const waiting = [...work.keys()];
+  await recoverAbandoned(job, waiting);
+  for (const [worker, batches] of work) {
+    waiting.shift();
+    const first = await batches.next();
+    if (first.done) {
+      await recoverAbandoned(job, waiting);
+      continue;
+    }
+    await withWorker(worker, job, async () => {
+      const run = runnerOn(worker, spec, job, scheduling);
+      await run(first.value);
+      for await (const items of batches) await run(items);
+    });
   }
+}
+
+export function runItems(items: WorkItem[], spec: Spec, job: JobContext, scheduling: Scheduling): Promise<void> {
+  const workers = [...new Set(items.map(({ worker }) => worker))];
+  const work = new Map(workers.map((worker) => [worker, [items.filter((item) => item.worker === worker)].values()]));
+  return runBatches(work, spec, job, scheduling);
 }

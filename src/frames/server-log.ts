@@ -19,11 +19,14 @@ const OF_INTEREST =
   /OF-only|OUT \[|FSELECT (?:first|residency|chunk residency)|MOTION |algorithm selected|(BigVLMCaption|VLMReq\]|decoded, frames|total processing time|RTVI Server loaded|Server ready)/;
 const SECONDS = /total processing time - (\d+(?:\.\d+)?)/;
 const CHUNK_ID = /chunk_id=(\d+)|Chunk (\d+):/;
+const CHUNK_START = /Chunk \d+: start=(\d+(?:\.\d+)?)/;
 const FRAME_COUNT = /\b(?:n_)?frames=(\d+)/;
 
 /** Reads the time and the frames of one scene's capture from its log. */
 export async function readServerLog(path: string, chunks: Pick<CaptionChunk, "id" | "window">[]): Promise<ServerLog> {
   const trace = new SelectorTrace(chunks);
+  // A request for part of a video counts its chunks from 0.
+  const idsByStart = new Map(chunks.flatMap(({ id, window }) => (window ? [[window.start, id]] : [])));
   const ids = new Set<number>();
   const countsById: ServerLog["countsById"] = new Map();
   let seconds: number | null = null;
@@ -40,11 +43,12 @@ export async function readServerLog(path: string, chunks: Pick<CaptionChunk, "id
       ids.clear();
       countsById.clear();
     } else {
-      const [, id, otherId] = CHUNK_ID.exec(line) ?? [];
-      if ((id ?? otherId) === undefined || ids.size > LIMITS.chunksPerScene) return;
-      ids.add(Number(id ?? otherId));
+      const [, named, numbered] = CHUNK_ID.exec(line) ?? [];
+      const id = idsByStart.get(Number(CHUNK_START.exec(line)?.[1])) ?? Number(named ?? numbered);
+      if (Number.isNaN(id) || ids.size > LIMITS.chunksPerScene) return;
+      ids.add(id);
       const count = FRAME_COUNT.exec(line)?.[1];
-      if (count) countsById.set(Number(id ?? otherId), { count: Number(count), line: number });
+      if (count) countsById.set(id, { count: Number(count), line: number });
     }
   });
   const { frames, counts } = trace.finish();

@@ -3,6 +3,7 @@ import { CONFIG_FILE } from "../change/config.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { readCheckResults } from "../results/check-results.ts";
+import { wantedBy } from "../results/footage.ts";
 import { judgesInTables } from "../results/importer.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
@@ -13,6 +14,7 @@ import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import type { Decision } from "../score/verdict.ts";
 import { type Weighing, weigh } from "../score/weigh.ts";
 import { readControl, settleControl } from "./control/control.ts";
+import { describeSample, footageUsed, lookNumber, sampledScenes } from "./footage.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
 import { asksForAnswers, hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
@@ -119,6 +121,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     hypVer: options.hypVer,
     repeats,
     notes: reviewerNotes.read(run) ?? [],
+    wanted: wantedBy(manifest?.rounds ?? []),
     keep: options.keep,
   };
   const scenes: SceneResult[] = [];
@@ -134,7 +137,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const incidents = scenes.flatMap((scene) => scene.incidents);
   const isAccepted = (scene: string, chunk: number): boolean =>
     notes.some((note) => note.kind === "accept" && note.scene === scene && note.chunk === chunk);
-  const findings: Findings = { scenes, incidents, alarms: [], task, isAccepted };
+  const findings: Findings = { scenes, incidents, alarms: scenes.flatMap((scene) => scene.alarms), task, isAccepted };
   const blocking = findBlockingChunks(findings);
   const identical = results.length > 0 && results.every((result) => result.identical);
   const checks = readCheckResults(run, manifest?.change ?? null);
@@ -150,10 +153,21 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   if (task === "answers" && results.some((result) => result.task !== task))
     obstacles.push(`Only the replies on ${answering.join(", ")} read as answers. Name the \`task\` in ${CONFIG_FILE}.`);
   const decision = {
-    ...weigh({ ...findings, unscored, identical, obstacles, thresholds, look: 0, sampled: [] }),
+    ...weigh({
+      ...findings,
+      unscored,
+      identical,
+      obstacles,
+      thresholds,
+      look: lookNumber(manifest, scenes),
+      sampled: sampledScenes(scenes),
+    }),
     ...(hasNothingToCapture && withoutCaptures(obstacles)),
   };
   settleControl(control, decision, checklist);
+  const footage = footageUsed(manifest, scenes);
+  const isOpen = scenes.some(({ failures }) => failures.some(({ pending }) => pending)) || !decision.isSettled;
+  if (footage?.isSample) decision.reasons.push(describeSample(footage, decision.verdict, !isOpen));
   if (results.some(({ isJoined }) => isJoined))
     decision.reasons.push("The arms cut the video differently, so their chunks are compared on common windows.");
   if (results.some(({ isAcrossForms }) => isAcrossForms))
@@ -195,6 +209,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
       .map(({ name }) => name),
     thresholds,
     repeats: repeats.length,
+    footage,
     otherJudges: [],
     change: manifest?.change ?? null,
     incidents,

@@ -102,16 +102,10 @@ function listNames(names: string[]): string {
 }
 
 /** Causes that belong to none of the five. */
-function otherObstacles(manifest: Manifest | null, checks: CheckResult[]): string[] {
-  const obstacles = checks.flatMap(({ check, verdict }) =>
+function otherObstacles(checks: CheckResult[]): string[] {
+  return checks.flatMap(({ check, verdict }) =>
     verdict === "worse" ? `The ${check} check found HYP worse than REF.` : [],
   );
-  if (manifest?.schedule === "two-starts" && manifest.kind !== "noise-floor" && !manifest.noise?.vouches) {
-    obstacles.push(
-      'The pairs were not captured back to back. After a noise-floor run on the same schedule that stays within the margin, "caption-review table" can give a pass.',
-    );
-  }
-  return obstacles;
 }
 
 interface Circumstances {
@@ -150,6 +144,6 @@ export function findObstacles({ manifest, scenes, unshown, checks, control, bloc
   });
   return {
     checklist,
-    obstacles: [...checklist.flatMap(({ missing }) => missing), ...otherObstacles(manifest, checks)],
+    obstacles: [...checklist.flatMap(({ missing }) => missing), ...otherObstacles(checks)],
   };
 }

@@ -5,6 +5,7 @@ import { ARMS, type ArmName } from "../captions/types.ts";
 import { framesInside } from "../frames/traceback.ts";
 import type { ChunkFrames } from "../frames/types.ts";
 import type { ReviewerNote } from "../results/records.ts";
+import { isWhole } from "../rounds/spans.ts";
 import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
 import type { TriedIncident } from "../score/incidents.ts";
 import { sceneAxes } from "../score/totals.ts";
@@ -165,7 +166,10 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
 
 function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): void {
   const end = captions.pairing.chunks.at(-1)?.window?.end ?? Infinity;
-  const late = captions.pairing.gaps.length === 0 && captions.labels?.find(({ start }) => start >= end);
+  const late =
+    isWhole(captions.covered) &&
+    captions.pairing.gaps.length === 0 &&
+    captions.labels?.find(({ start }) => start >= end);
   if (late)
     result.obstacles.incidents.push(
       `The label “${late.label}” at ${formatSpan(late)} lies past the end of ${name} at ${end} s. Correct it.`,

@@ -1,18 +1,27 @@
+import type { Span } from "../captions/types.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { isEmpty, lackedBy, readTries, type Wanted } from "../results/footage.ts";
 import { hasScoreTables } from "../results/importer.ts";
 import { SceneJudgements } from "../results/judgements.ts";
 import type { RunFolder, SceneFolder } from "../results/layout.ts";
 import type { ReviewerNote } from "../results/records.ts";
+import type { SceneCaptions } from "../results/scene-captions.ts";
 import { missingSources, readSceneCaptions } from "../results/scene-captions.ts";
+import { isWhole, startsIn } from "../rounds/spans.ts";
+import type { TriedAlarm } from "../score/doubts.ts";
 import { poolTries, type TriedIncident } from "../score/incidents.ts";
 import { judgedOnly, type SceneChunks, sceneChunks } from "../score/totals.ts";
 import type { Axes } from "../score/types.ts";
+import { counted } from "../score/wording.ts";
+import { nameOption } from "../spec/naming.ts";
 import { loadFinder } from "./chunk-incidents.ts";
 import type { SceneMaterial } from "./chunk-review.ts";
 import { type RepeatResult, scoreRepeat } from "./repeat-result.ts";
 import { readEvidence } from "./scene-evidence.ts";
+import { SceneTries } from "./shifted-tries.ts";
 import { differencesFromStored, scoreFromTables } from "./stored-scores.ts";
+import { trueIncidents } from "./true-incidents.ts";
 
 export interface Scoring {
   run: RunFolder;
@@ -20,6 +29,8 @@ export interface Scoring {
   hypVer: string | undefined;
   repeats: number[];
   notes: ReviewerNote[];
+  /** By scene, what the run's rounds set out to capture. */
+  wanted: Map<string, Wanted>;
   /** Called with each scene's captions and judgements, for a caller that shows single chunks later. */
   keep?(material: SceneMaterial, evidence: RepeatResult["evidence"]): void;
 }
@@ -29,7 +40,12 @@ export interface SceneResult extends SceneChunks {
   results: RepeatResult[];
   /** In time order, each with its tries from all repeats. */
   incidents: TriedIncident[];
-  /** Why a repeat gave nothing. `pending`: it has not been captured yet. */
+  /** HYP's false alarms in chunks where REF has fewer. */
+  alarms: TriedAlarm[];
+  covered: Span[];
+  /** Where the last chunk that is known ends, captured or not. */
+  end: number;
+  /** Why a repeat gave nothing, or not all. `pending`: it has not been captured yet. */
   failures: { repeat: number; error: UserError; pending: boolean }[];
   fromTables: boolean;
   /** For a scene of which only `summary.csv` is left. */
@@ -40,7 +56,22 @@ export function hasOnlyTables(scene: SceneFolder): boolean {
   return missingSources(scene).length === 3 && hasScoreTables(scene);
 }
 
-async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<RepeatResult> {
+async function uncapturedIncidents({
+  covered,
+  unusedTruth,
+  labels,
+  task,
+  incidentKinds,
+}: SceneCaptions): Promise<number> {
+  if (isWhole(covered)) return 0;
+  const times = await trueIncidents({ gt: unusedTruth, labels: labels ?? [], task, incidentKinds });
+  return times.filter((time) => !covered.some((span) => startsIn(span, time))).length;
+}
+
+async function scoreCaptions(
+  scene: SceneFolder,
+  scoring: Scoring,
+): Promise<{ result: RepeatResult; material: SceneMaterial }> {
   const { judge, hypVer } = scoring;
   const captions = readSceneCaptions(scene, hypVer);
   const notes = scoring.notes.filter((note) => note.scene === scene.name);
@@ -70,7 +101,13 @@ async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Repe
       });
     }
   }
-  return result;
+  const uncaptured = scene.repeat === 1 ? await uncapturedIncidents(captions) : 0;
+  if (uncaptured > 0) {
+    result.obstacles.incidents.push(
+      `${scene.name} has ${counted(uncaptured, "incident")} in footage that was not captured. Go on with ${nameOption("resume")}.`,
+    );
+  }
+  return { result, material };
 }
 
 function pooledIncidents(results: RepeatResult[]): TriedIncident[] {
@@ -88,13 +125,17 @@ export function asksForAnswers({ results }: SceneResult): boolean {
 
 /** A scene that cannot be read does not stop the others; it is reported, and rules out a pass. */
 export async function scoreScene(name: string, scoring: Scoring): Promise<SceneResult> {
-  const found: Omit<SceneResult, keyof SceneChunks | "incidents"> = {
+  const found: Omit<SceneResult, keyof SceneChunks | "incidents" | "alarms"> = {
     name,
+    covered: [],
+    end: 0,
     results: [],
     failures: [],
     fromTables: false,
     storedSummary: null,
   };
+  const wanted = scoring.wanted.get(name);
+  let tries: SceneTries | undefined;
   for (const repeat of scoring.repeats) {
     const scene = scoring.run.scene(name, repeat);
     try {
@@ -103,15 +144,42 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
         found.results.push(result);
         found.fromTables = true;
         found.storedSummary ??= summary;
-      } else found.results.push(await scoreCaptions(scene, scoring));
+        continue;
+      }
+      const { result, material } = await scoreCaptions(scene, scoring);
+      found.results.push(result);
+      const { covered, pairing, unusedTruth } = material.captions;
+      if (repeat === 1) found.covered = covered;
+      found.end = Math.max(
+        found.end,
+        ...[pairing.chunks, unusedTruth].map((chunks) => chunks.at(-1)?.window?.end ?? 0),
+      );
+      // Tries are of the first HYP version.
+      if (repeat === 1 && wanted)
+        tries = new SceneTries(material, material.captions.hypVersion.isFirst ? readTries(scene) : []);
+      if (wanted && !isEmpty(lackedBy(scene, wanted))) {
+        found.failures.push({
+          repeat,
+          error: new UserError("Its last round is not finished.", `Go on with ${nameOption("resume")}.`),
+          pending: true,
+        });
+      }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       found.failures.push({ repeat, error, pending: missingSources(scene).length > 0 && !hasOnlyTables(scene) });
     }
   }
+  const chunks = sceneChunks(found.results.map((result) => result.chunks));
+  const withMore = new Set(
+    chunks.observed.flatMap(({ id, ref, hyp }) => (hyp.falseAlarms > ref.falseAlarms ? id : [])),
+  );
+  const alarms = found.results.flatMap(({ falseAlarms }) =>
+    falseAlarms.filter(({ arm, chunk }) => arm === "hyp" && withMore.has(chunk)),
+  );
   return {
     ...found,
-    incidents: pooledIncidents(found.results),
-    ...sceneChunks(found.results.map(({ chunks }) => chunks)),
+    ...chunks,
+    incidents: pooledIncidents(found.results).map((incident) => tries?.ofIncident(incident) ?? incident),
+    alarms: alarms.flatMap((alarm) => tries?.ofAlarm(alarm) ?? []),
   };
 }

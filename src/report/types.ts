@@ -125,6 +125,8 @@ export interface Report {
   pendingScenes: string[];
   thresholds: Thresholds;
   repeats: number;
+  /** How much the rounds captured. Null for captions that were made without any. */
+  footage: { rounds: number; seconds: number; ofSeconds: number; isSample: boolean } | null;
   /** `fallback`: the offline judge stood in because none was chosen and `claude` is not installed. */
   judge: { name: string; fallback: boolean; usage: ModelUsage | null };
   otherJudges: { name: string; verdict: Verdict }[];

@@ -64,14 +64,18 @@ export function hasPair(scene: SceneFolder): boolean {
   return existsSync(scene.ref) && scene.hypVersions().length > 0;
 }
 
-/** HYP goes last, so a pair that was interrupted while being saved does not count and is done again whole. */
+/** HYP goes last, so a new pair that was interrupted while being saved does not count and is done again whole. */
+export function writePair(scene: SceneFolder, pair: Record<ArmName, Capture>): void {
+  writeCapture(scene, "ref", scene.ref, pair.ref);
+  writeCapture(scene, "hyp", scene.hypVersions()[0]?.path ?? scene.firstHyp, pair.hyp);
+}
+
 export function savePair(scene: SceneFolder, pair: Record<ArmName, Capture>): void {
   if (hasPair(scene)) {
     const cause = `Run ${scene.run.name} already holds captions for ${scene.name}.`;
     throw new UserError(cause, `A recapture is a new run: choose another ${nameOption("desc")}.`);
   }
-  writeCapture(scene, "ref", scene.ref, pair.ref);
-  writeCapture(scene, "hyp", scene.firstHyp, pair.hyp);
+  writePair(scene, pair);
 }
 
 /** For `index`, whose run has one arm. */

@@ -68,6 +68,14 @@ export class SceneFolder {
     return this.at("captions", this.name, "captions.txt");
   }
 
+  get footage(): string {
+    return this.at("captions", this.name, "footage.json");
+  }
+
+  get tries(): string {
+    return this.at("captions", this.name, "tries.json");
+  }
+
   /** Lowest first. The files' names hold the run's name, which is an older one if the run was renamed or copied. */
   hypVersions(): { version: number; path: string }[] {
     const found = listFolder(this.at("captions", this.name)).flatMap((file) => {

@@ -9,15 +9,23 @@ const [text, number] = [z.string(), z.number()];
 const maybeText = text.nullable().default(null);
 export const StoredInterval = z.tuple([number, number]).nullable();
 
+export const StoredSpan = z.object({ start: number, end: number });
+
 /** `videoHash` identifies the footage across runs. */
-const PlannedScene = z.object({ name: text, video: maybeText, videoHash: maybeText, context: text });
+const PlannedScene = z.object({
+  name: text,
+  video: maybeText,
+  videoHash: maybeText,
+  context: text,
+  seconds: number.nullish(),
+});
 export type PlannedScene = z.infer<typeof PlannedScene>;
 
-/** `two-starts` is the one schedule whose pairs are not captured back to back. */
+/** `two-starts` is found only in runs of format 1. */
 const Schedule = z.enum(["alternating", "two-starts", "one-start", "running-servers"]);
 
-/** The latest REF-against-REF run on the same scenes. `vouches`: the latest on this schedule stayed within the margin. */
-const NoiseFloor = z.object({ name: text, delta: number, interval: StoredInterval, vouches: z.boolean() });
+/** The latest REF-against-REF run on the same scenes. */
+const NoiseFloor = z.object({ name: text, delta: number, interval: StoredInterval });
 export type NoiseFloor = z.infer<typeof NoiseFloor>;
 
 const usage = z.object({
@@ -53,6 +61,12 @@ export const Manifest = z.object({
   incidentKinds: z.array(text).default([]),
   change: ChangeSummary.nullable().default(null),
   schedule: Schedule.nullable().default(null),
+  /** What each round added, or was to add. */
+  rounds: z
+    .array(z.array(z.object({ scene: text, footage: z.array(StoredSpan), tries: z.array(StoredSpan) })))
+    .default([]),
+  /** How many chunks there were at each look. */
+  looks: z.array(number).default([]),
   simulated: z.boolean().default(false),
   /** Causes that rule out a pass, other than a setting's status or an unread edit. */
   obstacles: z.array(text).default([]),

@@ -19,11 +19,10 @@ export function onSameScenes(runs: ScoredRun[], scenes: Pick<PlannedScene, "name
 }
 
 /** What these noise-floor runs say about the run that has this manifest. */
-export function noiseFloorAmong(noiseRuns: ScoredRun[], { scenes, schedule, margin }: Manifest): NoiseFloor | null {
+export function noiseFloorAmong(noiseRuns: ScoredRun[], { scenes }: Manifest): NoiseFloor | null {
   const runs = onSameScenes(noiseRuns, scenes);
-  const [low = -1, high = 1] = runs.find(({ manifest }) => manifest.schedule === schedule)?.result.interval ?? [];
   const [latest] = runs.flatMap(({ name, result: { delta, interval } }) =>
     delta === null ? [] : { name, delta, interval },
   );
-  return latest ? { ...latest, vouches: low > -margin && high < margin } : null;
+  return latest ?? null;
 }

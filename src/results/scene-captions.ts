@@ -1,18 +1,24 @@
 import { existsSync } from "node:fs";
 import { type Pairing, pairChunks, type Source } from "../captions/pairing.ts";
 import { differInForm, holdsAnswers, recogniseTask, type Task } from "../captions/task.ts";
-import type { CaptionChunk } from "../captions/types.ts";
+import type { CaptionChunk, Span } from "../captions/types.ts";
 import type { Label } from "../labels/types.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText, writeText } from "../platform/files.ts";
+import { isWhole } from "../rounds/spans.ts";
 import { captionFile, readStoredCaptions, type StoredCaptions } from "./captures.ts";
+import { chunksWithin, coveredBy } from "./footage.ts";
 import type { SceneFolder } from "./layout.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 import { storedLabels } from "./records.ts";
 
 export interface SceneCaptions extends Record<Source, StoredCaptions> {
   pairing: Pairing;
+  /** The footage that the arms captured. All else here is of that alone. */
+  covered: Span[];
+  /** GT's chunks outside it. */
+  unusedTruth: CaptionChunk[];
   /** Which of several HYP versions this is. The reference keeps the first judgements and the last logs. */
   hypVersion: { isFirst: boolean; isLast: boolean };
   task: Task;
@@ -54,6 +60,20 @@ function taskOf(scene: SceneFolder, manifest: Manifest | null, ref: StoredCaptio
   return manifest?.task ?? (scene.judges().length > 0 ? "captions" : recogniseTask(ref.chunks, gt.chunks));
 }
 
+/** Span by span, since chunks must not be joined across footage that was left out. */
+function pairWithin(spans: Span[], files: Record<Source, CaptionChunk[]>): Pairing {
+  if (isWhole(spans)) return pairChunks(files);
+  const parts = spans.map((span) => {
+    const own = (source: Source): CaptionChunk[] => chunksWithin([span], files[source]);
+    return pairChunks({ gt: own("gt"), ref: own("ref"), hyp: own("hyp") });
+  });
+  return {
+    chunks: parts.flatMap(({ chunks }) => chunks),
+    gaps: parts.flatMap(({ gaps }) => gaps),
+    unfinished: parts.flatMap(({ unfinished }) => unfinished),
+  };
+}
+
 /** Reads a scene's caption files and pairs their chunks. */
 export function readSceneCaptions(scene: SceneFolder, hypVer?: string): SceneCaptions {
   const read = (source: Source): StoredCaptions & { path: string } => {
@@ -63,10 +83,14 @@ export function readSceneCaptions(scene: SceneFolder, hypVer?: string): SceneCap
     throw new UserError(`Scene ${scene.name} has no ${source.toUpperCase()} captions.`, nextStep);
   };
   const written = !captionFile(scene, "gt") && needsNoTruth(scene) ? null : read("gt");
-  const [ref, hyp] = [read("ref"), read("hyp")];
-  refuseEmptyFiles([...(written ? [written] : []), ref, hyp]);
-  const gt = written ?? { chunks: blankTruth(ref.chunks, hyp.chunks), record: null };
-  const pairing = pairChunks({ gt: gt.chunks, ref: ref.chunks, hyp: hyp.chunks });
+  const arms = [read("ref"), read("hyp")] as const;
+  refuseEmptyFiles([...(written ? [written] : []), ...arms]);
+  const covered = coveredBy(scene);
+  const sampled = <File extends StoredCaptions>(file: File): File =>
+    isWhole(covered) ? file : { ...file, chunks: chunksWithin(covered, file.chunks) };
+  const [ref, hyp] = [sampled(arms[0]), sampled(arms[1])];
+  const gt = written ? sampled(written) : { chunks: blankTruth(ref.chunks, hyp.chunks), record: null };
+  const pairing = pairWithin(covered, { gt: gt.chunks, ref: ref.chunks, hyp: hyp.chunks });
   const labels = storedLabels.read(scene.run)?.labels.filter((label) => label.scene === scene.name) ?? [];
   if (labels.length > 0 && pairing.chunks.some(({ ref, hyp }) => !ref.window && !hyp.window))
     throw new UserError(
@@ -74,12 +98,15 @@ export function readSceneCaptions(scene: SceneFolder, hypVer?: string): SceneCap
       "Give each chunk's start and end.",
     );
   const [manifest, versions] = [readManifest(scene.run), scene.hypVersions()];
+  const used = new Set(gt.chunks);
   const task = taskOf(scene, manifest, ref, gt);
   return {
     gt,
     ref,
     hyp,
     pairing,
+    covered,
+    unusedTruth: written?.chunks.filter((chunk) => !used.has(chunk)) ?? [],
     hypVersion: { isFirst: versions[0]?.path === hyp.path, isLast: versions.at(-1)?.path === hyp.path },
     task,
     labels: labels.length > 0 || !written ? labels : null,

@@ -32,7 +32,13 @@ function describeGroup(
   plan: ReviewPlan,
 ): Partial<Manifest> {
   const earlier = readManifest(folder);
-  const scenes = plan.scenes.map(({ name, video, videoHash, context }) => ({ name, video, videoHash, context }));
+  const scenes = truth.scenes.map(({ name, video, videoHash, context, seconds }) => ({
+    name,
+    video,
+    videoHash,
+    context,
+    seconds,
+  }));
   const kept = earlier?.scenes.filter(({ name }) => !scenes.some((scene) => scene.name === name)) ?? [];
   const absent = [...(earlier?.absentScenes ?? []), ...absentScenes(plan.change.lead.config, plan.spec, plan.scenes)]
     .filter(({ name }) => ![...kept, ...scenes].some((scene) => scene.name === name))
@@ -58,7 +64,7 @@ function describeGroup(
 /** Stores the plan in the manifests of the run and its groups, keeping what earlier captures found. */
 export function describeRun(run: RunFolder, plan: ReviewPlan): void {
   const { spec, change, groups, identity } = plan;
-  if (groups.some(({ pairs }) => pairs.length > 0)) rmSync(run.file("verdict.json"), { force: true });
+  if (groups.some(({ placed }) => placed)) rmSync(run.file("verdict.json"), { force: true });
   if (identity) rememberSpec(run, { ...spec, base: change.summary.baseCommit ?? undefined });
   for (const group of groups)
     updateManifest(run.group(group.number), describeGroup(run.group(group.number), group, plan));

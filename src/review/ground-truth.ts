@@ -89,7 +89,7 @@ export async function besideTruth(
   plan: ReviewPlan,
   job: JobContext,
   onTruth: OnTruth,
-  capture: (skipped: string[]) => Promise<void>,
+  capture: (skipped: string[], isMade: Promise<boolean>) => Promise<void>,
 ): Promise<void> {
   const windDown = new AbortController();
   let onUnderWay = (): void => {};
@@ -104,7 +104,13 @@ export async function besideTruth(
     job.emit({ type: "warning", message: `Ground truth has stopped; the capture goes on. ${describeError(error)}` });
   });
   try {
-    await capture(skipped);
+    await capture(
+      skipped,
+      making.then(
+        () => true,
+        () => false,
+      ),
+    );
   } catch (error) {
     windDown.abort(error);
     throw error;

@@ -7,7 +7,7 @@ import { hasPair } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { createRun, groupsOf } from "../results/run-folder.ts";
 import type { WorkerSpec } from "../workers/kinds.ts";
-import { PairCapture } from "./capture-pairs.ts";
+import { captureInRounds } from "./capture-rounds.ts";
 import { describeRun } from "./describe-run.ts";
 import { addTruth, besideTruth, makeTruth } from "./ground-truth.ts";
 import { planReview, type ReviewPlan, STAGES } from "./plan.ts";
@@ -22,8 +22,11 @@ export interface StageResult {
   captured: number;
 }
 
-/** Calls `onNews` whenever a pair or a scene's GT is stored. */
-async function capture(plan: ReviewPlan, run: RunFolder, job: JobContext, onNews: () => void): Promise<void> {
+type Checks = Parameters<Parameters<typeof withChecks>[1]>[0];
+
+/** Tells the checks whenever a pair or a scene's GT is stored. Without checks there is nothing to look at. */
+async function capture(plan: ReviewPlan, run: RunFolder, job: JobContext, checks?: Checks): Promise<void> {
+  const onNews = (): void => checks?.onCaptured();
   for (const need of plan.truths) {
     for (const { name, truth } of need.scenes) if (truth) addTruth(plan, run, need, name, truth);
   }
@@ -34,7 +37,12 @@ async function capture(plan: ReviewPlan, run: RunFolder, job: JobContext, onNews
       addTruth(plan, run, need, name, truth);
       onNews();
     },
-    (skipped) => new PairCapture(plan, run, job).captureAll(skipped, onNews),
+    (skipped, isMade) =>
+      captureInRounds(plan, run, job, {
+        skipped,
+        onPair: onNews,
+        canLook: async () => checks !== undefined && (await isMade) && checks.catchUp(),
+      }),
   );
 }
 
@@ -65,7 +73,7 @@ export async function prepareReview(given: WorkerSpec): Promise<Prepared<Report,
     const contexts = groups.flatMap(({ number, group: { config } }) =>
       judge ? { run: run.group(number), config, spec, judge, job } : [],
     );
-    await withChecks(contexts, (onCaptured) => capture(plan, run, job, onCaptured));
+    await withChecks(contexts, (checks) => capture(plan, run, job, checks));
     job.emit({ type: "step", stage: "table", message: "Scoring" });
     return writeTables(run, { baseline: groups.length > 0 ? spec.baseline : undefined, hypVer: spec.hypVer });
   });
@@ -76,7 +84,7 @@ function prepareStage(plan: ReviewPlan): Prepared<StageResult, PlanSummary> {
   const summary = summarisePlan(plan);
   const result = { scenes: plan.scenes.map(({ name }) => name), captured: summary.pairs };
   const start = onRun(plan, async (run, job) => {
-    await capture(plan, run, job, () => {});
+    await capture(plan, run, job);
     return { ...result, folder: run.path };
   });
   // Without a run's name, ground truth only fills the store, where later runs find it.

@@ -48,7 +48,7 @@ export async function readLabels(files: LabelsFile[], scenes: LabelledScene[]): 
   return { files: files.map(({ path }) => path), labels: parse(measured), edited: false };
 }
 
-/** A stored run's scenes, each as long as its captions. */
+/** A stored run's scenes, each as long as its video or else its captions. */
 export function scenesOfRun(run: RunFolder): LabelledScene[] {
   const planned = readManifest(run)?.scenes ?? [];
   return [...new Set([...run.sceneNames(), ...planned.map(({ name }) => name)])].map((name) => {
@@ -56,8 +56,8 @@ export function scenesOfRun(run: RunFolder): LabelledScene[] {
     const ends = path
       ? readStoredCaptions(run.scene(name), path).chunks.flatMap(({ window }) => window?.end ?? [])
       : [];
-    const seconds = ends.length > 0 ? ends.reduce((a, b) => Math.max(a, b)) : null;
-    return { name, video: planned.find((scene) => scene.name === name)?.video, seconds };
+    const { video, seconds } = planned.find((scene) => scene.name === name) ?? {};
+    return { name, video, seconds: seconds ?? (ends.length > 0 ? ends.reduce((a, b) => Math.max(a, b)) : null) };
   });
 }
 

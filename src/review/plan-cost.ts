@@ -1,14 +1,19 @@
 // What a review will take: its time, what it sends where, and how small a loss it can rule out.
+
+import type { Span } from "../captions/types.ts";
 import { countStarts } from "../core/scheduler.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { onSameScenes, type ScoredRun } from "../results/noise-floor.ts";
 import { scoredRuns } from "../results/run-folder.ts";
+import { USUAL_ROUNDS } from "../rounds/next-round.ts";
+import { isWhole, secondsIn } from "../rounds/spans.ts";
 import { FEWEST_WINDOWS } from "../score/answers.ts";
 import { chunksToRuleOut, smallestLossRuledOut } from "../score/interval.ts";
 import { DEFAULT_WORKERS } from "../spec/defaults.ts";
 import { requestKey } from "../truth/request.ts";
 import { ASSUMED_PACE, readPace } from "../workers/pace.ts";
 import { type GroupPlan, needsJudge, type ReviewPlan } from "./plan.ts";
+import type { SceneToReview } from "./truth-needs.ts";
 import { turnsOf } from "./turns.ts";
 
 const ASSUMED_JUDGE_SECONDS = 25;
@@ -57,9 +62,32 @@ export function sentOutside({ groups, truths, judge }: ReviewPlan): Sent[] {
   return [...new Map(sent.map((item) => [JSON.stringify(item), item])).values()];
 }
 
-/** Of both arms. Null while a video's length is unknown. */
-export function chunksToCapture({ pairs }: GroupPlan): number | null {
-  return total(pairs.flatMap(({ scene }) => [scene.chunks, scene.chunks]));
+/** Null while the video's length is unknown. */
+export function chunksIn(spans: Span[], { chunks, seconds }: SceneToReview): number | null {
+  if (spans.length === 0) return 0;
+  return isWhole(spans) || !chunks || !seconds ? chunks : Math.round((chunks * secondsIn(spans, seconds)) / seconds);
+}
+
+/** Of both arms, in the rounds that are foreseen. */
+export function chunksToCapture({ foreseen }: GroupPlan): number | null {
+  const once = total(foreseen.flat().flatMap(({ scene, footage, tries }) => [chunksIn(footage, scene), tries.length]));
+  return once && 2 * once;
+}
+
+/** What the footage that those rounds leave out would add, at the same pace. Null where they leave out none. */
+export function restOfFootage(groups: GroupPlan[]): { chunks: number; seconds: number } | null {
+  const rests = groups.flatMap(({ placed, foreseen }) => {
+    if (!placed) return [];
+    const { rounds, worker } = placed;
+    const { scenes, repeats } = rounds.setting;
+    const pace = readPace(worker) ?? worker.simulated ?? ASSUMED_PACE;
+    const chunks = 2 * repeats * sum(scenes.map((scene) => chunksIn(rounds.leftOut.get(scene.name) ?? [], scene) ?? 0));
+    const starts = countStarts(turnsOf(groups)) > 1 ? Math.max(1, USUAL_ROUNDS - foreseen.length) : 0;
+    return chunks > 0 ? { chunks, seconds: chunks * pace.chunk + starts * pace.start } : [];
+  });
+  return rests.length > 0
+    ? { chunks: sum(rests.map(({ chunks }) => chunks)), seconds: sum(rests.map(({ seconds }) => seconds)) }
+    : null;
 }
 
 /** The time that these groups keep their workers busy. */
@@ -86,7 +114,8 @@ export function expectedDuration({ groups, truths, judge, spec }: ReviewPlan): D
   // GT whose frames are cut here is made while the arms are captured.
   const overlaps = truths.some(({ plan }) => plan?.cost.tokens);
   // Only the last scene's judging comes on top; the rest overlaps with capture.
-  const lastChunks = groups.flatMap(({ pairs }) => pairs).at(-1)?.scene.chunks ?? 0;
+  const last = groups.flatMap(({ foreseen }) => foreseen.flat()).at(-1);
+  const lastChunks = (last && chunksIn(last.footage, last.scene)) ?? 0;
   const judging = judge?.model
     ? Math.ceil(lastChunks / (spec.maxWorkers ?? DEFAULT_WORKERS)) * ASSUMED_JUDGE_SECONDS
     : 0;

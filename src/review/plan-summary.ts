@@ -17,6 +17,7 @@ import {
   type Duration,
   expectedDuration,
   reach,
+  restOfFootage,
   type Sent,
   type SmallestLoss,
   sentOutside,
@@ -54,8 +55,10 @@ export interface PlanFacts {
   /** The models whose GT is reused, and what making the rest will take. */
   truth: { reusedFrom: string[] } & Partial<Pick<TruthCost, "maker" | "tokens">>;
   repeats: number;
-  /** Pairs still to capture. */
+  /** Pairs that will be captured whatever the looks show. `starts` and `duration` are theirs too. */
   pairs: number;
+  /** What later rounds may add, in both arms. Null where no footage is left for them. */
+  rest: { chunks: number; seconds: number } | null;
   target: string | null;
   /** The first group's. */
   schedule: Schedule | null;
@@ -79,20 +82,15 @@ function outline(plan: GroupPlan): GroupOutline {
     ...{ name: groupName(plan.group.summary), profile, client, reaches, settings },
     target: plan.placed?.worker.description ?? null,
     schedule: plan.schedule,
-    pairs: plan.pairs.length,
+    pairs: plan.foreseen.flat().length,
     starts: countStarts(turnsOf([plan])),
     chunks: chunksToCapture(plan),
     duration: captureTime([plan]),
   };
 }
 
-function groupWarnings({ number, group, refusal, schedule }: GroupPlan, { spec }: ReviewPlan): string[] {
-  const obstacles = [
-    ...group.obstacles.map((obstacle) => `${obstacle} This review cannot pass.`),
-    ...(schedule === "two-starts"
-      ? ["With two starts the pairs are not back to back, so a pass needs a noise-floor run on the same schedule."]
-      : []),
-  ];
+function groupWarnings({ number, group, refusal }: GroupPlan, { spec }: ReviewPlan): string[] {
+  const obstacles = group.obstacles.map((obstacle) => `${obstacle} This review cannot pass.`);
   return [
     ...(refusal ? [`Group ${number} cannot be captured, so this review cannot pass. ${refusal.message}`] : []),
     ...(spec.noiseFloor ? [] : obstacles),
@@ -172,6 +170,7 @@ function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts
     },
     repeats: plan.repeats,
     pairs: sum(groups.map(({ pairs }) => pairs)),
+    rest: restOfFootage(plan.groups),
     target: targets.join("; ") || (costs[0]?.maker ?? null),
     schedule: groups[0]?.schedule ?? null,
     starts: countStarts(turnsOf(plan.groups)),

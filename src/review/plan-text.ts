@@ -8,8 +8,8 @@ const MOST_NAMES = 8;
 const LONGEST_VALUE = 60;
 
 const SCHEDULES: Record<Schedule, string> = {
-  alternating: "each pair back to back",
-  "two-starts": "all of HYP, then all of REF",
+  alternating: "the arms take turns",
+  "two-starts": "the arms take turns",
   "one-start": "both arms on one server, as only the requests differ",
   "running-servers": "each pair back to back",
 };
@@ -38,7 +38,7 @@ function changeLines({ noiseFloor, change, groups }: PlanFacts): string[] {
   ];
 }
 
-function roughly({ seconds }: Duration): string {
+function roughly({ seconds }: Pick<Duration, "seconds">): string {
   if (seconds < 90) return `about ${Math.ceil(seconds)} s`;
   return seconds < 5400 ? `about ${Math.round(seconds / 60)} min` : `about ${(seconds / 3600).toFixed(1)} h`;
 }
@@ -97,8 +97,19 @@ export function planLines(plan: PlanFacts): string[] {
     Note: change.notes,
   };
   const ofCapture: Record<string, string[]> = {
-    Server: plan.target && plan.pairs > 0 ? [plan.target] : [],
-    Capture: [plan.pairs > 0 ? `${count(plan.pairs, "pair")}${starts}; ${schedules.join(", or ")}` : "finished"],
+    Server: plan.target && schedules.length > 0 ? [plan.target] : [],
+    Capture: [
+      plan.pairs > 0
+        ? `${count(plan.pairs, "pair")}${starts}; ${schedules.join(", or ")}`
+        : schedules.length > 0
+          ? "more only if the captions leave the verdict open"
+          : "finished",
+    ],
+    "Later rounds": plan.rest
+      ? [
+          `only while the verdict is open: up to ${count(plan.rest.chunks / 2, "more chunk")} an arm, and ${roughly(plan.rest)} more`,
+        ]
+      : [],
   };
   const { captures } = STAGES[plan.stage];
   const ofWork: Record<string, string[]> = {

@@ -12,10 +12,11 @@ import { withResumed } from "../core/resume.ts";
 import { type ChosenJudge, chooseJudge } from "../judge/choose.ts";
 import { refuseFallback } from "../judge/fallback.ts";
 import { UserError } from "../platform/errors.ts";
-import { hasPair } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import type { StoredLabels } from "../results/records.ts";
+import { storedLabels, storedVerdict } from "../results/records.ts";
+import { namedRun } from "../results/run-folder.ts";
 import { nameOption } from "../spec/naming.ts";
 import { requestKey } from "../truth/request.ts";
 import { assignWorkers, type WorkerSpec } from "../workers/kinds.ts";
@@ -24,8 +25,9 @@ import { findVisionServers } from "../workers/vision/recognise.ts";
 import type { Worker } from "../workers/worker.ts";
 import { identityOf, runToContinue } from "./continued-run.ts";
 import { namedLabelFiles, readLabels } from "./labels.ts";
+import { captureLeft, type PairToCapture, Rounds } from "./rounds.ts";
 import { findScenes, knownScenes, type VideoScene } from "./scenes.ts";
-import { otherRun, planTruths, type SceneToReview, type TruthNeed, taskOf, truthRequestOf } from "./truth-needs.ts";
+import { otherRun, planTruths, type TruthNeed, taskOf, truthRequestOf } from "./truth-needs.ts";
 
 const MOST_REPEATS = 100;
 
@@ -37,11 +39,6 @@ export const STAGES = {
 };
 export type ReviewStage = keyof typeof STAGES;
 
-export interface PairToCapture {
-  scene: SceneToReview;
-  repeat: number;
-}
-
 export interface GroupPlan {
   /** From 1. */
   number: number;
@@ -50,10 +47,10 @@ export interface GroupPlan {
   /** Null where the replies are to show it. */
   task: Task | null;
   truth: TruthNeed;
-  /** The pairs that are still missing, in order. */
-  pairs: PairToCapture[];
+  /** Round by round, the pairs that will be captured whatever the looks show. */
+  foreseen: PairToCapture[][];
   /** Null when there is nothing to capture. */
-  placed: (PlacedGroup & { worker: Worker }) | null;
+  placed: (PlacedGroup & { worker: Worker; rounds: Rounds }) | null;
   /** Why it cannot be captured, though other groups can. */
   refusal: UserError | null;
 }
@@ -93,16 +90,17 @@ export function needsJudge(groups: GroupPlan[]): boolean {
 
 function chooseSchedule(group: Group, spec: WorkerSpec): Schedule {
   if (spec.refUrl || spec.hypUrl) return "running-servers";
-  return spec.noiseFloor || serversDiffer(group) ? (spec.schedule ?? "alternating") : "one-start";
+  if (!spec.noiseFloor && !serversDiffer(group)) return "one-start";
+  // The schedule is part of what a stored run is recognised by.
+  const resumed = spec.resume && spec.desc ? readManifest(namedRun({ ...spec, desc: spec.desc })) : null;
+  return resumed?.schedule === "two-starts" ? "two-starts" : "alternating";
 }
 
-function missingPairs<Scene extends VideoScene>(
-  scenes: Scene[],
-  repeats: number,
-  folder: RunFolder | undefined,
-): { scene: Scene; repeat: number }[] {
-  const all = Array.from({ length: repeats }, (_, index) => scenes.map((scene) => ({ scene, repeat: index + 1 })));
-  return all.flat().filter(({ scene, repeat }) => !folder || !hasPair(folder.scene(scene.name, repeat)));
+/** Only a review has looks that can stop it early. Searches need the footage that they look for. */
+function needsAllFootage({ config }: Group, spec: WorkerSpec, stage: ReviewStage): boolean {
+  return (
+    Boolean(spec.allFootage || spec.noiseFloor || spec.queries) || config.queries.length > 0 || !STAGES[stage].judges
+  );
 }
 
 /** A slip in these would otherwise come out only after the capture. */
@@ -120,6 +118,7 @@ async function checkScoringOptions(spec: WorkerSpec, scenes: VideoScene[], run: 
 async function placeGroups(
   groups: Group[],
   waiting: Group[],
+  needed: Group[],
   spec: WorkerSpec,
 ): Promise<Map<Group, Worker | UserError>> {
   const unlike = new Map(
@@ -136,7 +135,7 @@ async function placeGroups(
     )),
   ]);
   const refusals = [...places.values()].filter((place) => place instanceof UserError);
-  if (refusals[0] && refusals.length === groups.length) throw refusals[0];
+  if (refusals[0] && refusals.length === groups.length && needed.length > 0) throw refusals[0];
   for (const place of places.values()) if (!(place instanceof UserError)) checkFree(place);
   return places;
 }
@@ -163,9 +162,15 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     throw new UserError(`A run can have at most ${MOST_REPEATS} repeats.`, `Lower ${nameOption("repeats")}.`);
   }
 
-  const lacksPairs = (_: Group, index: number): boolean =>
-    missingPairs(scenes, repeats, run?.group(index + 1)).length > 0;
-  const places = await placeGroups(read, captures ? read.filter(lacksPairs) : [], spec);
+  const left = read.map((_, index) => (captures ? captureLeft(run?.group(index + 1), scenes, repeats, run && readManifest(run)) : null));
+  const needed = read.filter((_, index) => left[index] === "needed");
+  const waiting = read.filter((_, index) => left[index]);
+  const places = await placeGroups(read, waiting, needed, spec);
+  for (const [group, place] of places) {
+    if (!(place instanceof UserError) || needed.includes(group)) continue;
+    warnings.push(`No more can be captured, so the review goes by what the run has. ${place.message}`);
+    places.delete(group);
+  }
   const isWanted = (group: Group): boolean => makesTruth && !(places.get(group) instanceof UserError);
   const hasLabelsAlone = (group: Group): boolean => labels !== null && task(group) === "answers";
   const needs = await planTruths(read, {
@@ -177,25 +182,31 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     isAllThatIsAsked: !captures,
     warnings,
   });
-  const groups = scheduled.map(({ group, schedule }, index): GroupPlan => {
-    const truth = needs[index] as TruthNeed;
+  const groups: GroupPlan[] = [];
+  for (const [index, { group, schedule }] of scheduled.entries()) {
+    const [truth, folder] = [needs[index] as TruthNeed, run?.group(index + 1)];
     const place = truth.refusal ?? places.get(group);
+    const marked = folder && !spec.labels ? storedLabels.read(folder) : null;
+    const rounds = new Rounds({
+      ...{ group, repeats, task: task(group), allFootage: needsAllFootage(group, spec, stage) },
+      scenes: truth.scenes.filter((scene) => !truth.plan?.unreadable.has(scene)),
+      labels: marked?.edited ? marked : labels,
+    });
     const worker = place instanceof UserError ? null : place;
-    const placed = worker ? { ...(spec.noiseFloor ? placeTwice : placeGroup)(group, worker), worker } : null;
-    const readable = truth.scenes.filter((scene) => !truth.plan?.unreadable.has(scene));
-    const pairs = placed ? missingPairs(readable, repeats, run?.group(index + 1)) : [];
+    const placed = worker ? { ...(spec.noiseFloor ? placeTwice : placeGroup)(group, worker), worker, rounds } : null;
+    const foreseen = placed ? await rounds.foresee(folder) : [];
     const refusal = place instanceof UserError ? place : null;
-    return {
+    groups.push({
       number: index + 1,
       group: placed?.group ?? group,
       schedule,
       task: task(group),
       truth,
-      pairs,
+      foreseen,
       placed,
       refusal,
-    };
-  });
+    });
+  }
   const judge =
     judges && groups.length > 0 ? await chooseJudge(needsJudge(groups) ? spec : { judge: "offline" }) : null;
   refuseFallback(spec, judge?.fallback ?? false);

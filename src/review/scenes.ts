@@ -91,9 +91,17 @@ export function absentScenes(config: ReviewConfig, options: Spec, found: VideoSc
 }
 
 /** Null where the video's length cannot be read on this machine. */
-export async function estimateChunks(video: string, step: number): Promise<number | null> {
+export function chunksOfLength(seconds: number | null, step: number): number | null {
   if (step <= 0) return 1;
-  const info = await probeVideo(video).catch(() => null);
   // The server drops a tail of less than two frames.
-  return info && Math.max(1, Math.ceil((info.durationMs / 1000 - 0.07) / step));
+  return seconds === null ? null : Math.max(1, Math.ceil((seconds - 0.07) / step));
+}
+
+export async function estimateChunks(video: string, step: number): Promise<number | null> {
+  return chunksOfLength(await videoSeconds(video), step);
+}
+
+export async function videoSeconds(video: string): Promise<number | null> {
+  const info = await probeVideo(video).catch(() => null);
+  return info && info.durationMs / 1000;
 }

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { noteLook } from "../report/footage.ts";
 import { summaryMarkdown } from "../report/markdown/documents.ts";
 import { type Assessments, assessGroups, type OpenOptions } from "../report/open-run.ts";
 import type { Report } from "../report/types.ts";
@@ -52,7 +53,9 @@ function storeVerdict(run: RunFolder, { verdict, headline, total, group }: Repor
   const isComplete = groups.every(([{ scenes }]) =>
     scenes.every(({ failures }) => !failures.some(({ pending }) => pending)),
   );
-  if (isComplete && readManifest(run)) updateManifest(run, { status: "finished", failure: null });
+  if (!isComplete || !readManifest(run)) return;
+  for (const [index, [{ scenes }]] of groups.entries()) noteLook(run.group(index + 1), scenes);
+  updateManifest(run, { status: "finished", failure: null });
 }
 
 /**

@@ -14,11 +14,12 @@ import type { WorkerSpec } from "../workers/kinds.ts";
 import { checkFree } from "../workers/lease.ts";
 import { startTruthSimulator } from "../workers/simulator/target.ts";
 import { runsOnSimulator } from "../workers/simulator/worker.ts";
-import { estimateChunks, type VideoScene } from "./scenes.ts";
+import { chunksOfLength, type VideoScene, videoSeconds } from "./scenes.ts";
 
 export interface SceneToReview extends VideoScene {
   /** Null while the video's length is unknown. */
   chunks: number | null;
+  seconds: number | null;
   truth: FoundTruth | null;
 }
 
@@ -107,8 +108,9 @@ export async function planTruths(groups: Group[], circumstances: Circumstances):
     const found: SceneToReview[] = [];
     for (const scene of scenes) {
       const truth = isLabelled ? null : findTruth(scene, search, options);
-      const chunks = truth?.capture.chunks.length ?? (await estimateChunks(scene.video, chunking(request).step));
-      found.push({ ...scene, truth, chunks });
+      const seconds = truth?.capture.chunks.at(-1)?.window?.end ?? (await videoSeconds(scene.video));
+      const chunks = truth?.capture.chunks.length ?? chunksOfLength(seconds, chunking(request).step);
+      found.push({ ...scene, truth, chunks, seconds });
     }
     const wanted = groups.some((other) => keyOf(other) === keyOf(group) && isWanted(other));
     const lacking = found.filter(({ truth }) => wanted && !isLabelled && !truth);

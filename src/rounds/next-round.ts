@@ -12,8 +12,10 @@ const NEARLY_ALL = 0.75;
 /** Enough to tell whether one scene is worse. */
 const CHUNKS_FOR_A_SCENE = 60;
 const TRIES = { first: 3, again: 8 };
+/** Many incidents in their own chunks tell as much as a few in several windows. */
+const MOST_FIRST_TRIES = 120;
 /** Five server starts. Only footage many times the size of the sample gets more. */
-const USUAL_ROUNDS = 4;
+export const USUAL_ROUNDS = 4;
 const MOST_GROWTH = 10;
 
 /** What one round adds to one scene: more of its own chunks, and shifted windows on its incidents. */
@@ -101,7 +103,12 @@ function nextSample(progress: Progress): Span[][] {
   });
 }
 
-function nextTries({ scene, cutting, tries: earlier }: SceneFootage, incidents: Span[], { retries }: Doubts): Span[] {
+function nextTries(
+  { scene, cutting, tries: earlier }: SceneFootage,
+  incidents: Span[],
+  first: number,
+  { retries }: Doubts,
+): Span[] {
   const tries = [...earlier];
   const addUpTo = (time: Span, wanted: number): void => {
     const lacking = wanted - tries.filter((window) => shows(window, time)).length;
@@ -111,7 +118,7 @@ function nextTries({ scene, cutting, tries: earlier }: SceneFootage, incidents: 
         : [];
     tries.push(...fresh.slice(0, lacking));
   };
-  for (const time of incidents) addUpTo(time, TRIES.first);
+  for (const time of incidents) addUpTo(time, first);
   for (const { scene: name, time } of retries) {
     if (name === scene && time) addUpTo(time, earlier.filter((window) => shows(window, time)).length + TRIES.again);
   }
@@ -122,6 +129,10 @@ function nextTries({ scene, cutting, tries: earlier }: SceneFootage, incidents: 
 export function nextRound(progress: Progress): Addition[] {
   const { scenes, rounds, doubts, allFootage } = progress;
   const samples = allFootage ? nextWholeScenes(progress) : nextSample(progress);
+  const firstTries = Math.min(
+    TRIES.first,
+    Math.floor(MOST_FIRST_TRIES / sum(scenes.map(({ incidents }) => incidents.length))),
+  );
   const round = scenes.map((scene, at) => {
     const { cutting } = scene;
     const sample = samples[at] ?? [];
@@ -130,7 +141,7 @@ export function nextRound(progress: Progress): Addition[] {
     return {
       scene: scene.scene,
       footage: subtractSpans([...sample, ...around], scene.footage),
-      tries: nextTries(scene, incidents, doubts ?? NO_DOUBTS),
+      tries: nextTries(scene, incidents, firstTries, doubts ?? NO_DOUBTS),
     };
   });
   const isWorthAStart = rounds < USUAL_ROUNDS || round.some(({ footage }) => footage.length > 0);

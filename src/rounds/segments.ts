@@ -40,14 +40,14 @@ export function segmentsOf({ seconds, step }: Cutting, seed: number): Span[] {
 }
 
 /** The scene's own chunks in which this happens. */
-export function chunksAround({ start, end }: Span, { seconds, step }: Cutting): Span {
+export function chunksAround({ start, end }: Span, { seconds, step, length }: Cutting): Span {
   const last = Math.max(0, Math.ceil(seconds / step - 0.01) - 1);
-  const from = Math.min(last, Math.max(0, Math.floor(start / step)));
+  const from = Math.min(last, Math.max(0, Math.floor((start - Math.max(0, length - step)) / step)));
   const to = Math.max(from + 1, Math.ceil(end / step));
   return { start: from * step, end: to > last ? END : to * step };
 }
 
-function overlapOf(a: Span, b: Span): number {
+export function overlapOf(a: Span, b: Span): number {
   return Math.min(a.end, b.end) - Math.max(a.start, b.start);
 }
 

@@ -32,6 +32,7 @@ const NEEDLESS_LOOKS = { each: 0.1, inAll: 2.5 };
 const OUTRIGHT = 0.4;
 /** Trying again is cheap, so it takes less doubt than blocking a pass does. */
 const WORTH_TRYING_AGAIN = 0.15;
+const MOST_TRIED_TOGETHER = 40;
 const FEWEST_TRIES_TO_CLEAR = 4;
 
 function excess(chunks: ScoredChunk[], fault: "falseAlarms" | "collapsed"): number[] {
@@ -59,7 +60,10 @@ export function findDoubts({ scenes, incidents, thresholds }: Sample, alarms: Tr
   );
   const suspects = scenes.length > 1 ? estimateScenes(scenes) : [];
   const needless = Math.min(NEEDLESS_LOOKS.each, NEEDLESS_LOOKS.inAll / scenes.length);
-  const doubted: TriedIncident[] = looksWeaker(incidents, WORTH_TRYING_AGAIN) ? incidents : incidents.filter(looksLost);
+  const doubted: TriedIncident[] =
+    incidents.length <= MOST_TRIED_TOGETHER && looksWeaker(incidents, WORTH_TRYING_AGAIN)
+      ? incidents
+      : incidents.filter(looksLost);
   return {
     inAll: lostOutright > 0 || Boolean(moreAlarms || moreCollapses),
     scenes: suspects.flatMap(({ name, estimate }) =>

@@ -5,9 +5,11 @@ import { readCaptionFile } from "../captions/file.ts";
 import type { CaptionChunk } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { captionFile, readStoredCaptions } from "../results/captures.ts";
+import { chunksWithin, coveredBy } from "../results/footage.ts";
 import { listFolder, RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { listRuns, resultsRoot } from "../results/run-folder.ts";
+import { subtractSpans, WHOLE } from "../rounds/spans.ts";
 import { segmentsOf, withSubtitles } from "./footage.ts";
 import { identifier, milliseconds, readRecords } from "./json-lines.ts";
 import type { Footage, SearchSource } from "./types.ts";
@@ -37,7 +39,16 @@ function footageOf(name: string, chunks: CaptionChunk[], video?: string | null, 
 
 function chunksOf(run: RunFolder, name: string, arm: SourceOfKind<"run">["arm"]): CaptionChunk[] | null {
   const path = captionFile(run.scene(name), arm);
-  return path === null ? null : readStoredCaptions(run.scene(name), path).chunks;
+  if (path === null) return null;
+  const { chunks } = readStoredCaptions(run.scene(name), path);
+  // A review that stopped early has only ground truth for the rest of the footage.
+  const isSampled = arm !== "gt" && existsSync(run.scene(name).footage);
+  const rest = isSampled
+    ? chunksWithin(subtractSpans([WHOLE], coveredBy(run.scene(name))), chunksOf(run, name, "gt") ?? [])
+    : [];
+  return rest.length > 0
+    ? [...chunks, ...rest].sort((a, b) => (a.window?.start ?? 0) - (b.window?.start ?? 0))
+    : chunks;
 }
 
 function fromRun({ folder, arm, scene }: SourceOfKind<"run">): Footage[] {

@@ -64,7 +64,8 @@ export async function* runQuery(state: ServerState, query: Query): AsyncGenerato
       if (strikesAt(settings.faults, "stall", finished)) await sleep(2 ** 31 - 1, undefined, { signal });
       const latencyMs = settings.chunkMs * (state.cachedPrefixes.has(answer.prefix) ? WRITING_COST : answer.cost);
       if (settings.prefixCaching) state.cachedPrefixes.add(answer.prefix);
-      due += latencyMs;
+      due = Math.max(due, state.busyUntil) + latencyMs;
+      state.busyUntil = due;
       const wait = due - performance.now();
       await (wait > 0 ? sleep(wait, undefined, { signal }) : yieldTurn(undefined, { signal }));
 

@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createLog } from "./log.ts";
@@ -32,6 +32,7 @@ const TERMINATED = 143;
 export async function startSimulator(env: Environment = {}, options: SimulatorOptions = {}): Promise<Simulator> {
   const settings = readSettings(env);
   const ended = new AbortController();
+  setMaxListeners(0, ended.signal);
   let [text, listening] = ["", false];
   let exitCode: number | null = null;
   const keep = (more: string): void => {
@@ -44,6 +45,7 @@ export async function startSimulator(env: Environment = {}, options: SimulatorOp
     assets: new Map(),
     requests: [],
     cachedPrefixes: new Set(),
+    busyUntil: 0,
     startedAt: Math.floor(Date.now() / 1000),
     backendDied: false,
   };

@@ -23,6 +23,8 @@ export interface ServerState {
   assets: Map<string, Asset>;
   requests: CaptionRequest[];
   cachedPrefixes: Set<string>;
+  /** Requests share one GPU. In the milliseconds of `performance.now`. */
+  busyUntil: number;
   /** In Unix seconds. */
   startedAt: number;
   backendDied: boolean;

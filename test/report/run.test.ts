@@ -237,15 +237,12 @@ describe("what rules out a pass", () => {
     );
   });
 
-  it("two starts, until a noise-floor run on that schedule stays within the margin", async () => {
+  it("nothing in a noise floor, which is only shown", async () => {
     const run = await judged(captions, captions, captions);
-    assert.match(await reasonsWith({ schedule: "two-starts" }, run), /^inconclusive: .*not captured back to back/);
-    await reasonsWith(
-      { schedule: "two-starts", kind: "noise-floor" },
-      await judged(captions, captions, captions, dirname(run.path), "noise"),
-    );
-    assert.match(await reasonsWith({}, run), /^unchanged/);
-    assert.deepEqual((await openRun(run)).report.noise, { name: "noise", delta: 0, interval: [0, 0], vouches: true });
+    await reasonsWith({ kind: "noise-floor" }, await judged(captions, captions, captions, dirname(run.path), "noise"));
+    assert.match(await reasonsWith({ schedule: "two-starts" }, run), /^unchanged/);
+    const { name, delta } = (await openRun(run)).report.noise!;
+    assert.deepEqual([name, delta], ["noise", 0]);
   });
 });
 

@@ -75,11 +75,11 @@ describe("a change that reaches several profiles and clients", () => {
 
   it("goes on when one group's server fails, cannot pass, and resumes only that group", async () => {
     const options = { ...twoProfiles({ dock: 2, gate: 2 }), desc: "pr" };
-    const failing = new SimulatorTarget((_, start) => (start === 3 ? { SIM_FAULT: "out-of-memory" } : {}));
+    const failing = new SimulatorTarget((_, start) => (start === 2 ? { SIM_FAULT: "out-of-memory" } : {}));
     const report = await review({ ...options, target: failing });
     assert.deepEqual(
       [report.verdict, report.groups.map(({ delta }) => delta), failing.starts.length],
-      ["inconclusive", [0, null], 4],
+      ["inconclusive", [0, null], 3],
     );
     assert.match(report.reasons.join(), /Group 2: The capture is incomplete.*HYP/);
     const gate = await cli(["table", "--fail-on", "worse", "--results-root", join(options.cwd, "results")]);
@@ -87,7 +87,7 @@ describe("a change that reaches several profiles and clients", () => {
 
     const target = new SimulatorTarget();
     const resumed = await review({ ...options, target, resume: "pr" });
-    assert.deepEqual([resumed.groups.map(({ delta }) => delta !== null), target.starts.length], [[true, true], 3]);
+    assert.deepEqual([resumed.groups.map(({ delta }) => delta !== null), target.starts.length], [[true, true], 2]);
   });
 
   it("lets clients of one server share its starts, and plans what it then does", async () => {

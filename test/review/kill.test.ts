@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { poll } from "../../src/capture/poll.ts";
 import { runsOfKind, statusOf } from "../../src/results/run-folder.ts";
+import { scriptedVideo } from "../../src/simulator/video.ts";
+import { writeFiles } from "../change/repository.ts";
 import { useSimulators } from "../simulator/client.ts";
 import { cli, scratchFolder } from "../support/harness.ts";
 import { killAndResume } from "./kill-points.ts";
@@ -24,6 +26,20 @@ describe("kill -9", () => {
           servers.map(({ assets }) => assets.size),
           [0, 0, 0],
         ),
+    });
+  });
+
+  it("in any round of a review that samples changes nothing either", async function () {
+    this.timeout(400_000);
+    const [gt, ref, hyp] = await Promise.all([serve(GT_SERVER), serve({ SIM_CHUNK_MS: "4" }), serve({ SIM_INCIDENT_RECALL: "0" })]);
+    const cwd = scratchFolder();
+    const incidents = [{ type: "fall", start: 1234, end: 1235.5 } as const];
+    writeFiles(cwd, { "videos/dock.mp4": scriptedVideo({ seconds: 2000, seed: "dock", incidents }) });
+    await killAndResume({
+      cwd,
+      args: ["--gt-url", gt.url, "--ref-url", ref.url, "--hyp-url", hyp.url],
+      kills: 6,
+      assertClean: () => assert.equal(ref.assets.size + hyp.assets.size, 0),
     });
   });
 

@@ -35,7 +35,7 @@ describe("resuming and extending a run", () => {
   it("keeps finished pairs after a cancel, and redoes a half-finished pair whole", async () => {
     const [cwd, target] = [folderWithVideos({ a: 2, b: 2, c: 2 }), new SimulatorTarget()];
     const job = recordingJob((event, cancel) => {
-      if (event.type === "step" && event.scene === "b" && event.message === "Captioning HYP") cancel();
+      if (event.type === "step" && event.scene === "b" && event.message === "Captioning REF") cancel();
     });
     await assert.rejects(review({ cwd, target, desc: "pr" }, job), { name: "AbortError" });
     assert.deepEqual(target.running, []);
@@ -44,14 +44,14 @@ describe("resuming and extending a run", () => {
 
     assert.match((await planReview(usual({ cwd, target }))).warnings.join(), /--resume pr keeps it/);
     const resumed = await resume(cwd);
-    assert.deepEqual(resumed.target.roles, ["hyp", "ref", "hyp"]);
+    assert.deepEqual(resumed.target.roles, ["hyp", "ref"]);
     assert.equal(readTree(join(cwd, "results/pr/captions"))["a/ref.capture.json"], before["a/ref.capture.json"]);
     assert.deepEqual(scores(resumed.report), scores(await review({ cwd, target: new SimulatorTarget() })));
   });
 
-  it("redoes both arms under two starts", async () => {
+  it("redoes both arms when the second did not start", async () => {
     const cwd = folderWithVideos();
-    await assert.rejects(review({ cwd, target: faulty("out-of-memory", "ref"), desc: "pr", schedule: "two-starts" }));
+    await assert.rejects(review({ cwd, target: faulty("out-of-memory", "ref"), desc: "pr" }));
     const { report, target } = await resume(cwd);
     assert.deepEqual(target.roles, ["hyp", "ref"]);
     assert.deepEqual([report.total.chunks, report.change?.settings[0]?.status], [5, "applied"]);
@@ -63,7 +63,7 @@ describe("resuming and extending a run", () => {
     const wider = await resume(cwd, { scenes: ["gate"] });
     assert.deepEqual([wider.target.roles, wider.report.total.chunks], [["hyp", "ref"], 5]);
     const repeated = await resume(cwd, { repeats: 2 });
-    assert.deepEqual([repeated.target.roles, repeated.report.repeats], [["hyp", "ref", "hyp"], 2]);
+    assert.deepEqual([repeated.target.roles, repeated.report.repeats], [["hyp", "ref"], 2]);
     const again = await resume(cwd);
     assert.deepEqual([again.target.roles, again.report.change?.settings[0]?.status], [[], "applied"]);
   });

@@ -32,10 +32,10 @@ describe("a review", () => {
   useOwnStore();
   const serve = useSimulators();
 
-  it("alternates the arms with one start more than it has scenes, and stores the reference's files", async () => {
+  it("captures a few scenes on two starts, and stores the reference's files", async () => {
     const target = new SimulatorTarget();
     const report = await review({ cwd: folderWithVideos({ a: 2, b: 2, c: 2 }), target, desc: "pr" });
-    assert.deepEqual(target.roles, ["hyp", "ref", "hyp", "ref"]);
+    assert.deepEqual(target.roles, ["hyp", "ref"]);
     assert.deepEqual(target.running, []);
     assert.deepEqual([report.total.chunks, report.total.ref.frames?.mean, report.total.hyp.frames?.mean], [6, 20, 10]);
     assert.equal(report.simulated, true);
@@ -81,15 +81,12 @@ describe("a review", () => {
     assert.ok(report.total.ref.seconds! < 1.5);
   });
 
-  it("needs one start for a change to request fields, and two when asked", async () => {
+  it("needs one start for a change to request fields", async () => {
     const cwd = folderWithVideos({ a: 1, b: 1, c: 1 });
-    const [one, two] = [new SimulatorTarget(), new SimulatorTarget()];
+    const one = new SimulatorTarget();
     const requestOnly = await review({ cwd, target: one, set: [`${FRAMES_FIELD}=5`] });
     assert.deepEqual(one.roles, ["hyp"]);
     assert.deepEqual([requestOnly.total.ref.frames?.mean, requestOnly.total.hyp.frames?.mean], [20, 5]);
-    const report = await review({ cwd, target: two, schedule: "two-starts", set: ["VLM_BATCH_SIZE=8"] });
-    assert.deepEqual(two.roles, ["hyp", "ref"]);
-    assert.match(report.reasons.join(), /back to back/);
   });
 
   it("judges a finished scene while the next is captured", async () => {
@@ -114,7 +111,7 @@ describe("a review", () => {
   it("measures the noise floor on REF alone, with the restarts of a real review", async () => {
     const [cwd, target] = [folderWithVideos(), new SimulatorTarget()];
     const noise = await review({ cwd, target, noiseFloor: true });
-    assert.deepEqual(target.roles, ["ref", "ref", "ref"]);
+    assert.deepEqual(target.roles, ["ref", "ref"]);
     assert.equal(noise.total.hyp.frames?.mean, 20);
     assert.equal((await review({ cwd, target: new SimulatorTarget() })).noise?.name, noise.name);
   });

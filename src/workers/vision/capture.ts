@@ -1,6 +1,7 @@
 import { noteFramesSent } from "../../capture/cached-frames.ts";
 import { type CaptionJob, UnreadableVideo } from "../../capture/caption-video.ts";
 import { type ReadyServer, ServerFailure } from "../../capture/launch.ts";
+import { chunksOfPiece, requestFor } from "../../capture/pieces.ts";
 import { chunking } from "../../capture/settings.ts";
 import type { Capture } from "../../capture/types.ts";
 import type { Watch } from "../../capture/watch.ts";
@@ -30,7 +31,7 @@ async function readVideo(path: string): Promise<VideoInfo> {
   }
 }
 
-/** Captions a whole video, or throws with the cause: a capture with a chunk missing is never returned. */
+/** Captions a video or its pieces, or throws with the cause: a capture with a chunk missing is never returned. */
 export async function captureOn(
   { endpoint, model: usualModel }: VisionServer,
   env: Asking["env"],
@@ -40,7 +41,9 @@ export async function captureOn(
 ): Promise<Capture> {
   const [video, request] = [await readVideo(job.video), job.fields];
   const [asking, model] = [{ env, request }, String(request.model ?? usualModel)];
-  const planned = chunksOf(video, request);
+  const planned =
+    job.pieces?.flatMap((piece) => chunksOfPiece(piece, request, chunksOf(video, requestFor(piece, request)))) ??
+    chunksOf(video, request);
   const frames = frameCount(
     asking,
     Math.min(video.durationMs / 1000, chunking(request).length || Number.POSITIVE_INFINITY),
@@ -80,7 +83,7 @@ export async function captureOn(
   }
   const frameSize = sizeWithin(video, settings.size);
   const seen = { ...request, [FRAMES_FIELD]: frames, vlm_input_width: frameSize.width, system_prompt: settings.system };
-  const [cached, began] = [noteFramesSent(server, job.video, seen), performance.now()];
+  const [cached, began] = [noteFramesSent(server, job, seen), performance.now()];
   const captioned = await caption(
     planned,
     settings,

@@ -1,0 +1,163 @@
+// One group's rounds: what they still lack on disk, and what the next should take.
+import type { Task } from "../captions/task.ts";
+import { ARMS, type CaptionChunk, type Span } from "../captions/types.ts";
+import { armRequest, chunking } from "../capture/settings.ts";
+import type { Group } from "../change/types.ts";
+import { trueIncidents } from "../report/true-incidents.ts";
+import { captionFile, readStoredCaptions } from "../results/captures.ts";
+import { coveredBy, isEmpty, lackedBy, type Wanted, wantedBy } from "../results/footage.ts";
+import type { RunFolder } from "../results/layout.ts";
+import { type Manifest, readManifest } from "../results/manifest.ts";
+import type { StoredLabels } from "../results/records.ts";
+import { type Addition, NO_DOUBTS, nextRound, type SceneFootage } from "../rounds/next-round.ts";
+import { type Cutting, commonStep } from "../rounds/segments.ts";
+import { isWhole, joinSpans, subtractSpans, WHOLE } from "../rounds/spans.ts";
+import type { Doubts } from "../score/doubts.ts";
+import type { VideoScene } from "./scenes.ts";
+import type { SceneToReview } from "./truth-needs.ts";
+
+/** What both arms capture of one scene in one sitting. */
+export interface PairToCapture<Scene = SceneToReview> extends Wanted {
+  scene: Scene;
+  repeat: number;
+}
+
+export interface RoundsSetting {
+  group: Group;
+  scenes: SceneToReview[];
+  repeats: number;
+  task: Task | null;
+  labels: StoredLabels | null;
+  allFootage: boolean;
+}
+
+const NOTHING: Wanted = { footage: [], tries: [] };
+
+/** A pair from a release without rounds is of the whole video, though no round names it. */
+function takenSoFar(folder: RunFolder | undefined): (scene: string) => Wanted {
+  const wanted = wantedBy((folder && readManifest(folder)?.rounds) ?? []);
+  return (name) => {
+    const { footage, tries } = wanted.get(name) ?? NOTHING;
+    return { footage: joinSpans([...footage, ...(folder ? coveredBy(folder.scene(name)) : [])]), tries };
+  };
+}
+
+function inRepeats<Scene>(
+  repeats: number,
+  scenes: Scene[],
+  wanted: (scene: Scene, repeat: number) => Wanted,
+): PairToCapture<Scene>[] {
+  return Array.from({ length: repeats }, (_, index) =>
+    scenes.map((scene) => ({ scene, repeat: index + 1, ...wanted(scene, index + 1) })),
+  )
+    .flat()
+    .filter((pair) => !isEmpty(pair));
+}
+
+/** The pairs of rounds that were planned and not finished, and of repeats that have been added since. */
+export function unfinishedPairs<Scene extends VideoScene>(
+  folder: RunFolder | undefined,
+  scenes: Scene[],
+  repeats: number,
+): PairToCapture<Scene>[] {
+  const taken = takenSoFar(folder);
+  return folder
+    ? inRepeats(repeats, scenes, ({ name }, repeat) => lackedBy(folder.scene(name, repeat), taken(name)))
+    : [];
+}
+
+/** `needed`: something is known to be missing. `possible`: a look may ask for more. */
+export function captureLeft(
+  folder: RunFolder | undefined,
+  scenes: VideoScene[],
+  repeats: number, run: Manifest | null,
+): "needed" | "possible" | null {
+  const taken = takenSoFar(folder);
+  const all = scenes.map(({ name }) => taken(name));
+  if (all.some(({ footage }) => footage.length === 0) || unfinishedPairs(folder, scenes, repeats).length > 0)
+    return "needed";
+  const manifest = folder && readManifest(folder);
+  const isUnfinished = Boolean(manifest?.rounds.length) && run?.status !== "finished";
+  return isUnfinished || all.some(({ footage }) => !isWhole(footage)) ? "possible" : null;
+}
+
+/** Null where offsets in whole seconds cannot give both arms the chunks that a whole file would. */
+function cuttingOf({ arms }: Group, seconds: number | null): Cutting | null {
+  const requests = ARMS.map((arm) => armRequest(arms, arm));
+  const [ref, hyp] = requests.map(chunking);
+  if (!ref || !hyp || seconds === null || requests.some((request) => request.media_info)) return null;
+  const step = commonStep(ref.step, hyp.step);
+  const areWhole = [ref, hyp].every(({ length }) => Number.isInteger(length));
+  return step && areWhole ? { seconds, step, length: Math.max(ref.length, hyp.length) } : null;
+}
+
+export class Rounds {
+  /** By scene, the footage that is neither captured nor foreseen. */
+  readonly leftOut = new Map<string, Span[]>();
+  private readonly known = new Map<string, { incidents: Span[]; seconds: number | null }>();
+
+  constructor(readonly setting: RoundsSetting) {}
+
+  /** Ground truth may still be in the making, and a scene then has no incidents yet. */
+  private async truthOf(
+    scene: SceneToReview,
+    folder: RunFolder | undefined,
+  ): Promise<{ incidents: Span[]; seconds: number | null }> {
+    const known = this.known.get(scene.name);
+    if (known) return known;
+    const path = folder && !scene.truth && captionFile(folder.scene(scene.name), "gt");
+    const gt: CaptionChunk[] = path
+      ? readStoredCaptions(folder.scene(scene.name), path).chunks
+      : (scene.truth?.capture.chunks ?? []);
+    const { task, group, labels } = this.setting;
+    const own = labels?.labels.filter((label) => label.scene === scene.name) ?? [];
+    const incidents = await trueIncidents({ gt, labels: own, task, incidentKinds: group.config.incidents });
+    const truth = { incidents, seconds: scene.seconds ?? gt.at(-1)?.window?.end ?? null };
+    if (gt.length > 0) this.known.set(scene.name, truth);
+    return truth;
+  }
+
+  /** The round after those stored and those `foreseen`. Empty when there is nothing more to capture. */
+  async next(
+    folder: RunFolder | undefined,
+    scenes: SceneToReview[],
+    doubts: Doubts | null,
+    foreseen: Addition[][] = [],
+  ): Promise<Addition[]> {
+    const [taken, ahead] = [takenSoFar(folder), wantedBy(foreseen)];
+    const footage: SceneFootage[] = [];
+    for (const scene of scenes) {
+      const { incidents, seconds } = await this.truthOf(scene, folder);
+      const both = [taken(scene.name), ahead.get(scene.name) ?? NOTHING];
+      footage.push({
+        scene: scene.name,
+        footage: both.flatMap((one) => one.footage),
+        tries: both.flatMap((one) => one.tries),
+        cutting: cuttingOf(this.setting.group, seconds),
+        seed: Buffer.from(scene.videoHash).reduce((seed, byte) => (seed * 31 + byte) % 9973, 0) / 9973,
+        incidents,
+      });
+    }
+    const rounds = ((folder && readManifest(folder)?.rounds.length) ?? 0) + foreseen.length;
+    return nextRound({ scenes: footage, rounds, doubts, allFootage: this.setting.allFootage });
+  }
+
+  /** Round by round, the pairs that will be captured whatever the looks show. */
+  async foresee(folder: RunFolder | undefined): Promise<PairToCapture[][]> {
+    const { scenes, repeats } = this.setting;
+    const rounds: Addition[][] = [];
+    do rounds.push(await this.next(folder, scenes, NO_DOUBTS, rounds));
+    while (this.setting.allFootage && rounds.at(-1)?.length);
+    const [taken, ahead] = [takenSoFar(folder), wantedBy(rounds)];
+    for (const { name } of scenes)
+      this.leftOut.set(name, subtractSpans([WHOLE], [...taken(name).footage, ...(ahead.get(name)?.footage ?? [])]));
+    const planned = rounds.map((round) => {
+      const wanted = wantedBy([round]);
+      return inRepeats(repeats, scenes, ({ name }, repeat) => ({
+        ...(wanted.get(name) ?? NOTHING),
+        ...(repeat > 1 && { tries: [] }),
+      }));
+    });
+    return [unfinishedPairs(folder, scenes, repeats), ...planned].filter((pairs) => pairs.length > 0);
+  }
+}
