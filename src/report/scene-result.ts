@@ -43,6 +43,8 @@ export interface SceneResult extends SceneChunks {
   /** HYP's false alarms in chunks where REF has fewer. */
   alarms: TriedAlarm[];
   covered: Span[];
+  /** How many incidents lie outside it. */
+  uncaptured: number;
   /** Where the last chunk that is known ends, captured or not. */
   end: number;
   /** Why a repeat gave nothing, or not all. `pending`: it has not been captured yet. */
@@ -101,12 +103,6 @@ async function scoreCaptions(
       });
     }
   }
-  const uncaptured = scene.repeat === 1 ? await uncapturedIncidents(captions) : 0;
-  if (uncaptured > 0) {
-    result.obstacles.incidents.push(
-      `${scene.name} has ${counted(uncaptured, "incident")} in footage that was not captured. Go on with ${nameOption("resume")}.`,
-    );
-  }
   return { result, material };
 }
 
@@ -128,6 +124,7 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
   const found: Omit<SceneResult, keyof SceneChunks | "incidents" | "alarms"> = {
     name,
     covered: [],
+    uncaptured: 0,
     end: 0,
     results: [],
     failures: [],
@@ -149,7 +146,12 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
       const { result, material } = await scoreCaptions(scene, scoring);
       found.results.push(result);
       const { covered, pairing, unusedTruth } = material.captions;
-      if (repeat === 1) found.covered = covered;
+      if (repeat === 1) [found.covered, found.uncaptured] = [covered, await uncapturedIncidents(material.captions)];
+      if (repeat === 1 && found.uncaptured > 0) {
+        result.obstacles.incidents.push(
+          `${name} has ${counted(found.uncaptured, "incident")} in footage that was not captured. Go on with ${nameOption("resume")}.`,
+        );
+      }
       found.end = Math.max(
         found.end,
         ...[pairing.chunks, unusedTruth].map((chunks) => chunks.at(-1)?.window?.end ?? 0),

@@ -15,7 +15,7 @@ import { UserError } from "../platform/errors.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import type { StoredLabels } from "../results/records.ts";
-import { storedLabels, storedVerdict } from "../results/records.ts";
+import { storedLabels } from "../results/records.ts";
 import { namedRun } from "../results/run-folder.ts";
 import { nameOption } from "../spec/naming.ts";
 import { requestKey } from "../truth/request.ts";
@@ -162,7 +162,18 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     throw new UserError(`A run can have at most ${MOST_REPEATS} repeats.`, `Lower ${nameOption("repeats")}.`);
   }
 
-  const left = read.map((_, index) => (captures ? captureLeft(run?.group(index + 1), scenes, repeats, run && readManifest(run)) : null));
+  const isFinished = run !== null && readManifest(run)?.status === "finished";
+  const left = await Promise.all(
+    read.map(
+      (group, index) =>
+        captures &&
+        captureLeft(run?.group(index + 1), scenes, {
+          repeats,
+          isFinished,
+          allFootage: needsAllFootage(group, spec, stage),
+        }),
+    ),
+  );
   const needed = read.filter((_, index) => left[index] === "needed");
   const waiting = read.filter((_, index) => left[index]);
   const places = await placeGroups(read, waiting, needed, spec);

@@ -1,13 +1,16 @@
 // One group's rounds: what they still lack on disk, and what the next should take.
+
 import type { Task } from "../captions/task.ts";
 import { ARMS, type CaptionChunk, type Span } from "../captions/types.ts";
 import { armRequest, chunking } from "../capture/settings.ts";
 import type { Group } from "../change/types.ts";
+import { UserError } from "../platform/errors.ts";
+import { assessRun } from "../report/assess-run.ts";
 import { trueIncidents } from "../report/true-incidents.ts";
 import { captionFile, readStoredCaptions } from "../results/captures.ts";
 import { coveredBy, isEmpty, lackedBy, type Wanted, wantedBy } from "../results/footage.ts";
 import type { RunFolder } from "../results/layout.ts";
-import { type Manifest, readManifest } from "../results/manifest.ts";
+import { readManifest } from "../results/manifest.ts";
 import type { StoredLabels } from "../results/records.ts";
 import { type Addition, NO_DOUBTS, nextRound, type SceneFootage } from "../rounds/next-round.ts";
 import { type Cutting, commonStep } from "../rounds/segments.ts";
@@ -66,19 +69,42 @@ export function unfinishedPairs<Scene extends VideoScene>(
     : [];
 }
 
+async function leavesDoubt(folder: RunFolder): Promise<boolean> {
+  try {
+    const {
+      scenes,
+      decision: { doubts },
+    } = await assessRun(folder, { withoutControl: true });
+    return (
+      doubts !== null &&
+      (doubts.inAll ||
+        doubts.scenes.length + doubts.retries.length > 0 ||
+        scenes.some(({ uncaptured }) => uncaptured > 0))
+    );
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}
+
 /** `needed`: something is known to be missing. `possible`: a look may ask for more. */
-export function captureLeft(
+export async function captureLeft(
   folder: RunFolder | undefined,
   scenes: VideoScene[],
-  repeats: number, run: Manifest | null,
-): "needed" | "possible" | null {
+  { repeats, isFinished, allFootage }: { repeats: number; isFinished: boolean; allFootage: boolean },
+): Promise<"needed" | "possible" | null> {
   const taken = takenSoFar(folder);
-  const all = scenes.map(({ name }) => taken(name));
-  if (all.some(({ footage }) => footage.length === 0) || unfinishedPairs(folder, scenes, repeats).length > 0)
+  const footage = scenes.map(({ name }) => taken(name).footage);
+  const isSample = !footage.every(isWhole);
+  if (
+    !folder ||
+    footage.some((spans) => spans.length === 0) ||
+    (isSample && allFootage) ||
+    unfinishedPairs(folder, scenes, repeats).length > 0
+  )
     return "needed";
-  const manifest = folder && readManifest(folder);
-  const isUnfinished = Boolean(manifest?.rounds.length) && run?.status !== "finished";
-  return isUnfinished || all.some(({ footage }) => !isWhole(footage)) ? "possible" : null;
+  const mayGoOn = isFinished ? isSample && (await leavesDoubt(folder)) : readManifest(folder)?.rounds.length;
+  return mayGoOn ? "possible" : null;
 }
 
 /** Null where offsets in whole seconds cannot give both arms the chunks that a whole file would. */

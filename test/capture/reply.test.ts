@@ -53,9 +53,19 @@ describe("a streamed reply", () => {
   it("fails on a bare failure record, a chunk's own error or a cancel", async () => {
     assert.equal((await collect(chunk(0) + record({ usage: null }) + ending(1))).fault?.kind, "failed");
     const failed = await collect(chunk(0, { error: { message: "CUDA out of memory", code: 503 } }) + ending(1));
-    assert.deepEqual(failed.fault, { kind: "failed", detail: "CUDA out of memory", firstMissing: 0, request: { chunk_duration: 10 } });
+    assert.deepEqual(failed.fault, {
+      kind: "failed",
+      detail: "CUDA out of memory",
+      firstMissing: 0,
+      request: { chunk_duration: 10 },
+    });
     const cancelled = await collect(chunk(0) + record({ error: { code: "RequestCancelled", message: "Cancelled" } }));
-    assert.deepEqual(cancelled.fault, { kind: "cut", detail: "Cancelled", firstMissing: 1, request: { chunk_duration: 10 } });
+    assert.deepEqual(cancelled.fault, {
+      kind: "cut",
+      detail: "Cancelled",
+      firstMissing: 1,
+      request: { chunk_duration: 10 },
+    });
   });
 
   it("numbers the chunks of release 3.1 by their times", async () => {

@@ -31,7 +31,11 @@ describe("kill -9", () => {
 
   it("in any round of a review that samples changes nothing either", async function () {
     this.timeout(400_000);
-    const [gt, ref, hyp] = await Promise.all([serve(GT_SERVER), serve({ SIM_CHUNK_MS: "4" }), serve({ SIM_INCIDENT_RECALL: "0" })]);
+    const [gt, ref, hyp] = await Promise.all([
+      serve(GT_SERVER),
+      serve({ SIM_CHUNK_MS: "4" }),
+      serve({ SIM_INCIDENT_RECALL: "0" }),
+    ]);
     const cwd = scratchFolder();
     const incidents = [{ type: "fall", start: 1234, end: 1235.5 } as const];
     writeFiles(cwd, { "videos/dock.mp4": scriptedVideo({ seconds: 2000, seed: "dock", incidents }) });
