@@ -87,7 +87,7 @@ const DECLARED = {
   yes: planned(toggle, "start without asking", { short: "-y" }),
   resume: pairs(text("run"), "go on with a run, adding any scenes and repeats given", { inEditor: "Resume Run" }),
   repeats: pairs(whole(), "capture each pair this many times", { inEditor: "Extend Run" }),
-  allFootage: pairs(toggle, "capture all footage, even once the verdict is sure", { remembered }),
+  allFootage: pairs(toggle, "capture all footage, even once the verdict is sure", { remembered, inEditor: "Extend Run" }),
   noiseFloor: pairs(toggle, "capture REF against REF, to measure how much equal settings differ",
     { remembered, inEditor: "Measure the Noise Floor" }),
   queries: only("run", "compare", "find")(path(), "your own searches as JSON lines, to measure their recall",

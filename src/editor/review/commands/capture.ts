@@ -55,10 +55,15 @@ function resume(review: ReviewWorkspace, folder: string, more: Spec = {}): Promi
 }
 
 async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
-  const repeats = ((await review.editor.engine.call("overview", { folder })).outline?.repeats ?? 1) + 1;
+  const { outline } = await review.editor.engine.call("overview", { folder });
+  const repeats = (outline?.repeats ?? 1) + 1;
+  const rest = { label: "Capture the rest of the footage", description: "this run stopped early" };
   const scenes = { label: "Add scenes…", description: "more chunks narrow the interval most" };
   const repeat = { label: "Add a repeat", description: `capture every pair again, for ${repeats} in all` };
-  const choice = await vscode.window.showQuickPick([scenes, repeat], { title: "Extend Run" });
+  const choice = await vscode.window.showQuickPick([scenes, repeat, ...(outline?.footage?.isSample ? [rest] : [])], {
+    title: "Extend Run",
+  });
+  if (choice === rest) await resume(review, folder, { allFootage: true });
   if (choice === repeat) await resume(review, folder, { repeats });
   if (choice !== scenes) return;
   const names = await vscode.window.showInputBox({
