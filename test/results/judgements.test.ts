@@ -72,13 +72,16 @@ describe("judging a run again", () => {
     assert.equal(JSON.parse(readFileSync(scene.judgements("mock-judge"), "utf8")).length, 5);
   });
 
-  it("reuses the judgements of format version 1", async () => {
+  it("keeps the judgements of format version 1 beside those of a newer offline judge", async () => {
     const root = scratchFolder();
     cpSync(join(projectRoot, "test/fixtures/format-1"), join(root, "run"), { recursive: true });
     const file = new RunFolder(join(root, "run")).scene("aisle").judgements("offline");
     const [stored, before] = [readFileSync(file, "utf8"), await report(root, "table")];
     const after = await report(root, "judge", "--judge", "offline");
-    assert.deepEqual([after.judge.name, after.total], ["offline", before.total]);
+    assert.deepEqual(
+      [after.judge.name, (await report(root, "table", "--judge", "offline")).total],
+      ["offline (2)", before.total],
+    );
     assert.equal(readFileSync(file, "utf8"), stored);
   });
 });

@@ -91,7 +91,7 @@ describe("a review", () => {
 
   it("judges a finished scene while the next is captured", async () => {
     const job = recordingJob();
-    await review({ target: new SimulatorTarget(() => ({ SIM_START_MS: "50" })) }, job);
+    await review({ target: new SimulatorTarget(() => ({ SIM_CHUNK_MS: "1500" })) }, job);
     const done = job.events.flatMap((event) => (event.type === "scene-done" ? `${event.stage} ${event.scene}` : []));
     assert.deepEqual(done.slice(2), ["capture dock", "judge dock", "capture gate", "judge gate"]);
   });

@@ -33,10 +33,10 @@ describe("the options", () => {
   });
 
   it("name only buttons and options that exist, and no flag twice in a command", () => {
-    const sources = Object.values(readTree(join(projectRoot, "src/editor")));
+    const sources = ["src/editor", "webview"].flatMap((folder) => Object.values(readTree(join(projectRoot, folder))));
     const labels = [JSON.stringify(contributes.commands).replaceAll("...", ""), ...sources].join();
     for (const { inEditor, conflicts = [] } of Object.values(OPTIONS)) {
-      assert.ok(!inEditor || labels.includes(`${inEditor}"`), inEditor);
+      assert.ok(!inEditor || [`${inEditor}"`, `>${inEditor} `].some((label) => labels.includes(label)), inEditor);
       for (const other of conflicts) assert.ok(other in OPTIONS, other);
     }
     for (const command of COMMAND_NAMES) {

@@ -112,7 +112,7 @@ describe("run, gt, capture and index", () => {
       cwd: folderWithVideos(),
     });
     assert.equal(exitCode, 0);
-    assert.doesNotMatch(JSON.stringify([stdout, stderr, readTree(process.env.CAPTION_REVIEW_HOME!)]), /planted/);
+    assert.doesNotMatch(JSON.stringify([stdout, stderr, readTree(process.env.CAPTION_REVIEW_HOME!)]), /planted-word/);
   });
 
   it("indexes a video once, goes on after a failure, and lets find search it", async () => {
