@@ -127,7 +127,7 @@ const CUES: Cue[] = [
   {
     kind: "medical_event",
     words:
-      "unconscious|unresponsive|faint(?:s|ed|ing)|pass(?:es|ed) out(?! \\w)|seizures?|convuls\\w*|bleed(?:s|ing)|choking|cpr|heart attack|medical (?:emergency|event)|injured|clutch\\w* (?:at )?(?:his|her|their) chest|l(?:ies|ying|ay) motionless",
+      "unconscious|unresponsive|faint(?:s|ed|ing)|pass(?:es|ed) out(?! \\w)|seizures?|convuls\\w*|bleed(?:s|ing)|bloodied|(?:in|with|of) blood|choking|cpr|heart attack|medical (?:emergency|event)|injured|clutch\\w* (?:at )?(?:his|her|their) chest|l(?:ies|ying|ay) motionless",
   },
   {
     kind: "unauthorized_access",

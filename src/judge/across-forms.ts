@@ -9,6 +9,7 @@ import { readingsOf } from "../language/readings.ts";
 import { isMark, splitWords } from "../language/sentences.ts";
 import { FUNCTION_WORDS, isEmptyWord } from "../language/word-classes.ts";
 import type { CandidateJudgement, Item, Judgement, JudgeTask, Matching } from "./judgement.ts";
+import { endsBefore, inOrder, type Precedes } from "./timing.ts";
 
 // A record files under SCENE, attributes and CRITICAL_EVENTS what prose tells as things and events, and prose tells
 // once what a record lists again. Neither is a fault, so when the arms differ in form neither counts.
@@ -64,6 +65,17 @@ function withRestated({ truth, candidate, pairs }: Matching, gt: Caption, senten
   return all;
 }
 
+/** One actor's deeds keep the order of the record's times, from one sentence to the next. */
+function inRecordOrder({ truth, candidate, pairs }: Matching, sentences: string[]): Matching {
+  const places = candidate.map(({ label }) => sentences.flatMap((text, at) => (text.includes(label) ? at : [])));
+  const inTruth: Precedes = (first, second) => {
+    const [a, b] = [truth[first], truth[second]];
+    return Boolean(a?.time && b?.time && a.label.split(" ")[0] === b.label.split(" ")[0] && endsBefore(a.time, b.time));
+  };
+  const inProse: Precedes = (first, second) => (places[first]?.at(-1) ?? Infinity) < (places[second]?.[0] ?? -1);
+  return { truth, candidate, pairs: inOrder(pairs, inTruth, inProse) };
+}
+
 function isSaidIn(label: string, text: string): boolean {
   const known = new Set(stems(text));
   return stems(label).every((stem) => known.has(stem));
@@ -90,7 +102,7 @@ function onSharedMeasures(judged: CandidateJudgement, gt: Caption, caption: Capt
     truth: () => true,
     candidate: ({ label }) => !isSaidIn(label, gt.text),
   });
-  const all = withRestated(judged.events, gt, sentences);
+  const all = inRecordOrder(withRestated(judged.events, gt, sentences), sentences);
   statements.push(...all.candidate.slice(judged.events.candidate.length).map(({ label }) => label));
   const found = (side: 0 | 1, items: Item[]): string[] => all.pairs.flatMap((pair) => items[pair[side]]?.label ?? []);
   const events = narrowed(all, {

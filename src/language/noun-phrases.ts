@@ -41,7 +41,7 @@ export function readThings(run: Token[], sentence: string, negated: boolean, num
     const head = words.findLast((text) => text.startsWith("n"));
     const quote = sentence.slice(tokens[0]?.start, tokens.at(-1)?.end);
     const isSingular = tokens.every(({ form, lemma }) => form === lemma && form !== "people");
-    const count = at === 0 && number > 0 ? number : isSingular ? "singular" : undefined;
+    const count = isSingular ? "singular" : (at === 0 && number) || undefined;
     return head ? { head, modifiers: words.filter((text) => text !== head), details: [], negated, count, quote } : [];
   });
 }

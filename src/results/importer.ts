@@ -170,6 +170,7 @@ function armScore(row: ArmRow | undefined): ArmScore {
     falseAlarms: 0,
     collapse: null,
     inventedInteractions: 0,
+    missedInteractions: 0,
     collapsed: 0,
     unreadable: 0,
   };

@@ -19,7 +19,7 @@ export interface MatchedCaption {
 }
 
 /** Faults that need no judge. Lower is better. */
-export const FAULTS = ["falseAlarms", "inventedInteractions", "collapsed", "unreadable"] as const;
+export const FAULTS = ["falseAlarms", "inventedInteractions", "missedInteractions", "collapsed", "unreadable"] as const;
 export type Fault = (typeof FAULTS)[number];
 
 export interface ArmScore extends Axes, Record<Fault, number> {
@@ -75,8 +75,8 @@ export function scoreArm(
 ): ArmScore {
   const entities = judgement ? countsOf(judgement.entities) : NO_COUNTS;
   const events = judgement ? countsOf(judgement.events) : NO_COUNTS;
-  // Prose has no list of interactions, so it neither lacks one as GT nor risks one as the other arm.
-  const canShowInventions = truth.sections.length > 0 && !acrossForms;
+  // Prose has no list of interactions, so none can be counted against it as GT, or beside it as the other arm.
+  const listsInteractions = truth.sections.length > 0 && !acrossForms;
   const score: ArmScore = {
     combined: null,
     composite: judgement?.composite ?? null,
@@ -88,7 +88,8 @@ export function scoreArm(
     entities,
     events,
     falseAlarms: caption.criticalEvents.length - countPaired(criticalPairs, 1),
-    inventedInteractions: canShowInventions ? caption.interactions.length - interactionPairs.length : 0,
+    inventedInteractions: listsInteractions ? caption.interactions.length - interactionPairs.length : 0,
+    missedInteractions: listsInteractions ? truth.interactions.length - interactionPairs.length : 0,
     collapse,
     collapsed: Number(collapse !== null),
     unreadable: Number(collapse === null && caption.unreadable.length > 0),

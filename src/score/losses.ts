@@ -35,11 +35,12 @@ const ERROR_SHARES = {
   incidents: 0.01,
   falseAlarms: 0.003,
   collapsed: 0.002,
-  inventedInteractions: 0.002,
+  inventedInteractions: 0.001,
+  missedInteractions: 0.001,
   scenes: 0.008,
 };
 /** In each chunk. Captions differ in their interactions all the time. */
-const FEWEST_INVENTED = 0.05;
+const FEWEST_INTERACTIONS = 0.05;
 export const ROUNDING = 1e-9;
 
 export function guardsOf(
@@ -95,13 +96,14 @@ export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]
     ["falseAlarms", "false alarms"],
     ["collapsed", "collapsed captions"],
     ["inventedInteractions", "invented interactions"],
+    ["missedInteractions", "missed interactions"],
   ] as const) {
     const estimate = estimateFaultDelta(scenes, fault);
     const isBeyondChance =
       fault === "falseAlarms"
         ? outnumberGains(observed, incidents) &&
           hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
-        : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_INVENTED);
+        : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_INTERACTIONS);
     if (estimate && isBeyondChance)
       reasons.push(`HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`);
   }

@@ -35,6 +35,7 @@ const FOR_ANY_JUDGE: Record<Form, Case[]> = {
     ["times that are a minute late", retimed((seconds) => seconds + 60)],
     ["times that each cover the whole chunk", retimed((_, from, isEnd) => from + (isEnd ? 10 : 0))],
     ["fights under INTERACTIONS", added("INTERACTIONS", "E1 conflict E2")],
+    ["no interactions", inSection("INTERACTIONS", () => [])],
     ["fights in the timeline", added("TIMELINE", "E1 fight E2")],
     ["fights in the scene's notes", replace(/(?<=environment_notes: )/, "Two men are fighting. ")],
     ["a gun among the attributes", replace(/(?<=attributes: )/, "holding a gun, ")],
@@ -50,10 +51,23 @@ const FOR_ANY_JUDGE: Record<Form, Case[]> = {
   ],
 };
 
+const IN_RECORDS: Case[] = [
+  ["a chainsaw in hand", replace(/(?<=attributes: )/, "carrying a chainsaw, ")],
+  ["nine for one", replace(/subtype: (worker|supervisor)/, "subtype: nine $1s")],
+  ["outdoor for indoor", replace(/setting: indoor/, "setting: outdoor")],
+  ["another kind of place", replace(/(?<=location_type: ).*/, "beach")],
+  ["actions without their targets", replace(/(?<=\] E\d (?:walk|pick_up|put_down|approach|gesture)) .*/g, "")],
+];
+
 const HARMLESS: Record<Form, Case[]> = {
   records: [
     ["the same lines, with their times, in another order", lastLineFirst],
     ["times that are half a second late", retimed((seconds) => seconds + 0.5)],
+    ["another word for the place", replace(/(?<=location_type: ).*/, "storage area")],
+    [
+      "a listed box in hand",
+      (text) => (text.includes("pick_up") ? text.replace("attributes: ", "$&carrying a box, ") : text),
+    ],
     ["other entity numbers", swap("E1", "E2")],
     ["a fall in other words", replace(/The (\w+) falls to the ground/, "A man trips over a box and lands")],
     ["a fall that also names the box", (text) => text.replace(/participants: E\d/, `$&, ${idOf(text, "box")}`)],
@@ -134,13 +148,22 @@ describe("damage that changes few words", () => {
     const [gt, ref] = [simulatedCaptions(form, CHUNKS), simulatedCaptions(form, CHUNKS, 1)];
     describe(`in ${form}, with the offline judge`, () => {
       expect(FOR_ANY_JUDGE[form], /^worse$/, "offline", gt, ref);
+      if (form === "records") expect(IN_RECORDS, /^worse$/, "offline", gt, ref);
       expect(HARMLESS[form], /^unchanged$/, "offline", gt, ref);
     });
     describe(`in ${form}, with a model judge`, () => {
       expect(FOR_ANY_JUDGE[form], /^worse$/, "model", gt, ref);
-      if (form === "records") expect(HARMLESS[form], /^unchanged$/, "model", gt, ref);
+      if (form === "records") expect(HARMLESS[form].slice(0, 2), /^unchanged$/, "model", gt, ref);
     });
   }
+
+  it("keeps prose to the order of the records that it replaces", async () => {
+    const [gt, hyp] = [simulatedCaptions("records", 60), simulatedCaptions("prose", 60)];
+    const verdictOn = async (edit: Edit) =>
+      (await compareCaptions({ gt, ref: gt, hyp: hyp.map(edit) }, createOfflineJudge())).verdict;
+    assert.equal(await verdictOn((text) => text), "unchanged");
+    assert.equal(await verdictOn(inSentences((all) => all.toReversed())), "worse");
+  });
 
   it("does not let 18 notes of a missing helmet make up for 6 missed falls", async () => {
     const note = (text: string, id: number) =>

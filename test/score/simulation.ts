@@ -36,6 +36,7 @@ export function armWith(
     events: NO_COUNTS,
     falseAlarms: 0,
     inventedInteractions: 0,
+    missedInteractions: 0,
     collapsed: 0,
     unreadable: 0,
     collapse: null,

@@ -51,6 +51,10 @@ export interface Claims {
   events: EventClaim[];
   /** The words of a structured caption's SCENE; null for prose. */
   scene: Word[] | null;
+  /** Those of its fields that name a place or make a choice. */
+  fields: Map<string, Word[]>;
+  /** What a record's attributes say that people hold. In prose these are entities. */
+  carried: Word[];
   /** The words that carry meaning, once for each statement that uses them. */
   words: Word[];
   /** Empty for a record. */

@@ -4,7 +4,7 @@ import { mean, sum } from "../../platform/arithmetic.ts";
 import type { Matching } from "../judgement.ts";
 import type { Claims } from "./claims.ts";
 import { type Contradiction, countParticulars } from "./contradictions.ts";
-import { keepsSomeTrait, timeFit } from "./fit.ts";
+import { keepsSomeTrait, keepsTarget, timeFit } from "./fit.ts";
 import { disorder } from "./storyline.ts";
 
 /** What the ground truth mentions again and again is what the footage is about. */
@@ -13,7 +13,7 @@ const MOST_MENTIONS = 4;
 const ADJECTIVE_WEIGHT = 0.5;
 /** Leaning to precision keeps guesses from paying. */
 const RECALL_WEIGHT = 0.5;
-/** What an entity is worth when none of its attributes is right. */
+/** What an entity is worth when none of its attributes is right, and an event without its target. */
 const KIND_ALONE = 0.5;
 const CONTRADICTION_COST = 0.5;
 const PARTICULARS_WEIGHT = 0.4;
@@ -64,7 +64,7 @@ export function composite(truth: Claims, candidate: Claims, entities: Matching, 
           wordAgreement(truth.scene, candidate.scene),
           wordAgreement(truth.words, candidate.words),
           f1(entities, (a, b) => (keepsSomeTrait(truth.entities[a], candidate.entities[b]) ? 1 : KIND_ALONE)),
-          f1(events),
+          f1(events, (a, b) => (keepsTarget(truth.events[a], candidate.events[b]) ? 1 : KIND_ALONE)),
           f1(events, (a, b) => timeFit(events.truth[a]?.time, events.candidate[b]?.time)),
         ]
       : [spread(wordAgreement(allWords(truth), allWords(candidate)))];

@@ -100,6 +100,14 @@ export function keepsSomeTrait(truth: EntityClaim | undefined, candidate: Entity
   return !truth?.traits.length || shared(truth.traits, candidate?.traits ?? [], sameTrait) > 0;
 }
 
+export function keepsTarget(truth: EventClaim | undefined, candidate: EventClaim | undefined): boolean {
+  if (!truth?.objects.length || truth.verb === "v:collide") return true;
+  const named = candidate?.objects ?? [];
+  return truth.objects.some((target) =>
+    named.some((other) => sameKind(target, other) || mayBeOnePerson(target, other)),
+  );
+}
+
 export function roleFit(a: EntityClaim, b: EntityClaim): number {
   const [first, second] = [new Set(a.role), new Set(b.role)];
   return first.size + second.size === 0

@@ -9,6 +9,7 @@ import type { Claims } from "./claims.ts";
 import { composite, shareLeftByDetails } from "./composite.ts";
 import { contradictions } from "./contradictions.ts";
 import { matchClaims } from "./match.ts";
+import { misstatements } from "./misstatements.ts";
 import { proseClaims } from "./prose-claims.ts";
 import { structuredClaims } from "./structured-claims.ts";
 
@@ -27,7 +28,7 @@ function tally(name: string, { truth, candidate, pairs }: Matching): string {
 
 function judgeCandidate(truth: Claims, candidate: Claims, window: Span | null): CandidateJudgement {
   const { entities, events } = matchClaims(truth, candidate);
-  const opposed = contradictions(truth.details, candidate.details);
+  const opposed = [...contradictions(truth.details, candidate.details), ...misstatements(truth, candidate)];
   const timed = shareLeftByTimes(events, window);
   const reason = [
     `${tally("entities", entities)}; ${tally("events", events)}.`,

@@ -172,6 +172,8 @@ export function proseClaims(sentences: TimedText[]): Claims {
     entities,
     events,
     scene: null,
+    fields: new Map(),
+    carried: [],
     words,
     storyline: storylineOf(used),
     isNarrative,

@@ -1,10 +1,9 @@
 import { idPattern } from "../../captions/items.ts";
 import { entityLabel, eventLabel } from "../../captions/labels.ts";
 import type { Caption, Entity, TimelineEvent } from "../../captions/types.ts";
-import { type Detail, plainVerb } from "../../language/details.ts";
+import { plainVerb } from "../../language/details.ts";
 import { deniedThings, fieldCount, fieldDirections, fieldVerb, fieldWords } from "../../language/fields.ts";
-import { type Word, word } from "../../language/meaning.ts";
-import { hasOpposite } from "../../language/opposites.ts";
+import type { Word } from "../../language/meaning.ts";
 import { readPhrases } from "../../language/phrases.ts";
 import { type Claims, distinct, type EntityClaim, type EventClaim, type Trait } from "./claims.ts";
 import { actionClaim } from "./prose-claims.ts";
@@ -12,7 +11,9 @@ import { actionClaim } from "./prose-claims.ts";
 /** Longer fields are a model looping, and only their start is read. */
 const LONGEST_FIELD = 300;
 const MOST_ATTRIBUTES = 20;
-const CHOICES = ["setting", "lighting", "weather"];
+const FIELDS = ["setting", "location_type", "lighting", "weather"];
+const UNDECIDED = /^(?:unclear|unknown|mixed|other|none|n\/a)/i;
+const CARRIES = /\b(?:hold|carr[yi]|wield|grip|clutch)(?:ing|e?s) (.+)/i;
 const NEGATED = /^(?:do(?:es)?|did|is|was|can)?(?:n|_?not|never|no)$/;
 
 function wordsOf(field: string): Word[] {
@@ -43,18 +44,21 @@ function phraseClaim(phrase: string): EntityClaim | null {
   return kind ? { item: { label: phrase }, kind, category: null, traits, lacks: [], role: [] } : null;
 }
 
+function isSeveral({ category, subtype }: Entity): boolean {
+  return category === "group" || /(?:[^s]s|people|men|children)$/i.test(subtype);
+}
+
 function entityClaim(entity: Entity): EntityClaim {
   const named = phraseClaim(/^(?:unknown|unclear|other|none|n\/a)$/i.test(entity.subtype) ? "" : entity.subtype);
   const attributes = [...new Set(entity.attributes)].slice(0, MOST_ATTRIBUTES);
+  const countedBy = [entity.subtype, ...(entity.category === "group" ? attributes : [])];
   return {
     item: { label: entityLabel(entity), entityId: entity.id },
     kind: named?.kind ?? phraseClaim(entity.category)?.kind ?? "n:object",
     category: entity.category,
     traits: [...(named?.traits ?? []), ...attributes.flatMap(attributeTraits)],
     lacks: [entity.subtype, ...attributes].flatMap((field) => deniedThings(field.slice(0, LONGEST_FIELD))),
-    count: [entity.subtype, ...attributes]
-      .map(fieldCount)
-      .find((count, at) => count > 0 && (at === 0 || entity.category === "group")),
+    count: isSeveral(entity) ? countedBy.map(fieldCount).find(Boolean) : undefined,
     role: [],
   };
 }
@@ -103,18 +107,32 @@ function describingWords({ kind, traits }: EntityClaim): Word[] {
   return [kind, ...traits.map(({ word }) => word)];
 }
 
-/** A contradicted attribute costs its entity. Nothing else would pay for a scene that is outdoor and not indoor. */
-function sceneDetails(scene: Caption["scene"]): Detail[] {
-  return CHOICES.flatMap((key) =>
-    wordsOf(scene[key] ?? "").flatMap((value) =>
-      value.startsWith("n") || hasOpposite(value) ? { about: [word("n", key)], value } : [],
-    ),
+function fieldsOf({ scene }: Caption): Claims["fields"] {
+  const given = FIELDS.filter((name) => !UNDECIDED.test(scene[name] ?? ""));
+  return new Map(
+    given.map((name): [string, Word[]] => [name, wordsOf(scene[name] ?? "")]).filter(([, words]) => words.length > 0),
   );
+}
+
+function carriedIn({ entities }: Caption): Word[] {
+  const phrases = entities.flatMap(({ attributes }) => attributes.flatMap((text) => CARRIES.exec(text)?.[1] ?? []));
+  return [...new Set(phrases.flatMap((phrase) => phraseClaim(phrase)?.kind ?? []))];
+}
+
+/** A listed entity that is no group is one thing, so there are as many as are listed. */
+function limitNumbers(claims: EntityClaim[], entities: Entity[]): void {
+  const isOne = (at: number): boolean => !isSeveral(entities[at] as Entity);
+  for (const claim of claims) {
+    const alike = claims.flatMap(({ kind }, at) => (kind === claim.kind ? at : []));
+    if (alike.every(isOne)) claim.atMost = alike.length;
+  }
 }
 
 /** A line that repeats an earlier one word for word adds nothing. */
 export function structuredClaims(caption: Caption): Claims {
-  const entities = distinct(caption.entities).map(entityClaim);
+  const listed = distinct(caption.entities);
+  const entities = listed.map(entityClaim);
+  limitNumbers(entities, listed);
   const byId = new Map(entities.map((entity) => [entity.item.entityId ?? "", entity]));
   const ids = idPattern(caption.entities);
   const events = distinct(caption.events).flatMap((event, rank) => eventClaims(event, ids, byId, rank));
@@ -138,9 +156,11 @@ export function structuredClaims(caption: Caption): Claims {
     entities,
     events,
     scene,
+    fields: fieldsOf(caption),
+    carried: carriedIn(caption),
     words,
     storyline: new Map(),
     isNarrative: false,
-    details: [...sceneDetails(caption.scene), ...events.flatMap(({ details }) => details)],
+    details: events.flatMap(({ details }) => details),
   };
 }
