@@ -1,5 +1,5 @@
 import { lemmaOf } from "../language/lemmas.ts";
-import { implies, lemmaIn } from "../language/meaning.ts";
+import { implies, lemmaIn, type Word, word } from "../language/meaning.ts";
 import { memoize } from "../language/memo.ts";
 import { isPhysical, personKind } from "../language/noun-kinds.ts";
 import { readPhrases } from "../language/phrases.ts";
@@ -176,9 +176,10 @@ export function kindsIn(sentence: string): string[] {
 
 /** "The box falls", and not "the worker drops the box and falls". */
 export const tellsFallOfThing: (sentence: string) => boolean = memoize((sentence) => {
-  if (kindsIn(sentence).includes("fall")) return false;
+  const isFall = (verb: Word): boolean => implies(verb, "v:fall") > 0.7;
+  const mentionsFall = splitWords(sentence).some((form) => isFall(word("v", lemmaOf(form, "v"))));
+  if (!mentionsFall || kindsIn(sentence).includes("fall")) return false;
   return readPhrases(sentence).actions.some(
-    ({ verb, actor }) =>
-      implies(verb, "v:fall") > 0.7 && actor && isPhysical(actor.head) && !isPerson(lemmaIn(actor.head)),
+    ({ verb, actor }) => isFall(verb) && actor && isPhysical(actor.head) && !isPerson(lemmaIn(actor.head)),
   );
 }, 20_000);

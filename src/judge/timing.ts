@@ -25,6 +25,7 @@ export function endsBefore(a: Span, b: Span): boolean {
 /** Unpairs as few events as it takes for the rest to be in the truth's order, the most misplaced first. */
 export function inOrder(pairs: Pair[], inTruth: Precedes, inCandidate: Precedes): Pair[] {
   const isSwapped = ([a, x]: Pair, [b, y]: Pair): boolean => inTruth(a, b) && inCandidate(y, x);
+  if (!pairs.some((pair) => pairs.some((other) => isSwapped(pair, other)))) return pairs;
   const clashes = new Map(
     pairs.map((pair) => [pair, new Set(pairs.filter((other) => isSwapped(pair, other) || isSwapped(other, pair)))]),
   );
