@@ -14,7 +14,7 @@ import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import type { Decision } from "../score/verdict.ts";
 import { type Weighing, weigh } from "../score/weigh.ts";
 import { readControl, settleControl } from "./control/control.ts";
-import { describeSample, footageUsed, lookNumber, sampledScenes } from "./footage.ts";
+import { describeSample, footageUsed, lookNumber, sampledScenes, sampleOf } from "./footage.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
 import { asksForAnswers, hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
@@ -167,7 +167,8 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   settleControl(control, decision, checklist);
   const footage = footageUsed(manifest, scenes);
   const isOpen = scenes.some(({ failures }) => failures.some(({ pending }) => pending)) || !decision.isSettled;
-  if (footage?.isSample) decision.reasons.push(describeSample(footage, decision.verdict, !isOpen));
+  if (footage?.isSample) footage.note = describeSample(footage, decision.verdict, !isOpen);
+  if (footage?.note) decision.reasons.push(footage.note);
   if (results.some(({ isJoined }) => isJoined))
     decision.reasons.push("The arms cut the video differently, so their chunks are compared on common windows.");
   if (results.some(({ isAcrossForms }) => isAcrossForms))
@@ -202,7 +203,11 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     scenes: scenes
       .filter((scene) => scene.results.length > 0)
       .map((scene) =>
-        describeScene(scene, { worse: decision.worseScenes.includes(scene.name), video: videoOf(scene.name) }),
+        describeScene(scene, {
+          worse: decision.worseScenes.includes(scene.name),
+          video: videoOf(scene.name),
+          sample: sampleOf(manifest, scene),
+        }),
       ),
     pendingScenes: scenes
       .filter((scene) => scene.results.length === 0 && scene.failures.every(({ pending }) => pending))

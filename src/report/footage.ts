@@ -2,12 +2,12 @@
 import { sum } from "../platform/arithmetic.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { type Manifest, readManifest, updateManifest } from "../results/manifest.ts";
-import { isWhole, secondsIn } from "../rounds/spans.ts";
+import { isWhole, secondsIn, subtractSpans } from "../rounds/spans.ts";
 import type { Verdict } from "../score/types.ts";
 import { counted } from "../score/wording.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { SceneResult } from "./scene-result.ts";
-import type { Report } from "./types.ts";
+import type { Report, Scene } from "./types.ts";
 
 function chunksSeen(scenes: SceneResult[]): number {
   return sum(scenes.flatMap(({ repeats }) => repeats.map((chunks) => chunks.length)));
@@ -30,14 +30,22 @@ export function sampledScenes(scenes: SceneResult[]): string[] {
   return scenes.flatMap(({ name, covered }) => (covered.length > 0 && !isWhole(covered) ? name : []));
 }
 
+function lengthOf(manifest: Manifest | null, { name, end }: SceneResult): number {
+  return manifest?.scenes.find((scene) => scene.name === name)?.seconds ?? end;
+}
+
+export function sampleOf(manifest: Manifest | null, scene: SceneResult): Scene["sample"] {
+  if (sampledScenes([scene]).length === 0) return null;
+  const seconds = lengthOf(manifest, scene);
+  return { seconds, skipped: subtractSpans([{ start: 0, end: seconds }], scene.covered) };
+}
+
 export function footageUsed(manifest: Manifest | null, scenes: SceneResult[]): Report["footage"] {
   if (!manifest?.rounds.length) return null;
-  const lengths = new Map(manifest.scenes.map(({ name, seconds }) => [name, seconds]));
-  const lengthOf = ({ name, end }: SceneResult): number => lengths.get(name) ?? end;
   return {
     rounds: manifest.rounds.length,
-    seconds: sum(scenes.map((scene) => secondsIn(scene.covered, lengthOf(scene)))),
-    ofSeconds: sum(scenes.map(lengthOf)),
+    seconds: sum(scenes.map((scene) => secondsIn(scene.covered, lengthOf(manifest, scene)))),
+    ofSeconds: sum(scenes.map((scene) => lengthOf(manifest, scene))),
     isSample: sampledScenes(scenes).length > 0,
   };
 }

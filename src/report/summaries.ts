@@ -106,7 +106,7 @@ function compareArmFrames(result: RepeatResult | undefined): FrameComparison {
 }
 
 /** Frames and their traceback are those of the first repeat. */
-export function describeScene(scene: SceneResult, extra: Pick<Scene, "worse" | "video">): Scene {
+export function describeScene(scene: SceneResult, extra: Pick<Scene, "worse" | "video" | "sample">): Scene {
   const [first] = scene.results;
   const summary = summarise(
     [scene],

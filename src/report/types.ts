@@ -65,6 +65,8 @@ export interface Scene extends Summary {
   worse: boolean;
   /** A path on the machine that ran the review. */
   video: string | null;
+  /** Where only part of it was captured: the video's length in seconds, and the stretches that were not. */
+  sample: { seconds: number; skipped: Span[] } | null;
   /** GT events that REF caught and HYP missed; of those with known frame times, how many HYP had no frame in. */
   lostEvents: { total: number; traced: number; betweenFrames: number };
   frameComparison: FrameComparison;
@@ -125,8 +127,8 @@ export interface Report {
   pendingScenes: string[];
   thresholds: Thresholds;
   repeats: number;
-  /** How much the rounds captured. Null for captions that were made without any. */
-  footage: { rounds: number; seconds: number; ofSeconds: number; isSample: boolean } | null;
+  /** How much the rounds captured. Null for captions that were made without any. A sample's `note`, which is among the reasons, says why it stopped. */
+  footage: { rounds: number; seconds: number; ofSeconds: number; isSample: boolean; note?: string } | null;
   /** `fallback`: the offline judge stood in because none was chosen and `claude` is not installed. */
   judge: { name: string; fallback: boolean; usage: ModelUsage | null };
   otherJudges: { name: string; verdict: Verdict }[];

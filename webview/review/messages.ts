@@ -84,7 +84,16 @@ export interface ItemAddress {
 }
 
 /** The commands that a report may run on its own run. */
-export const RUN_COMMANDS = ["copyComment", "exportHtml", "judge", "resume", "extend", "cancel", "showLog"] as const;
+export const RUN_COMMANDS = [
+  "copyComment",
+  "exportHtml",
+  "judge",
+  "resume",
+  "extend",
+  "captureAll",
+  "cancel",
+  "showLog",
+] as const;
 
 export interface ReviewCalls {
   overview(input: object): Overview;

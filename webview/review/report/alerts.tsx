@@ -8,13 +8,13 @@ import type { Outline, SceneOutline } from "../messages.ts";
 import { unpackMark } from "../outline.ts";
 import { Navigation, PlaceLink, Shortened } from "../parts.tsx";
 import { AlertLegend, AlertRows, ArmNames, ROW_HEIGHT } from "../scene/alert-rows.tsx";
-import { layOut, markAt, WIDTH } from "../scene/strip.tsx";
+import { layOut, markAt, Skipped, WIDTH } from "../scene/strip.tsx";
 
-function SceneAlerts({ scene: { name, answers } }: { scene: SceneOutline }): VNode {
+function SceneAlerts({ scene: { name, answers, sample } }: { scene: SceneOutline }): VNode {
   const go = useContext(Navigation);
   const packed = useCall("chunkMarks", { scene: name }).value;
   const marks = useMemo(() => packed?.map(unpackMark) ?? [], [packed]);
-  const { places } = useMemo(() => layOut(marks), [marks]);
+  const { places, skipped } = useMemo(() => layOut(marks, sample), [marks, sample]);
   const summary = answers ? describeCaught(answers) : "Not answers";
   return (
     <li>
@@ -32,6 +32,7 @@ function SceneAlerts({ scene: { name, answers } }: { scene: SceneOutline }): VNo
           onPointerDown={(event) => go({ scene: name, chunk: markAt(event, marks, places)?.id })}
         >
           <AlertRows marks={marks} places={places} />
+          <Skipped places={skipped} top={0} height={2 * ROW_HEIGHT} />
         </svg>
       </div>
     </li>

@@ -74,6 +74,9 @@ function Actions({ overview, outline }: { overview: Overview; outline: Outline }
         </Button>
       )}
       <Button onClick={run("exportHtml")}>Export HTML</Button>
+      {outline.footage?.isSample && overview.staleFiles.length === 0 && (
+        <Button onClick={run("captureAll")}>Capture All Footage</Button>
+      )}
       {otherJudges.length > 0 && (
         <Dropdown
           label="Judge"
@@ -113,6 +116,7 @@ export function Header({ overview }: { overview: Overview }): VNode {
   if (!overview.finished && total.chunks === 0) return <NotScored overview={overview} outline={outline} />;
   // These two test no change, and their verdict must not pass for one.
   const isEmpty = isNothingToReview({ verdict, chunks: total.chunks });
+  const sampleNote = outline.footage?.note;
   const title = kind === "noise-floor" ? "Noise floor" : isEmpty ? "Nothing to review" : null;
   return (
     <header>
@@ -136,7 +140,11 @@ export function Header({ overview }: { overview: Overview }): VNode {
         </Notice>
       )}
       <div class="muted">
-        <Bullets items={otherReasons(outline)} first={verdict === "worse" ? 2 : 4} />
+        <Bullets
+          items={otherReasons(outline).filter((reason) => reason !== sampleNote)}
+          first={verdict === "worse" ? 2 : 4}
+        />
+        {sampleNote && <p>{sampleNote}</p>}
       </div>
       {inEditor && <Actions overview={overview} outline={outline} />}
     </header>

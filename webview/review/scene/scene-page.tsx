@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useContext, useLayoutEffect, useMemo } from "preact/hooks";
 import { formatSpan } from "../../../src/captions/times.ts";
+import { sum } from "../../../src/platform/arithmetic.ts";
 import { describeCaught } from "../../../src/report/answer-tables.ts";
 import { leadOf } from "../../../src/report/lead.ts";
 import { capitalised, counted, fixed, formatInterval } from "../../../src/score/wording.ts";
@@ -39,7 +40,8 @@ function useKeys(step: (by: number) => void, back: () => void): void {
 function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline }): VNode {
   const go = useContext(Navigation);
   const { traced, betweenFrames } = scene.lostEvents;
-  const lead = leadOf(scene);
+  const [lead, { sample }] = [leadOf(scene), scene];
+  const skipped = sum(sample?.skipped.map(({ start, end }) => end - start) ?? []);
   return (
     <header>
       <nav class="toolbar" aria-label="Run">
@@ -58,6 +60,7 @@ function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline
           </>
         )}
         {lead.interval && ` (95% interval ${formatInterval(lead.interval)})`}.
+        {sample && ` ${Math.round(sample.seconds - skipped)} of its ${Math.round(sample.seconds)} s were captured.`}
         {traced > 0 && ` ${betweenFrames} of ${counted(traced, "lost event")} fell between frames.`}
       </p>
     </header>
@@ -143,7 +146,14 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
       <SceneHeader outline={outline} scene={scene} />
       {marks.length > 0 && (
         <>
-          <Strip marks={marks} shown={shown} selected={id} position={position} onSelect={select} />
+          <Strip
+            marks={marks}
+            sample={scene.sample}
+            shown={shown}
+            selected={id}
+            position={position}
+            onSelect={select}
+          />
           <div class="toolbar stepper">
             <Button appearance="icon" label="Previous chunk (←)" onClick={() => step(-1)}>
               <Icon name="left" />

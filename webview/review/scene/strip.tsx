@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { formatSpan } from "../../../src/captions/times.ts";
 import type { Span } from "../../../src/captions/types.ts";
 import { signed } from "../../../src/score/wording.ts";
-import type { ChunkMark } from "../messages.ts";
+import type { ChunkMark, SceneOutline } from "../messages.ts";
 import { AlertLegend, AlertRows, ArmNames, ROW_HEIGHT } from "./alert-rows.tsx";
 import { deltaOf } from "./chunk-order.ts";
 
@@ -17,20 +17,31 @@ interface StripProps {
   marks: ChunkMark[];
   /** Those that pass the filter. */
   shown: ChunkMark[];
+  sample: SceneOutline["sample"];
   selected: number | undefined;
   position: number;
   onSelect(id: number): void;
 }
 
-export function layOut(marks: ChunkMark[]): { places: Map<number, Span>; whole: Span | null; reach: number } {
+interface Layout {
+  places: Map<number, Span>;
+  /** Where nothing was captured. */
+  skipped: Span[];
+  whole: Span | null;
+  reach: number;
+}
+
+export function layOut(marks: ChunkMark[], sample: SceneOutline["sample"]): Layout {
   const timed = marks.every(({ window }) => window && window.end > window.start);
   const spans = marks.map(({ window }, index) => (timed && window ? window : { start: index, end: index + 1 }));
-  const whole = { start: spans[0]?.start ?? 0, end: spans.at(-1)?.end ?? 1 };
+  const marked = { start: spans[0]?.start ?? 0, end: spans.at(-1)?.end ?? 1 };
+  const whole = timed && sample ? { start: 0, end: Math.max(sample.seconds, marked.end) } : marked;
   const x = (time: number): number => ((time - whole.start) / (whole.end - whole.start)) * WIDTH;
   return {
     places: new Map(
       spans.map(({ start, end }, index) => [marks[index]?.id ?? index, { start: x(start), end: x(end) }]),
     ),
+    skipped: timed && sample ? sample.skipped.map(({ start, end }) => ({ start: x(start), end: x(end) })) : [],
     whole: timed ? whole : null,
     reach: marks.reduce((most, mark) => Math.max(most, Math.abs(deltaOf(mark))), 0.1),
   };
@@ -65,6 +76,13 @@ function drawBars(
   return paths;
 }
 
+/** Without it, footage that nobody looked at would pass for footage with no difference. */
+export function Skipped({ places, top, height }: { places: Span[]; top: number; height: number }): VNode {
+  return (
+    <path class="skipped" d={places.map(({ start, end }) => `M${start} ${top}v${height}H${end}V${top}z`).join("")} />
+  );
+}
+
 type Pointer = { clientX: number; currentTarget: Element };
 
 /** The chunk nearest to a click on a strip. */
@@ -88,9 +106,9 @@ function describe(mark: ChunkMark): string {
 }
 
 /** Each chunk's delta, or each arm's alerts, along the video's time. It is plain SVG, which stays quick at 10,000 chunks. */
-export function Strip({ marks, shown, selected, position, onSelect }: StripProps): VNode {
+export function Strip({ marks, shown, sample, selected, position, onSelect }: StripProps): VNode {
   const element = useRef<HTMLDivElement>(null);
-  const { places, whole, reach } = useMemo(() => layOut(marks), [marks]);
+  const { places, skipped, whole, reach } = useMemo(() => layOut(marks, sample), [marks, sample]);
   const paths = useMemo(() => drawBars(shown, places, reach), [shown, places]);
   useLayoutEffect(() => element.current?.focus({ preventScroll: true }), []);
 
@@ -136,12 +154,14 @@ export function Strip({ marks, shown, selected, position, onSelect }: StripProps
               <path class="flag" d={paths.flag} />
             </>
           )}
+          <Skipped places={skipped} top={top} height={height} />
         </svg>
       </div>
       <p class="footnote">
         <span>{whole && formatSpan({ start: whole.start, end: whole.start })}</span>
         <span>
           {ofAnswers ? <AlertLegend /> : "HYP minus REF"}
+          {skipped.length > 0 && ", grey: not captured"}
           {!ofAnswers && paths.flag && (
             <>
               , <span class="bad">●</span> lost critical event

@@ -57,13 +57,9 @@ function resume(review: ReviewWorkspace, folder: string, more: Spec = {}): Promi
 async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
   const { outline } = await review.editor.engine.call("overview", { folder });
   const repeats = (outline?.repeats ?? 1) + 1;
-  const rest = { label: "Capture the rest of the footage", description: "this run stopped early" };
   const scenes = { label: "Add scenes…", description: "more chunks narrow the interval most" };
   const repeat = { label: "Add a repeat", description: `capture every pair again, for ${repeats} in all` };
-  const choice = await vscode.window.showQuickPick([scenes, repeat, ...(outline?.footage?.isSample ? [rest] : [])], {
-    title: "Extend Run",
-  });
-  if (choice === rest) await resume(review, folder, { allFootage: true });
+  const choice = await vscode.window.showQuickPick([scenes, repeat], { title: "Extend Run" });
   if (choice === repeat) await resume(review, folder, { repeats });
   if (choice !== scenes) return;
   const names = await vscode.window.showInputBox({
@@ -121,6 +117,7 @@ export function addCaptureCommands(review: ReviewWorkspace): void {
   review.runCommand("resume", "Resume Run", ({ folder }) => resume(review, folder));
   editor.command("attest", (given?: { folder?: string; name?: string }) => attest(review, given));
   review.runCommand("extend", "Extend Run", ({ folder }) => extend(review, folder));
+  review.runCommand("captureAll", "Capture All Footage", ({ folder }) => resume(review, folder, { allFootage: true }));
   editor.command("cancel", (run?: { folder?: string }) => {
     if (!run?.folder) return editor.jobs.cancelAll();
     const job = editor.jobs.on(run.folder);
