@@ -4,8 +4,10 @@ import { formatSpan } from "../captions/times.ts";
 import { describeSource } from "../change/variables.ts";
 import type { FrameComparison } from "../frames/types.ts";
 import type { ReviewerNote } from "../results/records.ts";
+import { describeTries } from "../score/incidents.ts";
 import { counted, formatInterval, signed } from "../score/wording.ts";
 import { type ChecklistItem, stateOf } from "./checklist.ts";
+import { lostFirst, wereTriedAgain } from "./incident-list.ts";
 import type { CriticalFinding, Problem, Report, Scene } from "./types.ts";
 
 // The report's findings in plain words, for Markdown and the terminal alike.
@@ -23,7 +25,7 @@ function place({ scene, chunk }: { scene?: string; chunk?: number }): string {
   return where && `${where}: `;
 }
 
-function finding(item: CriticalFinding, repeats: number, what: string): string {
+function finding(item: Omit<CriticalFinding, "arm">, repeats: number, what: string): string {
   const when = [item.time && ` at ${formatSpan(item.time)}`, repeats > 1 && ` in repeat ${item.repeat}`]
     .filter(Boolean)
     .join("");
@@ -99,8 +101,9 @@ export function oneArmTitle({ total }: Report): string {
 /** Most important first; lists with nothing in them are left out. */
 export function findingLists(report: Report): FindingList[] {
   const { change, repeats } = report;
-  const lostFirst = <T extends CriticalFinding>(items: T[], arm: string): T[] =>
+  const armFirst = <T extends CriticalFinding>(items: T[], arm: string): T[] =>
     items.toSorted((a, b) => Number(b.arm === arm) - Number(a.arm === arm));
+  const isTried = wereTriedAgain(report.incidents);
   const lists: Record<string, string[]> = {
     Groups:
       report.groups.length > 1
@@ -117,10 +120,14 @@ export function findingLists(report: Report): FindingList[] {
         ({ source, cause, attested }) => `${describeSource(source)}${attested ? " (attested)" : ""}: ${cause}`,
       ) ?? [],
     "Changed, but not reviewed": change?.notReviewed ?? [],
-    [oneArmTitle(report)]: lostFirst(report.oneArmCriticalEvents, "ref").map((item) =>
+    [oneArmTitle(report)]: armFirst(isTried ? [] : report.oneArmCriticalEvents, "ref").map((item) =>
       finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed"),
     ),
-    "False alarms": lostFirst(report.falseAlarms, "hyp").map((item) =>
+    Incidents: lostFirst(isTried ? report.incidents : []).map(
+      (item) =>
+        `${finding({ ...item, repeat: 1 }, 1, item.isLost ? "HYP missed" : "not lost,")}. ${describeTries(item)}.`,
+    ),
+    "False alarms": armFirst(report.falseAlarms, "hyp").map((item) =>
       finding(item, repeats, `${item.arm.toUpperCase()} reported`),
     ),
     "Chunks that block a pass":

@@ -10,6 +10,7 @@ const DRAWN_BY_THE_VIEW = new Set([
   "Changed settings",
   "Edits that could not be read",
   "Changed, but not reviewed",
+  "Incidents",
   "False alarms",
   "Chunks that block a pass",
   "Problems",

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import type { Browser } from "playwright-core";
+import { pullRequestComment } from "../../../src/report/markdown/documents.ts";
 import type { Report } from "../../../src/report/types.ts";
 import { scriptedVideo } from "../../../src/simulator/video.ts";
 import { writeFiles } from "../../change/repository.ts";
-import { review, SimulatorTarget } from "../../review/support.ts";
+import { FRAMES, review, SimulatorTarget } from "../../review/support.ts";
 import { describeTier, scratchFolder } from "../../support/harness.ts";
 import { assertAccessible, eventually, launchBrowser } from "../support/browser.ts";
 import { showsChunk, unfoldAll } from "../support/reading.ts";
@@ -17,7 +18,7 @@ describeTier("the views of a review that stopped early", ["chromium"], function 
     const [cwd, fall] = [scratchFolder(), { type: "fall", start: 1234, end: 1235.5 } as const];
     writeFiles(cwd, { "videos/dock.mp4": scriptedVideo({ seconds: 3000, seed: "dock", incidents: [fall] }) });
     const target = new SimulatorTarget((role) => ({ SIM_INCIDENT_RECALL: role === "hyp" ? "0" : "1" }));
-    report = await review({ cwd, target, set: ["VLLM_DEFAULT_REPETITION_PENALTY=1.05"] });
+    report = await review({ cwd, target, set: [`${FRAMES}=4`] });
     browser = await launchBrowser();
   });
   after(() => browser.close());
@@ -26,7 +27,8 @@ describeTier("the views of a review that stopped early", ["chromium"], function 
     const asked: unknown[] = [];
     const page = await openReview(browser, report.folder, { answers: { runCommand: (input) => asked.push(input) } });
     await page.getByText(/used [\d.]+ of 50 minutes of footage/).waitFor();
-    await page.getByText(/^REF caught it (\d\d) of \1 times, HYP 0 of \1$/).waitFor();
+    await page.getByText(/^REF caught it (\d+) of \1 times, HYP 0 of \1$/).waitFor();
+    assert.match(pullRequestComment(report), /HYP missed “fall.* REF caught it (\d+) of \1 times, HYP 0 of/);
     await unfoldAll(page);
     assert.match(await page.locator(".checklist > li").last().innerText(), /^No incident was lost.*not met/);
     await assertAccessible(page);

@@ -1,36 +1,26 @@
 import type { VNode } from "preact";
 import { criticalEventLabel } from "../../../src/captions/labels.ts";
 import { formatSpan } from "../../../src/captions/times.ts";
-import { allTries, describeTries, lostIncidents, type TriedIncident } from "../../../src/score/incidents.ts";
+import { lostFirst } from "../../../src/report/incident-list.ts";
+import { describeTries } from "../../../src/score/incidents.ts";
 import { Section } from "../../common/layout.tsx";
 import type { Outline } from "../messages.ts";
 import { PlaceLink, Shortened } from "../parts.tsx";
 
-export function wereTriedAgain({ incidents }: Outline): boolean {
-  return incidents.some((incident) => allTries(incident).tries > 1);
-}
-
-function gain(incident: TriedIncident): number {
-  const { tries, ref, hyp } = allTries(incident);
-  return (hyp - ref) / tries;
-}
-
 /** Each incident with all its tries, the lost ones first. A single miss among many tries is no finding. */
 export function Incidents({ outline: { incidents } }: { outline: Outline }): VNode {
-  const lost = new Set(lostIncidents(incidents));
-  const worstFirst = incidents.toSorted((a, b) => Number(lost.has(b)) - Number(lost.has(a)) || gain(a) - gain(b));
+  const listed = lostFirst(incidents);
+  const lost = listed.filter(({ isLost }) => isLost).length;
   return (
-    <Section title="Incidents" hint={`HYP lost ${lost.size} of ${incidents.length}`} open={lost.size > 0}>
-      <Shortened items={worstFirst} first={Math.min(10, lost.size || 10)}>
+    <Section title="Incidents" hint={`HYP lost ${lost} of ${incidents.length}`} open={lost > 0}>
+      <Shortened items={listed} first={Math.min(3, lost || 3)}>
         {(shown) => (
           <ul class="findings">
             {shown.map((incident, index) => {
-              const { scene, chunk, time } = incident;
+              const { scene, chunk, time, isLost } = incident;
               return (
                 <li key={index}>
-                  <span class={lost.has(incident) ? "bad" : "muted"}>
-                    {lost.has(incident) ? "HYP missed" : "Not lost"}
-                  </span>
+                  <span class={isLost ? "bad" : "muted"}>{isLost ? "HYP missed" : "Not lost"}</span>
                   <span>
                     {criticalEventLabel(incident)}
                     <br />

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { wereTriedAgain } from "../../../src/report/incident-list.ts";
 import { Link } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
 import { Section } from "../../common/layout.tsx";
@@ -10,7 +11,7 @@ import { AccuracyAgainstTime, Baseline, Breakdown, FRAMES_LIST, FrameCounts } fr
 import { BlockingChunks, CriticalEvents, FalseAlarms, Problems } from "./findings.tsx";
 import { Groups } from "./groups.tsx";
 import { Header } from "./header.tsx";
-import { Incidents, wereTriedAgain } from "./incidents.tsx";
+import { Incidents } from "./incidents.tsx";
 import { SceneDeltas } from "./scene-deltas.tsx";
 import { ChangedSettings, UnreadEdits } from "./settings.tsx";
 
@@ -59,7 +60,7 @@ export function ReportPage({ overview }: { overview: Overview }): VNode {
           <UnreadEdits change={outline.change} canAct={canAct} />
           {outline.total.answers && <Alerts outline={outline} answers={outline.total.answers} />}
           <BlockingChunks outline={outline} />
-          {wereTriedAgain(outline) ? <Incidents outline={outline} /> : <CriticalEvents outline={outline} />}
+          {wereTriedAgain(outline.incidents) ? <Incidents outline={outline} /> : <CriticalEvents outline={outline} />}
           {outline.groups.length > 0 && !outline.total.answers && <SceneDeltas outline={outline} running={running} />}
           {scored && <AccuracyAgainstTime outline={outline} />}
           {scored && <Breakdown outline={outline} />}
