@@ -106,23 +106,23 @@ export function membersOf(reading: ConfirmedReading, overrides: Override[], repl
   return needsPlain || clients.length === 0 ? [...unmasked, plain] : unmasked;
 }
 
-function signature({ reading, differences, answers }: Member): string {
+function signature({ reading, differences, answers }: Member, hasLabels: boolean): string {
   const effects = differences.map(({ effect, obstacle }) => JSON.stringify([effect, obstacle]));
   const context = CONTEXT.map((name) => reading.deployments.ref.env.get(name)?.value || null);
   return JSON.stringify([
     [...new Set(effects)].sort(),
     context,
-    differences.some(({ kind }) => kind === "request") && answers,
+    (hasLabels || differences.some(({ kind }) => kind === "request")) && answers,
   ]);
 }
 
-/** Members that get the same change, in the order given. */
-export function groupMembers(members: Member[]): [Member, ...Member[]][] {
+/** Members that get the same change, in the order given. Labels let an alert rule be reviewed apart at little cost. */
+export function groupMembers(members: Member[], hasLabels: boolean): [Member, ...Member[]][] {
   const groups = new Map<string, [Member, ...Member[]]>();
   for (const member of members) {
-    const group = groups.get(signature(member));
+    const group = groups.get(signature(member, hasLabels));
     if (group) group.push(member);
-    else groups.set(signature(member), [member]);
+    else groups.set(signature(member, hasLabels), [member]);
   }
   return [...groups.values()];
 }

@@ -32,6 +32,8 @@ export interface ChangeOptions extends OverrideOptions {
   config?: string;
   /** Settings, files and `file:line`s that the reviewer vouches for. */
   attest?: string[];
+  /** People's labels, beside any in caption-review.yaml. */
+  labels?: string;
   /** Leaves out the deployment's clients, whose prompts and fields are for their own ends. */
   withoutClients?: boolean;
   /** The arms are vision servers, so what the agent asks of one is read too. */
@@ -70,6 +72,13 @@ function publishes({ deployments: { hyp } }: ConfirmedReading): boolean | null {
   return kafka === undefined && bus === undefined ? null : kafka === "true" || Boolean(bus);
 }
 
+function unaskedRules([lead, ...others]: [Member, ...Member[]]): string[] {
+  const rules = lead.answers ? [] : [...new Set(others.flatMap(({ answers, client }) => (answers && client) || []))];
+  return rules.length > 0
+    ? [`The change also reaches ${rules.join(", ")}, whose own question is asked only with ${nameOption("labels")}.`]
+    : [];
+}
+
 /** `shared` is what every group of the change has in common. */
 function toGroup(
   members: [Member, ...Member[]],
@@ -100,6 +109,7 @@ function toGroup(
       notes: [
         ...new Set([
           ...shared.notes,
+          ...unaskedRules(members),
           ...members.flatMap(
             (member) => ((member.reading.server.length > 0 || member === members[0]) && member.reading.note) || [],
           ),
@@ -154,7 +164,9 @@ function toChange(found: RepositoryChange, options: ChangeOptions): Change {
     ),
   };
   const changed = members.filter(({ differences }) => differences.length > 0 || found.serverFiles.length > 0);
-  const groups = groupMembers(changed).map((group) => toGroup(group, found, shared, attest));
+  const groups = groupMembers(changed, Boolean(options.labels) || found.config.labels.length > 0).map((group) =>
+    toGroup(group, found, shared, attest),
+  );
   const lead = groups[0] ?? toGroup([members[0] as Member], found, shared, attest);
   return { groups, lead, summary: wholeSummary([lead.summary, ...groups.slice(1).map(({ summary }) => summary)]) };
 }

@@ -38,6 +38,16 @@ describeTier("the whole of a change", READERS, () => {
     });
   });
 
+  it("asks an alert rule's own question of a server change where there are labels, and says so where there are none", async () => {
+    const edit = edited(SHARED_ENV, "0.1", "0.9");
+    assert.match((await read(edit)).summary.notes.join(), /own question is asked only with --labels/);
+    const { groups, summary } = await read(edit, {}, { labels: "labels.csv" });
+    assert.deepEqual(
+      [groups.map(({ answers }) => answers), /own question/.test(summary.notes.join())],
+      [[false, true], false],
+    );
+  });
+
   it("follows an include's env file to every profile, and reviews the change once", async () => {
     const { groups } = await read(edited(SHARED_ENV, "0.1", "0.9"));
     assert.deepEqual(
