@@ -9,6 +9,8 @@ const BODY_FILE = 8;
 const PEOPLE_FILE = 18;
 /** Attributes, thoughts, feelings, motives, amounts, relations, shapes, states and times. */
 const ABSTRACT_FILES = new Set([7, 9, 12, 16, 23, 24, 25, 26, 28]);
+/** The lexicon would take the "s" of "at 10 s" for sulphur. */
+const TIME_UNIT = /^n:(m?s|secs?|mins?|hrs?)$/;
 
 /** The likeliest first. */
 const filesOf = memoize((noun): number[] =>
@@ -23,6 +25,7 @@ export function isPhysical(noun: Word): boolean {
 
 /** A crowd, a sign or smoke may be an entity. Tension and hands are not. */
 export function mayBeEntity(noun: Word): boolean {
+  if (TIME_UNIT.test(noun)) return false;
   const files = filesOf(noun);
   const [likeliest = 0] = files;
   const isPartOrIdea = likeliest === BODY_FILE || ABSTRACT_FILES.has(likeliest);

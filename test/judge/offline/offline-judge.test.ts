@@ -159,6 +159,11 @@ describe("the offline judge on prose", () => {
     assert.deepEqual(missed(entities), ["crowd", "stop sign"]);
   });
 
+  it("takes no unit of time for a thing, as in this caption by SmolVLM2-500M", async () => {
+    const caption = "The video shows a white car driving down a parking lot, with the time stamp of 0 s to 10 s.";
+    assert.deepEqual(missed((await judged(caption, "")).entities), ["white car"]);
+  });
+
   it("respects negation", async () => {
     const { entities, events } = await judged(
       "A worker falls. There is smoke.",
