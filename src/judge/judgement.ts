@@ -24,6 +24,8 @@ export interface CandidateJudgement {
   entities: Matching;
   events: Matching;
   reason: string;
+  /** How many things it says against GT. Only the offline judge counts them. */
+  contradictions?: number | undefined;
 }
 
 /** A sentence of prose that tells an incident. */

@@ -171,6 +171,7 @@ function armScore(row: ArmRow | undefined): ArmScore {
     collapse: null,
     inventedInteractions: 0,
     missedInteractions: 0,
+    contradictions: 0,
     collapsed: 0,
     unreadable: 0,
   };

@@ -31,6 +31,7 @@ const candidate = z.object({
   entities: matching,
   events: matching,
   reason: z.string(),
+  contradictions: z.number().nonnegative().optional(),
 });
 const entry = z.object({
   chunk: z.int(),

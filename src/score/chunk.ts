@@ -18,8 +18,15 @@ export interface MatchedCaption {
   acrossForms?: boolean;
 }
 
-/** Faults that need no judge. Lower is better. */
-export const FAULTS = ["falseAlarms", "inventedInteractions", "missedInteractions", "collapsed", "unreadable"] as const;
+/** Counts of what went wrong. Lower is better. */
+export const FAULTS = [
+  "falseAlarms",
+  "inventedInteractions",
+  "missedInteractions",
+  "contradictions",
+  "collapsed",
+  "unreadable",
+] as const;
 export type Fault = (typeof FAULTS)[number];
 
 export interface ArmScore extends Axes, Record<Fault, number> {
@@ -90,6 +97,7 @@ export function scoreArm(
     falseAlarms: caption.criticalEvents.length - countPaired(criticalPairs, 1),
     inventedInteractions: listsInteractions ? caption.interactions.length - interactionPairs.length : 0,
     missedInteractions: listsInteractions ? truth.interactions.length - interactionPairs.length : 0,
+    contradictions: acrossForms ? 0 : (judgement?.contradictions ?? 0),
     collapse,
     collapsed: Number(collapse !== null),
     unreadable: Number(collapse === null && caption.unreadable.length > 0),

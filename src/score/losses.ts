@@ -33,14 +33,15 @@ export type Estimates = Record<Figure, Estimate | null>;
 /** With the guards' parts, these add up to 5%. Scenes split theirs. */
 const ERROR_SHARES = {
   incidents: 0.01,
-  falseAlarms: 0.003,
+  falseAlarms: 0.002,
+  contradictions: 0.001,
   collapsed: 0.002,
   inventedInteractions: 0.001,
   missedInteractions: 0.001,
   scenes: 0.008,
 };
-/** In each chunk. Captions differ in their interactions all the time. */
-const FEWEST_INTERACTIONS = 0.05;
+/** In each chunk. Captions differ in their interactions and details all the time. */
+const FEWEST_EXTRA = 0.05;
 export const ROUNDING = 1e-9;
 
 export function guardsOf(
@@ -97,13 +98,17 @@ export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]
     ["collapsed", "collapsed captions"],
     ["inventedInteractions", "invented interactions"],
     ["missedInteractions", "missed interactions"],
+    ["contradictions", "contradictions of GT"],
   ] as const) {
+    // An arm that says more also contradicts more, which is no loss while its scores gain by it.
+    if (fault === "contradictions" && guards.some(({ estimate }) => (estimate?.mean ?? 0) >= thresholds.noiseFloor))
+      continue;
     const estimate = estimateFaultDelta(scenes, fault);
     const isBeyondChance =
       fault === "falseAlarms"
         ? outnumberGains(observed, incidents) &&
           hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
-        : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_INTERACTIONS);
+        : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_EXTRA);
     if (estimate && isBeyondChance)
       reasons.push(`HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`);
   }

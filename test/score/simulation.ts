@@ -37,6 +37,7 @@ export function armWith(
     falseAlarms: 0,
     inventedInteractions: 0,
     missedInteractions: 0,
+    contradictions: 0,
     collapsed: 0,
     unreadable: 0,
     collapse: null,

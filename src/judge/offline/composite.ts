@@ -75,11 +75,15 @@ export function composite(truth: Claims, candidate: Claims, entities: Matching, 
  * A wrong word is one among many, yet it misleads more than a missing one, so each takes a share of the whole. Colours
  * and numbers that are right count too, or else it would pay to give none.
  */
-export function shareLeftByDetails(truth: Claims, candidate: Claims, opposed: Contradiction[]): number {
+export function shareLeftByDetails(truth: Claims, candidate: Claims, wrong: number): number {
   const { told, kept } =
     truth.scene || candidate.scene ? { told: 0, kept: 0 } : countParticulars(truth.details, candidate.details);
-  const wrong = sum(opposed.map(({ sureness }) => sureness));
   const missing = 1 - Math.sqrt((kept + 1) / (told + 1));
+  return (1 - PARTICULARS_WEIGHT * missing) / (1 + CONTRADICTION_COST * wrong);
+}
+
+/** A story out of order counts as the number of contradictions that would cost the same share. */
+export function countWrong(truth: Claims, candidate: Claims, opposed: Contradiction[]): number {
   const misplaced = truth.isNarrative ? disorder(truth.storyline, candidate.storyline) : 0;
-  return ((1 - PARTICULARS_WEIGHT * missing) * (1 - misplaced)) / (1 + CONTRADICTION_COST * wrong);
+  return sum(opposed.map(({ sureness }) => sureness)) + misplaced / (1 - misplaced) / CONTRADICTION_COST;
 }

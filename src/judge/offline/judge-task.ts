@@ -6,7 +6,7 @@ import { acrossForms } from "../across-forms.ts";
 import type { CandidateJudgement, JudgeOutcome, JudgeTask, Matching } from "../judgement.ts";
 import { shareLeftByTimes } from "../timing.ts";
 import type { Claims } from "./claims.ts";
-import { composite, shareLeftByDetails } from "./composite.ts";
+import { composite, countWrong, shareLeftByDetails } from "./composite.ts";
 import { contradictions } from "./contradictions.ts";
 import { matchClaims } from "./match.ts";
 import { misstatements } from "./misstatements.ts";
@@ -42,8 +42,9 @@ function judgeCandidate(truth: Claims, candidate: Claims, window: Span | null): 
       : []),
     ...(timed < 1 ? ["Does not say when events happen."] : []),
   ].join(" ");
-  const score = composite(truth, candidate, entities, events) * timed * shareLeftByDetails(truth, candidate, opposed);
-  return { composite: Number(score.toFixed(4)), entities, events, reason };
+  const wrong = countWrong(truth, candidate, opposed);
+  const score = composite(truth, candidate, entities, events) * timed * shareLeftByDetails(truth, candidate, wrong);
+  return { composite: Number(score.toFixed(4)), entities, events, reason, contradictions: Number(wrong.toFixed(2)) };
 }
 
 /** Compares captions by their words' meanings. Deterministic, with no network and no model. */

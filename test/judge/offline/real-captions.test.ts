@@ -8,8 +8,8 @@ import { compareCaptions } from "../../support/simulated.ts";
 
 const CLIPS = 100;
 
-async function verdictOn(edit: Edit, model = "llava-onevision") {
-  const [gt, ref] = ["gt", model].map((name) => clipCaptions(name).slice(0, CLIPS)) as [string[], string[]];
+async function verdictOn(edit: Edit, model = "llava-onevision", clips = CLIPS) {
+  const [gt, ref] = ["gt", model].map((name) => clipCaptions(name).slice(0, clips)) as [string[], string[]];
   return (await compareCaptions({ gt, ref, hyp: ref.map(edit) }, createOfflineJudge())).verdict;
 }
 
@@ -37,6 +37,10 @@ describeWithData("the offline judge on real captions", () => {
 
   it("calls a story that is told backwards worse", async () => {
     assert.equal(await verdictOn(inSentences((all) => all.toReversed())), "worse");
+  });
+
+  it("calls nine for two worse in a model whose scores are too low to show it", async () => {
+    assert.equal(await verdictOn(replace(/\b(?:two|three|four)\b/gi, "nine"), "minicpm-v", 199), "worse");
   });
 
   it("does not call other words for the same story worse", async () => {
