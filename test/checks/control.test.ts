@@ -171,8 +171,13 @@ describe("the control of planted damage", () => {
     const random = seeded(5);
     const text = () => Array.from({ length: 8 }, () => "word".padEnd(4 + Math.floor(random() * 40), "s")).join(" ");
     const pairs = () => Array.from({ length: 20 }, () => ({ gt: text(), ref: text() }));
-    assert.ok(Array.from({ length: 400 }, pairs).filter(fitsItsOwnChunks).length <= 12);
-    assert.ok(fitsItsOwnChunks(pairs().map(({ gt }) => ({ gt, ref: `${gt} ${text()}` }))));
+    assert.ok(Array.from({ length: 400 }, pairs).filter((chunks) => fitsItsOwnChunks(chunks, "part")).length <= 12);
+    assert.ok(
+      fitsItsOwnChunks(
+        pairs().map(({ gt }) => ({ gt, ref: `${gt} ${text()}` })),
+        "whole",
+      ),
+    );
   });
 });
 

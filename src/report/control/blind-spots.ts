@@ -7,7 +7,7 @@ import { type ArmScore, f1, type ScoredChunk } from "../../score/chunk.ts";
 import type { Counts } from "../../score/types.ts";
 import { counted } from "../../score/wording.ts";
 import type { SceneResult } from "../scene-result.ts";
-import { fitsItsOwnChunks } from "./same-footage.ts";
+import { type Extent, fitsItsOwnChunks } from "./same-footage.ts";
 
 /** Smaller scenes are looked at together, since one may match nothing by chance. */
 const CHUNKS_OF_A_SCENE = 8;
@@ -44,7 +44,7 @@ export function describeMatches(scenes: SceneResult[]): string {
 }
 
 /** Why losing these scenes' items would not show, and what to do. Null if it would. */
-function whyBlind(scenes: SceneResult[], { run, hypVer, margin }: ControlContext): string | null {
+function whyBlind(scenes: SceneResult[], extent: Extent, { run, hypVer, margin }: ControlContext): string | null {
   const chunks = scenes.flatMap(({ scored }) => scored);
   const kinds = KINDS.map((kind) => totalOf(chunks, kind)).filter(({ tp, fn }) => tp + fn > 0);
   const shares = kinds.map(f1);
@@ -70,7 +70,7 @@ function whyBlind(scenes: SceneResult[], { run, hypVer, margin }: ControlContext
   const mayBeChance = areRecords
     ? kinds.some((counts) => counts.tp + counts.fn >= FEWEST.items && f1(counts) < BY_CHANCE.record)
     : mean(shares) < BY_CHANCE.prose;
-  return mayBeChance && !fitsItsOwnChunks(texts)
+  return mayBeChance && !fitsItsOwnChunks(texts, extent)
     ? `and its captions fit their own chunk no better than any other. Check that GT describes this footage. ${CHECK_THE_JUDGE}`
     : null;
 }
@@ -82,12 +82,12 @@ function itemSpots(scenes: SceneResult[], context: ControlContext): string[] {
       'The judge found no entity or event in GT, so nothing could be lost. Add footage in which something happens, or try another judge with "caption-review judge".',
     ];
   }
-  const whole = whyBlind(scenes, context);
+  const whole = whyBlind(scenes, "whole", context);
   if (whole) return [`REF matches only ${describeMatches(scenes)}, ${whole}`];
   const small = scenes.filter(({ scored }) => scored.length < CHUNKS_OF_A_SCENE);
   const parts = [small, ...scenes.flatMap((scene) => (small.includes(scene) ? [] : [[scene]]))];
   return parts.flatMap((part) => {
-    const why = part.length > 0 && part.length < scenes.length && whyBlind(part, context);
+    const why = part.length > 0 && part.length < scenes.length && whyBlind(part, "part", context);
     const names = part.slice(0, MOST_NAMED).map(({ name }) => name);
     const more = part.length > MOST_NAMED ? ` and ${part.length - MOST_NAMED} more` : "";
     return why ? `In ${names.join(", ")}${more}, REF matches only ${describeMatches(part)}, ${why}` : [];

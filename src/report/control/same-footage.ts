@@ -2,8 +2,9 @@ import { mean, sum } from "../../platform/arithmetic.ts";
 
 const MOST_CHUNKS = 200;
 const LONGEST_READ = 5000;
-/** Unrelated texts get this far from chance once in 100 times. */
-const STANDARD_ERRORS = 2.33;
+/** Unrelated texts get this far from chance once in 1,000 times, and in 100. A part has fewer chunks to show it with. */
+const STANDARD_ERRORS = { whole: 3.09, part: 2.33 };
+export type Extent = keyof typeof STANDARD_ERRORS;
 
 type Weights = Map<string, number>;
 
@@ -37,7 +38,7 @@ function likeness(a: Weights, b: Weights): number {
  * Whether putting another chunk's caption in a caption's place would be a loss: that is, whether REF's captions fit
  * their own chunk's GT better than chance explains. It ranks them by their words, so it needs no judge.
  */
-export function fitsItsOwnChunks(all: { gt: string; ref: string }[]): boolean {
+export function fitsItsOwnChunks(all: { gt: string; ref: string }[], extent: Extent): boolean {
   const chunks = all.filter((_, at) => at % Math.ceil(all.length / MOST_CHUNKS) === 0);
   if (chunks.length < 2) return false;
   const captions = weigh(chunks.map(({ ref }) => ref));
@@ -46,5 +47,5 @@ export function fitsItsOwnChunks(all: { gt: string; ref: string }[]): boolean {
     return sum(fits.map((fit) => Math.sign((fits[at] ?? 0) - fit))) / (chunks.length - 1);
   });
   // By chance a rank is uniform from -1 to 1, with a variance of a third.
-  return mean(ranks) * Math.sqrt(3 * chunks.length) > STANDARD_ERRORS;
+  return mean(ranks) * Math.sqrt(3 * chunks.length) > STANDARD_ERRORS[extent];
 }
