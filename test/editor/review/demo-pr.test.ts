@@ -136,6 +136,7 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
     assert.match(await window.confirm("Start"), /VLM_INPUT_WIDTH: 608 → 532/);
     view = await window.view('h1:has-text("Not scored yet")');
     await view.getByRole("button", { name: "Resume Run" }).click();
+    await window.confirm("Start");
     await view.locator("h1 .verdict-unchanged").waitFor();
     await window.codeLens("Unchanged").waitFor();
   });
