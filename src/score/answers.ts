@@ -2,6 +2,7 @@ import { ARMS, type ArmName } from "../captions/types.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { meanOfDefined, type ScoredChunk } from "./chunk.ts";
 import { catches, catchesFewer, describeCatches, type TriedIncident } from "./incidents.ts";
+import { lossErrorRate } from "./looks.ts";
 import { hasMoreFaults, signChance } from "./paired.ts";
 import type { Verdict } from "./types.ts";
 import { counted } from "./wording.ts";
@@ -24,6 +25,8 @@ export interface AnswerSummary extends Record<ArmName, AnswerMeasures> {
 }
 
 export interface AnswerEvidence {
+  /** Which look at the replies this is; see `looks.ts`. */
+  look: number;
   /** The common windows of all scenes, averaged over the repeats. */
   chunks: ScoredChunk[];
   incidents: TriedIncident[];
@@ -64,25 +67,27 @@ export function summariseAnswers(chunks: ScoredChunk[], incidents: TriedIncident
 }
 
 /** In common windows, since a longer chunk alerts later by its nature and not by any fault. */
-function alertsLater(incidents: TriedIncident[]): boolean {
+function alertsLater(incidents: TriedIncident[], errorRate: number): boolean {
   const delays = caughtByBoth(incidents).map(({ ref, hyp }) => (hyp.windowsLate ?? 0) - (ref.windowsLate ?? 0));
   const [later, sooner] = [delays.filter((delay) => delay > 0), delays.filter((delay) => delay < 0)];
-  return signChance(later.length, sooner.length) < ERROR_SHARES.delay;
+  return signChance(later.length, sooner.length) < errorRate;
 }
 
-function findLosses({ chunks, incidents }: AnswerEvidence, { ref, hyp }: AnswerSummary): string[] {
+function findLosses({ chunks, incidents, look }: AnswerEvidence, { ref, hyp }: AnswerSummary): string[] {
+  const rate = (test: keyof typeof ERROR_SHARES): number => lossErrorRate(ERROR_SHARES[test], look);
   const reasons: string[] = [];
-  if (catchesFewer("hyp", incidents, ERROR_SHARES.incidents))
+  if (catchesFewer("hyp", incidents, rate("incidents")))
     reasons.push(`HYP loses incidents beyond chance: ${describeCatches(incidents)}.`);
-  if (hasMoreFaults("hyp", chunks, "falseAlarms", ERROR_SHARES.falseAlarms))
+  if (hasMoreFaults("hyp", chunks, "falseAlarms", rate("falseAlarms")))
     reasons.push(
       `HYP raises more false alarms than chance explains: ${counted(hyp.falseAlarms, "window")}, against REF's ${Number(ref.falseAlarms.toFixed(1))}.`,
     );
-  if (hasMoreFaults("hyp", chunks, "collapsed", ERROR_SHARES.unanswered))
+  if (hasMoreFaults("hyp", chunks, "collapsed", rate("unanswered")))
     reasons.push(
       `HYP's replies hold no answer more often than chance explains: ${counted(hyp.unanswered, "window")}, against REF's ${Number(ref.unanswered.toFixed(1))}.`,
     );
-  if (alertsLater(incidents)) reasons.push("HYP's first alert comes later than REF's more often than chance explains.");
+  if (alertsLater(incidents, rate("delay")))
+    reasons.push("HYP's first alert comes later than REF's more often than chance explains.");
   return reasons;
 }
 

@@ -1,8 +1,11 @@
 // One look at all that has been captured: the verdict so far, and what more would have to be captured.
-import { decideAnswers, FEWEST_WINDOWS } from "./answers.ts";
+import { decideAnswers } from "./answers.ts";
 import type { Findings } from "./blocking.ts";
 import { type Doubts, findDoubts } from "./doubts.ts";
 import { type Decision, decide, type Evidence } from "./verdict.ts";
+
+/** With no false alarm in so many, one in a hundred windows is ruled out. */
+const FEWEST_SAMPLED_WINDOWS = 300;
 
 export interface Look extends Evidence, Findings {
   /** The scenes of which some footage has not been captured. */
@@ -28,13 +31,13 @@ export function weigh(look: Look): Weighing {
     obstacles.push(`${where}, and not all footage has been captured. Resume the run.`);
   }
   const chunks = scenes.flatMap(({ observed }) => observed);
-  const decision = {
-    ...decide({ ...look, incidents, obstacles }),
-    ...(task === "answers" && {
-      ...decideAnswers({ chunks, incidents: look.incidents, unscored, obstacles }),
-      isSettled: chunks.length >= FEWEST_WINDOWS,
-    }),
-  };
+  const isThin = task === "answers" && sampled.length > 0 && chunks.length < FEWEST_SAMPLED_WINDOWS;
+  if (isThin) obstacles.push(`A sample of ${chunks.length} windows could miss rare false alarms. Resume the run.`);
+  const decision = decide({ ...look, incidents, obstacles });
+  if (task === "answers") {
+    const answered = decideAnswers({ ...look, chunks, unscored, obstacles });
+    Object.assign(decision, answered, { isSettled: answered.verdict === "worse" || !isThin });
+  }
   return {
     ...decision,
     doubts: decision.verdict === "worse" ? null : { ...doubts, inAll: doubts.inAll || !decision.isSettled },

@@ -108,3 +108,23 @@ describe("runs of release 0.1.0 whose replies are now read in another way", () =
     );
   });
 });
+
+// Stored from the simulator. Never make them again: every later release must open them as they are.
+describe("runs stored in format version 2", () => {
+  const open = async (name: string) =>
+    (await openRun(new RunFolder(join(projectRoot, "test/fixtures/format-2", name)))).report;
+
+  it("open with their scores and the tries of two rounds", async () => {
+    const { total, incidents, footage, problems } = await open("captions");
+    assert.deepEqual([total.delta.score?.toFixed(3), footage?.rounds, problems], ["-0.329", 2, []]);
+    assert.deepEqual(incidents[0]?.shifted, { tries: 7, ref: 7, hyp: 3, both: 3 });
+  });
+
+  it("open as the sample that they are", async () => {
+    const { verdict, total, footage, problems } = await open("answers");
+    assert.deepEqual(
+      [verdict, total.chunks, footage?.seconds, footage?.ofSeconds, problems],
+      ["worse", 123, 1230, 2000, []],
+    );
+  });
+});

@@ -88,6 +88,13 @@ describe("a review in rounds", function () {
     assert.deepEqual(readManifest(new RunFolder(completed.folder))!.looks, [sampled.total.chunks, 260]);
   });
 
+  it("passes an alert rule only on enough windows to rule out rare false alarms", async () => {
+    const [cwd, target] = [footage(), new SimulatorTarget()];
+    writeFiles(cwd, { "caption-review.yaml": "prompt: Has anyone fallen? Answer yes or no.\n" });
+    const { verdict, total } = await review({ cwd, target, set: HARMLESS });
+    assert.deepEqual([verdict, total.chunks, target.roles], ["unchanged", 260, ["hyp", "ref", "hyp"]]);
+  });
+
   it("tries an incident that HYP seems to lose again, on one more start, and counts the tries", async () => {
     const target = blindHyp();
     const report = await review({ cwd: footage(), target, set: HARMLESS });

@@ -23,7 +23,7 @@ const windows = (count: number, alarm: (arm: string, at: number) => boolean = ()
     return { id, window: { start: 10 * id, end: 10 * id + 10 }, ref: arm("ref"), hyp: arm("hyp") } as ScoredChunk;
   });
 const verdict = (incidents: TriedIncident[], chunks = windows(60)) =>
-  decideAnswers({ chunks, incidents, unscored: 0, obstacles: [] }).verdict;
+  decideAnswers({ chunks, incidents, unscored: 0, obstacles: [], look: 0 }).verdict;
 
 describe("paired tests", () => {
   it("count coin tosses exactly", () => {
