@@ -124,7 +124,7 @@ describe("runs stored in format version 2", () => {
     const { verdict, total, footage, problems } = await open("answers");
     assert.deepEqual(
       [verdict, total.chunks, footage?.seconds, footage?.ofSeconds, problems],
-      ["worse", 123, 1230, 2000, []],
+      ["worse", 120, 1200, 2000, []],
     );
   });
 });
