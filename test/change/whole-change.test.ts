@@ -149,10 +149,10 @@ describeTier("the whole of a change", READERS, () => {
       const change = await read(edited(template, "{{ .value | quote }}", forced), {
         [`${CHART}/values-remote.yaml`]: "useSharedNim: true\n",
       });
-      assert.match(
-        described(change).join("\n"),
-        /^VLM_MODEL_TO_USE cosmos-reason3 -> openai-compat @.*deployment.yaml:\d+$/,
-      );
+      assert.match(described(change).join("\n"), /^VLM_MODEL_TO_USE \S+ -> \S+ @.*deployment.yaml:\d+$/);
+      // Not as shown: a value that another test has put under an unknown name stays hidden for the whole process.
+      const { ref, hyp } = change.lead.arms;
+      assert.deepEqual([ref.env.VLM_MODEL_TO_USE, hyp.env.VLM_MODEL_TO_USE], ["cosmos-reason3", "openai-compat"]);
       assert.match(change.groups.map(({ summary }) => summary.profile).join(), /^[^,]*values-remote.yaml$/);
     });
 
