@@ -95,11 +95,12 @@ function collectProblems(scenes: SceneResult[], repeats: number): Problem[] {
   return problems;
 }
 
-function withoutCaptures(obstacles: string[]): Pick<Decision, "verdict" | "reasons"> {
+function withoutCaptures(obstacles: string[], manifest: Manifest | null): Pick<Decision, "verdict" | "reasons"> {
   if (obstacles.length > 0) return { verdict: "inconclusive", reasons: obstacles };
+  const unless = manifest?.change?.unread.length ? ", apart from what was attested and not tested" : "";
   return {
     verdict: "unchanged",
-    reasons: ["RT-VLM and its requests get the same settings with and without the change."],
+    reasons: [`RT-VLM and its requests get the same settings with and without the change${unless}.`],
   };
 }
 
@@ -162,7 +163,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
       look: lookNumber(manifest, scenes),
       sampled: sampledScenes(scenes),
     }),
-    ...(hasNothingToCapture && withoutCaptures(obstacles)),
+    ...(hasNothingToCapture && withoutCaptures(obstacles, manifest)),
   };
   settleControl(control, decision, checklist);
   const footage = footageUsed(manifest, scenes);

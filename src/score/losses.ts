@@ -119,7 +119,8 @@ export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]
   );
   for (const { name, estimate } of fallen) {
     const own = scored.find((scene) => scene.name === name)?.scored.length ?? 0;
-    reasons.push(`Scene ${name} fell beyond chance: ${describeEstimate(estimate, own)}.`);
+    // Without its interval, since the one in the table rests on this scene alone.
+    reasons.push(`Scene ${name} fell beyond chance: ${signed(estimate.mean, 3)} in ${own} chunks.`);
   }
   return { reasons, worseScenes: fallen.map(({ name }) => name) };
 }

@@ -48,7 +48,9 @@ describe("the reader of replies", () => {
         const [gt, hyp] = [UNTIMED.plain!(truth), UNTIMED.plain!(told)];
         for (const [name, wrap] of Object.entries({ ...UNTIMED, ...TIMED })) {
           assert.deepEqual(scores(gt, wrap(told)), scores(gt, hyp), name);
-          assert.deepEqual(scores(wrap(truth), hyp).slice(0, 3), scores(gt, hyp).slice(0, 3), name);
+          // Times that the truth has are content, which a caption without any lacks.
+          const sameContent = name in TIMED ? TIMED.YAML!(truth) : gt;
+          assert.deepEqual(scores(wrap(truth), hyp).slice(0, 3), scores(sameContent, hyp).slice(0, 3), name);
           assert.deepEqual(showCaption(wrap(told), WINDOW, false), showCaption(hyp, WINDOW, false), name);
         }
         const timed = Object.values(TIMED).map((wrap) => scores(TIMED.YAML!(truth), wrap(told)));

@@ -89,7 +89,7 @@ describeWithData("the blueprint's PRs", () => {
         await startReview("1279");
         const view = await finishedReport();
         assert.match(
-          await view.locator("header").innerText(),
+          await view.locator("body").innerText(),
           /Inconclusive.*"Review a Setting" \(RTVI_VLM_MAX_MODEL_LEN=18000\)/s,
         );
         await window.codeLens("This line: not tested").waitFor();
