@@ -45,7 +45,7 @@ function* wholeReviews(): Generator<Row> {
 
 export default async function* (): AsyncGenerator<Row> {
   yield* wholeReviews();
-  for (const chunks of [14, 98, 360, 1000]) {
+  for (const chunks of [14, 98, 360]) {
     const grid = [0, 0.3, 0.6].flatMap((correlation) =>
       [0.05, 0.15, 0.3].map((deviation): Setting => ({ chunks, correlation, deviation })),
     );
