@@ -30,7 +30,7 @@ export function labelsIn(labels: Label[], chunk: PairedChunk): Label[] {
 }
 
 function asIncident({ label, start, end }: Label): CriticalEvent {
-  return { type: term(label) || "incident", description: "", time: { start, end }, participants: [] };
+  return { type: term(label.normalize()) || "incident", description: "", time: { start, end }, participants: [] };
 }
 
 function isFreeProse({ form, sections }: Caption): boolean {

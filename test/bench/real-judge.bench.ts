@@ -41,13 +41,9 @@ function watched(model: Model, replies: string[]): Model {
   return { ...model, ask: (question, signal) => model.ask({ ...question, parse: noting(question.parse) }, signal) };
 }
 
-export default async function* (): AsyncGenerator<Row> {
-  if (!hasRealModel(REAL_MODELS.largerJudge) || !existsSync(sharedData())) return;
-  const [{ name, url, stop }, waiting, replies] = [
-    await startRealModel(REAL_MODELS.largerJudge),
-    tasks(),
-    [] as string[],
-  ];
+async function* judgedBy(chosen: string): AsyncGenerator<Row> {
+  if (!hasRealModel(chosen) || !existsSync(sharedData())) return;
+  const [{ name, url, stop }, waiting, replies] = [await startRealModel(chosen), tasks(), [] as string[]];
   let calls = 0;
   while (waiting.length > 0) {
     const { model } = openModel({ backend: "openai", url, model: name, workers: 1 });
@@ -61,4 +57,9 @@ export default async function* (): AsyncGenerator<Row> {
   for (const kind of new Set(["valid", ...replies])) {
     yield { name: `Of ${replies.length} replies: ${kind}`, value: share(kind), unit: "%" };
   }
+}
+
+export default async function* (): AsyncGenerator<Row> {
+  yield* judgedBy(REAL_MODELS.judge);
+  yield* judgedBy(REAL_MODELS.largerJudge);
 }

@@ -19,7 +19,7 @@ const pathOf = (name: string) => join(tools, "models", `${name}.gguf`);
 
 function serverFor(name: string) {
   const isSmall = name === REAL_MODELS.judge || name === REAL_MODELS.vision;
-  return findProgram(isSmall ? "llama-server" : join(tools, "llama-server-native"));
+  return findProgram(join(tools, "llama-server-native")) || (isSmall && findProgram("llama-server")) || undefined;
 }
 
 export function hasRealModel(name: string) {
