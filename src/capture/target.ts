@@ -1,11 +1,15 @@
 import type { ArmName } from "../captions/types.ts";
 import type { ChangedSetting, ComposeService } from "../change/types.ts";
 import type { Endpoint } from "../models/endpoint.ts";
+import { UserError } from "../platform/errors.ts";
 import type { CaptionJob } from "./caption-video.ts";
 import type { ReadyServer } from "./launch.ts";
 import type { Finding, Pair } from "./status/evidence.ts";
 import type { Capture } from "./types.ts";
 import type { Watch } from "./watch.ts";
+
+/** The fault lies with the place and not with what it ran, so another worker can do the same work. */
+export class WorkerLost extends UserError {}
 
 export interface ServerSettings {
   /** Whose revision of the server's code runs, or whose address is used. */
@@ -28,6 +32,8 @@ export interface FrameCaptioner {
 export interface Server {
   /** The base URL, without `/v1`. Null while it is not known how to reach the server. */
   url(): Promise<string | null>;
+  /** Why it has no GPU yet, and what to do about that. Null once it has one. Asked until it is ready. */
+  waiting?(): Promise<UserError | null>;
   /** How the server ended, such as "exited with code 1", or null while it lives. */
   ending?(): Promise<string | null>;
   /** What the ready server was really started with. */

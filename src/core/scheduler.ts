@@ -8,8 +8,16 @@ import { watchFor } from "./watch.ts";
 
 /** One piece of work for one arm's server. */
 export interface WorkItem {
+  /** May be a pool. `run` finds the member in `server.member`. */
   worker: Worker;
   arm: Arm;
+  /**
+   * Items of one batch with the same unit run on the same member. If that is lost before the last of them is done, all
+   * are run again elsewhere, so `run` may be called twice and the later result counts. Without one, an item is alone.
+   */
+  unit?: string;
+  /** Its unit starts again elsewhere: what `run` gave must not be compared with what the other items give next. */
+  onUndone?(): void;
   /** Asked just before its turn, so that no server is started for work that has become needless. */
   isWanted?(): boolean;
   run(server: StartedServer, job: JobContext): Promise<void>;
@@ -18,6 +26,7 @@ export interface WorkItem {
 }
 
 export interface StartedServer extends ReadyServer {
+  member: Worker;
   startedAt: string;
   startSeconds: number;
 }
@@ -71,7 +80,7 @@ function runnerOn(
       failedStarts.set(serverKey, error);
       throw error;
     });
-    const started = { ...ready, startedAt, startSeconds: (performance.now() - began) / 1000 };
+    const started = { ...ready, member: worker, startedAt, startSeconds: (performance.now() - began) / 1000 };
     running.set(serverKey, started);
     return started;
   }

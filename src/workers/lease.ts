@@ -64,7 +64,7 @@ export function withWorker<T>(worker: Worker, job: JobContext, work: () => Promi
     if (lease) writeJson(lease, { locks: worker.locks, address: worker.address });
     let acquired = false;
     try {
-      await worker.acquire?.();
+      await worker.acquire?.(job.signal);
       acquired = true;
       return await work();
     } finally {

@@ -2,6 +2,7 @@ import type { ArmName } from "../captions/types.ts";
 import type { Target } from "../capture/target.ts";
 import type { ArmSettings, ChangedSetting, Group } from "../change/types.ts";
 import type { UserError } from "../platform/errors.ts";
+import type { Check } from "../platform/findings.ts";
 import type { Spec } from "../spec/options.ts";
 
 /** Seconds. */
@@ -17,9 +18,25 @@ export interface WorkerAddress {
   name: string;
 }
 
-/** A place that runs one server at a time, and cleans up after itself. It leaves out what does not apply to it. */
+/**
+ * A place that runs one server at a time, and cleans up after itself. It leaves out what does not apply to it.
+ *
+ * A kind with several such places makes a Worker of each and gives `poolOf(members)`. The scheduler takes members on
+ * as the work repays their start, so some may never be touched. For each it calls `acquire`, then `target.stop` and
+ * `target.start` for every server, and at the end `target.stop` and `release`. Members do this side by side.
+ *
+ * - No GPU yet: return from `target.start` at once, and give the cause in `Server.waiting`. Progress shows it. When
+ *   the others have taken the work, the start's signal is aborted and `target.stop` is called. It may be started again.
+ * - Lost (a pod deleted, a host gone): throw `WorkerLost` from `acquire`, `target.start`, `Server.url` or
+ *   `Server.ending`, which is asked after every failed capture. The member is dropped, and its work is done elsewhere.
+ * - A server that crashed, stalled or did not start may be the configuration's fault. Say how in `Server.ending`. The
+ *   member is dropped and one other gets the work; if that fails too, so does the work.
+ */
 export interface Worker {
+  /** A member's tells it from the others, and is short, since progress shows it. */
   description: string;
+  /** Set by `poolOf`. Of a pool, only the members are acquired, started and released. */
+  members?: Worker[];
   target: Target;
   /** One name for each server that no other review may use meanwhile. */
   locks: string[];
@@ -47,7 +64,12 @@ export interface Worker {
   /** Even REF may mount or build the working tree's code there. */
   mayRunWorkingTree?: boolean;
   /** Clears what a crashed review left and sets aside whatever else runs there. */
-  acquire?(): Promise<void>;
+  acquire?(signal: AbortSignal): Promise<void>;
+  /**
+   * Set where a lost member can have another GPU, as in a cluster. Called after `target.stop`, to forget the node that
+   * it was pinned to. It then counts as a new member, twice at most, and keeps none of its unfinished work.
+   */
+  renew?(): void;
   /** Puts back what this review, or a crashed one before it, set aside. */
   release?(): Promise<void>;
   address?: WorkerAddress;
@@ -57,6 +79,11 @@ export interface Worker {
 export interface WorkerKind {
   /** Looks and changes nothing. Null where the spec does not ask for this kind; an error passes the groups on. */
   open(spec: Spec, groups: Group[]): Promise<Worker | UserError | null>;
-  /** Puts right what a crashed review left. */
+  /**
+   * Doctor's checks, in place of those of a Docker engine. Asked where `--target` names this kind. Changes nothing, and
+   * makes each with `check`, which turns an error into a failed check.
+   */
+  examine?(spec: Spec, group: Group, signal: AbortSignal): Promise<Check[]>;
+  /** Puts right what a crashed review left. Called for each member's address. */
   recover?(address: WorkerAddress): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import type { Check } from "../../review/doctor/check.ts";
+import type { Check } from "../../platform/findings.ts";
 import { runDoctor } from "../../review/doctor/doctor.ts";
 import type { Action } from "../outcome.ts";
 

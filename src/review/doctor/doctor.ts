@@ -1,8 +1,8 @@
 import { emptyChange, readChange } from "../../change/read-change.ts";
 import type { JobContext } from "../../core/job.ts";
+import { type Check, check, skip } from "../../platform/findings.ts";
 import type { WorkerSpec } from "../../workers/kinds.ts";
 import { findScenes } from "../scenes.ts";
-import { type Check, check, skip } from "./check.ts";
 import { checkDisk, checkFfmpeg, checkGit, checkJudge, checkVideos } from "./host-checks.ts";
 import { checkKeys } from "./model-checks.ts";
 import { tryCaption, tryJudge } from "./trials.ts";

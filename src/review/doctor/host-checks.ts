@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import type { Change } from "../../change/types.ts";
 import { chooseJudge, type JudgeChoice } from "../../judge/choose.ts";
 import { judgeEndpoint } from "../../models/open-model.ts";
+import { type Finding, fail, pass, warn } from "../../platform/findings.ts";
 import { storePath } from "../../platform/locations.ts";
 import { resultsRoot } from "../../results/run-folder.ts";
 import { FEWEST_CHUNKS_FOR_UNCHANGED } from "../../score/verdict.ts";
@@ -11,7 +12,6 @@ import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
 import { hasFfmpeg } from "../../video/ffmpeg.ts";
 import { estimateChunks, type VideoScene } from "../scenes.ts";
-import { type Finding, fail, pass, warn } from "./check.ts";
 import { checkShutdown } from "./model-checks.ts";
 
 const GB = 1024 ** 3;

@@ -1,6 +1,7 @@
 import type { Group } from "../../change/types.ts";
 import type { Endpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/model-list.ts";
+import { type Finding, fail, pass, skip, warn } from "../../platform/findings.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
 import { findTruth } from "../../truth/find.ts";
@@ -9,7 +10,6 @@ import { isSimulated } from "../../truth/types.ts";
 import { chooseVisionModel } from "../../truth/vision-model.ts";
 import type { VideoScene } from "../scenes.ts";
 import { taskOf, truthOptions, truthRequestOf } from "../truth-needs.ts";
-import { type Finding, fail, pass, skip, warn } from "./check.ts";
 import { checkRunningServers } from "./server-checks.ts";
 
 /** Null unless the API says when it withdraws this model. */

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { RtvlmClient, serverIdentity } from "../../capture/client.ts";
+import { type Finding, fail, pass, warn } from "../../platform/findings.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Container } from "../../workers/docker/container.ts";
 import { type Engine, orMissing } from "../../workers/docker/engine.ts";
-import { type Finding, fail, pass, warn } from "./check.ts";
 
 type Environment = Record<string, string>;
 

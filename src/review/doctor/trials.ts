@@ -10,10 +10,10 @@ import { planLoneArm } from "../../core/lone-arm.ts";
 import { runItems } from "../../core/scheduler.ts";
 import { watchFor } from "../../core/watch.ts";
 import { chooseJudge, type JudgeChoice } from "../../judge/choose.ts";
+import { type Finding, fail, pass, skip, warn } from "../../platform/findings.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { WorkerSpec } from "../../workers/kinds.ts";
 import type { VideoScene } from "../scenes.ts";
-import { type Finding, fail, pass, skip, warn } from "./check.ts";
 
 /** Starts HYP's server as a review would, and captions a scene's first chunk. */
 export async function tryCaption(scene: VideoScene, spec: WorkerSpec, job: JobContext): Promise<Finding> {

@@ -1,16 +1,16 @@
 import { ARMS } from "../../captions/types.ts";
 import type { Group } from "../../change/types.ts";
 import { fieldsOf } from "../../change/yaml-file.ts";
+import { type Check, check, type Finding, pass, skip, warn } from "../../platform/findings.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
 import { findContainer } from "../../workers/container/dev-container.ts";
 import { containerName } from "../../workers/container/name.ts";
 import { connectEngine, type Engine } from "../../workers/docker/engine.ts";
-import { workerFor } from "../../workers/kinds.ts";
+import { WORKER_KINDS, workerFor } from "../../workers/kinds.ts";
 import { checkFree } from "../../workers/lease.ts";
 import { runsOnSimulator } from "../../workers/simulator/worker.ts";
 import type { Worker } from "../../workers/worker.ts";
-import { type Check, check, type Finding, pass, skip, warn } from "./check.ts";
 import {
   checkContainerGpu,
   checkEngineGpu,
@@ -47,6 +47,8 @@ async function onWorker(engine: Engine, worker: Worker, group: Group, options: S
 
 /** The engine, container, GPU, model and selector plugin of the place where a review would run. Changes nothing. */
 export async function checkWorker(group: Group, options: Spec, signal: AbortSignal): Promise<Check[]> {
+  const kind = options.target && (await WORKER_KINDS[options.target]?.());
+  if (kind?.examine) return kind.examine(options, group, signal);
   if (options.refUrl || options.hypUrl) {
     const model = async (): Promise<Finding> => {
       const { vision, description } = await workerFor(options, group);

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
-import type { Check } from "../../../review/doctor/check.ts";
+import type { Check } from "../../../platform/findings.ts";
 import type { Spec } from "../../../spec/options.ts";
 import type { Editor } from "../../editor.ts";
 import { withoutLinks } from "../../plain-text.ts";

@@ -1,5 +1,6 @@
-import { describeError, UserError } from "../../platform/errors.ts";
-import { redact } from "../../platform/secrets.ts";
+// What doctor finds, one check at a time.
+import { describeError, UserError } from "./errors.ts";
+import { redact } from "./secrets.ts";
 
 export interface Finding {
   status: "pass" | "warn" | "fail" | "skip";
