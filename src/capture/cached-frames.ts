@@ -1,5 +1,6 @@
 import { FRAMES_FIELD } from "../change/names.ts";
 import { serverIdentity } from "./client.ts";
+import { UNFAIR_TIME } from "./conditions.ts";
 import type { ReadyServer } from "./launch.ts";
 import type { Piece } from "./pieces.ts";
 import type { RequestFields } from "./settings.ts";
@@ -30,6 +31,6 @@ export function noteFramesSent(
   const again = earlier.has(frames) && mayCache(server);
   sent.set(owner, earlier.add(frames));
   return again
-    ? ["Its time may be unfairly short: the server had seen these frames, and may have kept them in its prefix cache."]
+    ? [`${UNFAIR_TIME} short: the server had seen these frames, and may have kept them in its prefix cache.`]
     : [];
 }

@@ -5,6 +5,7 @@ import { nameOption } from "../spec/naming.ts";
 import { noteFramesSent } from "./cached-frames.ts";
 import { chunkWarnings } from "./chunk-warnings.ts";
 import { Refusal } from "./client.ts";
+import { withConditions } from "./conditions.ts";
 import { type ReadyServer, ServerFailure } from "./launch.ts";
 import type { Piece } from "./pieces.ts";
 import { poll } from "./poll.ts";
@@ -166,9 +167,7 @@ async function attempt(
   });
 }
 
-/** Captions a video or its pieces, or throws with the cause: a capture with a chunk missing is never returned. */
-export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watch: Watch): Promise<Capture> {
-  if (server.captioner) return server.captioner.caption(server, wanted, watch);
+async function captionOnRtvlm(server: ReadyServer, wanted: CaptionJob, watch: Watch): Promise<Capture> {
   const job = { ...wanted, fields: withinTokenLimit(wanted.fields, server.env) };
   for (let retried = false; ; retried = true) {
     const cached = noteFramesSent(server, job, job.fields);
@@ -196,4 +195,11 @@ export async function captionVideo(server: ReadyServer, wanted: CaptionJob, watc
     );
     await readLog(server);
   }
+}
+
+/** Captions a video or its pieces, or throws with the cause: a capture with a chunk missing is never returned. */
+export function captionVideo(server: ReadyServer, job: CaptionJob, watch: Watch): Promise<Capture> {
+  return (
+    server.captioner?.caption(server, job, watch) ?? withConditions(server, () => captionOnRtvlm(server, job, watch))
+  );
 }

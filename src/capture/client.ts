@@ -78,6 +78,12 @@ export class RtvlmClient {
     return (await reply.catch(() => null))?.version ?? null;
   }
 
+  /** Whether it is captioning a file or a live stream. False where its metrics cannot be read. */
+  async hasWork(): Promise<boolean> {
+    const metrics = this.send("metrics", { signal: withinSmallCall() }).then((body) => body.text());
+    return /^(video_file_queries_pending|active_live_streams)(\{[^\n]*\})? +[1-9]/m.test(await metrics.catch(() => ""));
+  }
+
   /** Empty behind a gateway that does not pass the listing on. */
   async files(signal?: AbortSignal): Promise<StoredFile[]> {
     const reply = this.json("files?purpose=vision", StoredFiles, { signal: withinSmallCall(signal) });

@@ -50,6 +50,7 @@ export function joinCaptures(earlier: Capture, added: Capture, fields: RequestFi
     chunks,
     plannedChunks: chunks.length,
     seconds: earlier.seconds === null || added.seconds === null ? null : earlier.seconds + added.seconds,
+    peakMemoryMiB: Math.max(earlier.peakMemoryMiB ?? 0, added.peakMemoryMiB ?? 0) || undefined,
     warnings: [...new Set([...counted(chunks), ...others])],
     log: earlier.log === null && added.log === null ? null : (earlier.log ?? "") + (added.log ?? ""),
   };

@@ -20,6 +20,7 @@ export const StoredCapture = z.object({
   origin: z.object({ worker: z.string(), serverStart: z.string(), seed: z.number().nullable() }).optional(),
   plannedChunks: z.int(),
   seconds: z.number().nullable(),
+  peakMemoryMiB: figure,
   model: z.string(),
   maxTokens: z.number().nullable(),
   sampling: z.enum(["uniform", "selector", "unknown"]),

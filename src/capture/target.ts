@@ -40,6 +40,8 @@ export interface Server {
   environment?(): Promise<Record<string, string> | null>;
   /** The server's own path to a video on this machine, which saves the upload. */
   pathTo?(video: string): Promise<string | null>;
+  /** The MiB in use on the server's GPUs. Null without `nvidia-smi`. */
+  gpuMemory?(): Promise<number | null>;
   /** Set where the server is not RT-VLM. */
   captioner?: FrameCaptioner;
 }

@@ -14,6 +14,8 @@ export interface Capture {
   /** How many chunks the server planned; more than `chunks.length` means incomplete. */
   plannedChunks: number;
   seconds: number | null;
+  /** The most that `nvidia-smi` showed in use on the server's GPUs. */
+  peakMemoryMiB?: number;
   model: string;
   /** A caption whose `outputTokens` reaches this was cut off. */
   maxTokens: number | null;

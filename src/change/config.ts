@@ -23,6 +23,29 @@ const client = z.strictObject({
   request: z.record(fieldName, z.unknown()).optional().describe("Fields that it sends where the file sets none."),
 });
 
+const percentage = z
+  .string()
+  .regex(/^\d+(\.\d+)? ?%$/)
+  .transform((text) => Number.parseFloat(text) / 100);
+const SHARE = "a share from 0 to 1, or a percentage such as 10%";
+
+export const Budget = z.strictObject({
+  slowdown: z.number().min(0).optional(),
+  latency: z.number().positive().optional(),
+  memory: z.number().positive().optional(),
+});
+export type Budget = z.infer<typeof Budget>;
+
+const budget = z.strictObject({
+  // A bare 10 may mean a tenth or ten times.
+  slowdown: z
+    .union([z.number().min(0).max(1, `Give ${SHARE}`), percentage], `Give ${SHARE}`)
+    .optional()
+    .describe(`How much more time a change may take: ${SHARE}.`),
+  latency: Budget.shape.latency.describe("The highest 95th-percentile latency of a chunk, in seconds."),
+  memory: Budget.shape.memory.describe("The highest peak of GPU memory, in GiB."),
+});
+
 export const configSchema = z
   .strictObject({
     margin: z.coerce
@@ -31,6 +54,7 @@ export const configSchema = z
       .max(0.5)
       .nullish()
       .describe(`The loss in the score (0 to 1) that "unchanged" must rule out. Default: ${USUAL_MARGIN}.`),
+    budget: budget.nullish().describe("A change that costs more than this is `worse`."),
     videos: words.nullish().describe("The videos folder, relative to this file. Default: videos."),
     context: context.nullish(),
     scenes: z
@@ -113,6 +137,7 @@ export interface LabelsFile {
 
 export interface ReviewConfig {
   margin: number;
+  budget: Budget;
   /** An absolute path. */
   videos: string | null;
   /** Empty when there is no scene map. */
@@ -142,6 +167,7 @@ export function parseConfig(text: string, name: string, folder: string, read = r
   const context = file.context ?? "";
   return {
     margin: file.margin ?? USUAL_MARGIN,
+    budget: file.budget ?? {},
     videos: file.videos ? resolve(folder, file.videos) : null,
     scenes: Object.entries(file.scenes ?? {}).map(([name, scene]) =>
       typeof scene === "string"

@@ -13,10 +13,12 @@ import { type Findings, findBlockingChunks } from "../score/blocking.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import type { Decision } from "../score/verdict.ts";
 import { type Weighing, weigh } from "../score/weigh.ts";
+import { withinBudget } from "./budget.ts";
 import { readControl, settleControl } from "./control/control.ts";
 import { describeSample, footageUsed, lookNumber, sampledScenes, sampleOf } from "./footage.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
+import { savingsOf } from "./savings.ts";
 import { asksForAnswers, hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
 import { describeScene, isTimed, summarise } from "./summaries.ts";
 import type { Problem, Report } from "./types.ts";
@@ -181,9 +183,13 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   if (names.length < allNames.length)
     problems.unshift({ message: `This report covers ${names.length} of the run's ${allNames.length} scenes.` });
   const [search, charts] = ["search", "charts"].map((name) => checks.find(({ check }) => check === name));
+  const total = summarise(scenes, decision.estimates);
+  const savings = savingsOf(total.timeSaved, results);
+  if (manifest && results.length > 0) Object.assign(decision, withinBudget(decision, manifest.budget, savings));
   const outcome = {
     verdict: decision.verdict,
-    total: summarise(scenes, decision.estimates),
+    total,
+    savings,
     judge:
       task === "captions" && manifest?.judge?.name === judge
         ? manifest.judge

@@ -1,6 +1,7 @@
 import type { AnswerMeasures } from "../score/answers.ts";
 import { capitalised, counted, formatInterval, signed } from "../score/wording.ts";
 import { leadOf } from "./lead.ts";
+import { describeTimeSaved } from "./savings-wording.ts";
 import type { Report } from "./types.ts";
 
 export function describeTime(timeSaved: number | null): string {
@@ -15,21 +16,22 @@ function describeFalseAlarms({ falseAlarms, falseAlarmsAnHour: hourly }: AnswerM
 export function headline({
   verdict,
   total,
+  savings,
   judge,
   simulated,
-}: Pick<Report, "verdict" | "total" | "judge" | "simulated">): string {
+}: Pick<Report, "verdict" | "total" | "savings" | "judge" | "simulated">): string {
   if (total.answers) {
     const { incidents, ref, hyp } = total.answers;
     const caught = `HYP caught ${hyp.caught} of ${counted(incidents, "incident")} (REF ${ref.caught})`;
     const alarms = `${describeFalseAlarms(hyp)} (REF ${Number((ref.falseAlarmsAnHour ?? ref.falseAlarms).toFixed(1))})`;
-    return `${capitalised(verdict)}: ${caught}, ${alarms}, ${describeTime(total.timeSaved)}${simulated ? ", on answers from the simulator" : ""}.`;
+    return `${capitalised(verdict)}: ${caught}, ${alarms}, ${describeTimeSaved(savings)}${simulated ? ", on answers from the simulator" : ""}.`;
   }
   const lead = leadOf(total);
   const interval = lead.interval ? ` (95% interval ${formatInterval(lead.interval)})` : "";
   const delta = lead.delta === null ? "no scores" : `${lead.figure} ${signed(lead.delta, 3)}${interval}`;
   const judged = judge.name === "offline" ? "the offline judge" : judge.name;
   const source = simulated ? ", on captions from the simulator" : "";
-  return `${capitalised(verdict)}: ${delta}, ${describeTime(total.timeSaved)}, judged by ${judged}${source}.`;
+  return `${capitalised(verdict)}: ${delta}, ${describeTimeSaved(savings)}, judged by ${judged}${source}.`;
 }
 
 export function headlineWithoutCaptures(verdict: Report["verdict"]): string {

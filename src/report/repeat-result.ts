@@ -15,6 +15,7 @@ import { chunkProblems, falseAlarms, hidesLosses } from "./chunk-findings.ts";
 import { type ChunkReview, reviewChunk, type SceneMaterial, saysNothingOfTheVideo } from "./chunk-review.ts";
 import { IncidentTally } from "./incident-tally.ts";
 import { lostEvents } from "./lost-events.ts";
+import type { Costs } from "./savings.ts";
 import { type ArmEvidence, framesOf } from "./scene-evidence.ts";
 import type { CriticalFinding, Problem, Scene } from "./types.ts";
 
@@ -35,6 +36,8 @@ export interface RepeatResult {
   evidence: Record<ArmName, ArmEvidence>;
   /** Null for an arm that did not finish: stopping early saves no time. */
   seconds: Record<ArmName, number | null>;
+  /** Unset where only the CSV files are left. */
+  costs?: Costs;
   problems: Omit<Problem, "scene">[];
   /** What rules out a pass, by the item of the checklist that it leaves unmet. */
   obstacles: Record<"footage" | "control" | "incidents", string[]>;

@@ -18,6 +18,7 @@ import { nameOption } from "../spec/naming.ts";
 import { loadFinder } from "./chunk-incidents.ts";
 import type { SceneMaterial } from "./chunk-review.ts";
 import { type RepeatResult, scoreRepeat } from "./repeat-result.ts";
+import { readCosts } from "./savings.ts";
 import { readEvidence } from "./scene-evidence.ts";
 import { SceneTries } from "./shifted-tries.ts";
 import { differencesFromStored, scoreFromTables } from "./stored-scores.ts";
@@ -91,6 +92,7 @@ async function scoreCaptions(
   const evidence = { ref: await read("ref"), hyp: await read("hyp") };
   scoring.keep?.(material, evidence);
   const result = scoreRepeat(material, evidence);
+  result.costs = readCosts(scene, captions);
   const judged = judgedOnly(result.chunks);
   if (result.fromReferenceFiles && result.notes.length === 0) {
     for (const message of differencesFromStored(scene, judge, judged)) result.problems.push({ message });

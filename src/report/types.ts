@@ -41,6 +41,22 @@ export interface Summary {
   timeSaved: number | null;
 }
 
+/** A figure is null unless both arms have it. */
+export interface Savings {
+  /** The share of REF's time that HYP saved, with its 95% interval. One timing gives none. */
+  time: { saved: number; interval: Interval | null } | null;
+  /** Of a chunk, in seconds, as the server reports it. */
+  latency: Record<ArmName, { median: number; p95: number }> | null;
+  /** Of all the footage that was scored. */
+  inputTokens: Record<ArmName, number> | null;
+  outputTokens: Record<ArmName, number> | null;
+  peakMemoryMiB: Record<ArmName, number> | null;
+  /** Each cause why the times may not be comparable. */
+  unfair: string[];
+  /** Each limit of the budget that the change surely exceeds. These are among the `reasons` too. */
+  overBudget: string[];
+}
+
 export interface Chunk extends Record<Figure, number | null> {
   entities: Counts;
   events: Counts;
@@ -122,6 +138,7 @@ export interface Report {
   checklist: ChecklistItem[];
   problems: Problem[];
   total: Summary;
+  savings: Savings;
   scenes: Scene[];
   /** Planned scenes that have no scores yet. */
   pendingScenes: string[];

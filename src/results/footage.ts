@@ -22,6 +22,13 @@ function readParts(scene: SceneFolder): z.infer<typeof Parts> | null {
   return existsSync(scene.footage) ? readJson(scene.footage, Parts) : null;
 }
 
+/** Both arms' seconds in each sitting. Empty where the pair was captured whole. */
+export function sittingSeconds(scene: SceneFolder): Record<ArmName, number>[] {
+  return (readParts(scene) ?? []).flatMap(({ ref: { seconds: ref }, hyp: { seconds: hyp } }) =>
+    ref === null || hyp === null ? [] : { ref, hyp },
+  );
+}
+
 /** Empty while the scene has no pair. */
 export function coveredBy(scene: SceneFolder): Span[] {
   if (!hasPair(scene)) return [];

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { TASKS } from "../captions/task.ts";
+import { Budget } from "../change/config.ts";
 import { ChangeSummary } from "../change/types.ts";
 import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 
@@ -55,6 +56,7 @@ export const Manifest = z.object({
   absentScenes: z.array(z.object({ name: text, lacksVideo: z.boolean() })).default([]),
   repeats: z.int().positive().max(1000).default(1),
   margin: number.positive().max(1).default(DEFAULT_THRESHOLDS.margin),
+  budget: Budget.default({}),
   /** Null where the replies are to show it. */
   task: z.enum(TASKS).nullable().default(null),
   /** Kinds of incident that the user lists. */

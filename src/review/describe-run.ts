@@ -58,7 +58,17 @@ function describeGroup(
     : withEarlierFindings(group.summary, captured?.change);
   const obstacles = plan.spec.noiseFloor ? [] : [...new Set([...(captured?.obstacles ?? []), ...group.obstacles])];
   const failure = refusal && redact(refusal.message);
-  return { ...footage, repeats: plan.repeats, margin: group.config.margin, schedule, change, obstacles, failure };
+  const { margin, budget } = group.config;
+  return {
+    ...footage,
+    repeats: plan.repeats,
+    margin,
+    budget: plan.spec.noiseFloor ? {} : budget,
+    schedule,
+    change,
+    obstacles,
+    failure,
+  };
 }
 
 /** Stores the plan in the manifests of the run and its groups, keeping what earlier captures found. */

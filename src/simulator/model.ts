@@ -76,7 +76,9 @@ export function answerChunk(
   const prompt = `${systemPrompt}${request.prompt}`;
   const erratic = settings.faults.has("erratic");
   const sampler = chooseSampler(settings, request);
-  const occasion = erratic ? [settings.faults.get("erratic"), requestNumber] : null;
+  const occasion = erratic
+    ? [settings.faults.get("erratic"), requestNumber]
+    : settings.noise && [settings.noise.key, request.max_tokens];
   const isTooShort =
     settings.faults.has("short-chunks") &&
     window.end - window.start < Number(settings.faults.get("short-chunks") || 10);
@@ -92,7 +94,9 @@ export function answerChunk(
       sampler.key,
       occasion,
     ),
-    oversight: erratic ? 0.3 : 0.01 + 0.6 * settings.pruningRate ** 3 + sampler.oversight,
+    oversight: erratic
+      ? 0.3
+      : 0.01 + 0.6 * settings.pruningRate ** 3 + sampler.oversight + (settings.noise?.oversight ?? 0),
     blur: Math.max(0, 1 - (2 * width * height) / USUAL_PIXELS),
     incidentRecall: isTooShort ? 0 : settings.incidentRecall,
     erratic,

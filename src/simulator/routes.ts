@@ -26,6 +26,12 @@ async function route(state: ServerState, request: IncomingMessage, response: Ser
     case "GET /v1/metadata":
       // The suffix tells clients that no real model is behind this server.
       return send({ version: `${settings.release}-simulator` });
+    case "GET /v1/metrics": {
+      const pending = [...state.assets.values()].reduce((total, asset) => total + asset.requestsRunning, 0);
+      return void response.end(
+        `video_file_queries_pending ${pending}.0\nactive_live_streams ${settings.liveStreams}.0\n`,
+      );
+    }
     case "GET /v1/models": {
       const apiType = settings.remote ? "openai" : "internal";
       const model = {

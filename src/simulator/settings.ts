@@ -37,6 +37,10 @@ export interface Settings {
   selectorLog: "off" | "plain" | "coloured";
   faults: Faults;
   incidentRecall: number;
+  /** The added chance of overlooking an action, and all the variables, since any of them then reshuffles the noise. */
+  noise: { oversight: number; key: string } | null;
+  /** Those of other clients, as its metrics count them. */
+  liveStreams: number;
   startMs: number;
   /** For 20 frames at the default size. Fewer or smaller frames take less. */
   chunkMs: number;
@@ -100,6 +104,8 @@ export function readSettings(given: Environment): Settings {
     selectorLog: selectorLogs ? (env.GST_DEBUG_NO_COLOR ? "plain" : "coloured") : "off",
     faults,
     incidentRecall: number("SIM_INCIDENT_RECALL", 1),
+    noise: env.SIM_NOISE ? { oversight: Number(env.SIM_NOISE), key: JSON.stringify(Object.entries(env).sort()) } : null,
+    liveStreams: number("SIM_LIVE_STREAMS", 0),
     startMs: number("SIM_START_MS", 0),
     chunkMs: number("SIM_CHUNK_MS", 0),
     coldMs: number("SIM_COLD_MS", 0),

@@ -63,6 +63,7 @@ export class ThrowawayService implements Target {
       ending,
       environment: () => listenerEnvironment(container, port),
       pathTo: async (video) => container.pathInside(video),
+      gpuMemory: () => container.gpuMemory(),
     };
   }
 

@@ -82,6 +82,7 @@ class DevContainer implements Target {
       ending: async () => (await container.run(ENDING, [state])).toString().trim() || null,
       environment: () => listenerEnvironment(container, port),
       pathTo: async (video) => container.pathInside(video),
+      gpuMemory: () => container.gpuMemory(),
     };
   }
 

@@ -4,6 +4,7 @@ import { isAbsolute, posix, relative, sep } from "node:path";
 import { addAbortSignal, type Duplex, PassThrough, type Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import type Docker from "dockerode";
+import { GPU_MEMORY_COMMAND, parseGpuMemory } from "../../capture/gpu-memory.ts";
 import { poll } from "../../capture/poll.ts";
 import { describeError, UserError } from "../../platform/errors.ts";
 import type { Engine } from "./engine.ts";
@@ -108,6 +109,10 @@ export class Container {
   async spawn(script: string, args: string[], options: ExecOptions): Promise<void> {
     const exec = await this.createExec(["sh", "-c", script, "sh", ...args], options, false);
     (await exec.start({ Detach: true })).resume();
+  }
+
+  async gpuMemory(): Promise<number | null> {
+    return parseGpuMemory(String(await this.run('"$@" 2> /dev/null; true', GPU_MEMORY_COMMAND, { seconds: 10 })));
   }
 
   /** Where a file or folder of this machine is mounted inside, if it is. */
