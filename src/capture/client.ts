@@ -30,6 +30,9 @@ export class Refusal extends UserError {
   }
 }
 
+/** The request did not reach a server, or got no status back. */
+export class NoAnswer extends UserError {}
+
 function parseOrNull(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -147,7 +150,7 @@ export class RtvlmClient {
   private async send(route: string, init: Call): Promise<Body> {
     const headers = { ...this.headers, ...init.headers };
     const response = await request(`${this.url}/v1/${route}`, { ...init, headers, dispatcher }).catch((error) => {
-      throw new UserError(`No answer from ${this.url} (${errorCode(error) ?? describeError(error)}).`, CHECK_SERVER);
+      throw new NoAnswer(`No answer from ${this.url} (${errorCode(error) ?? describeError(error)}).`, CHECK_SERVER);
     });
     if (response.statusCode < 300) return response.body;
     const text = await response.body.text();

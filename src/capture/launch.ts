@@ -59,7 +59,15 @@ async function waitUntilReady(
   let [movedAt, saidAt] = [Date.now(), Date.now()];
   const failure = (cause: string, nextStep: string): ServerFailure =>
     new ServerFailure(`The ${name} server ${cause}.${quoteLog(log ?? "")}`, nextStep, log ?? "");
+  let waiting: UserError | null = null;
+  const noteWaiting = (cause: UserError | null): void => {
+    if (cause && cause.reason !== waiting?.reason) watch.say(`The ${name} server is waiting. ${cause.message}`);
+    if (!cause !== !waiting) watch.onWaiting?.(cause !== null);
+    if (waiting && !cause) movedAt = Date.now();
+    waiting = cause;
+  };
   const tooSlow = (): ServerFailure =>
+    waiting ? new ServerFailure(`The ${name} server was still waiting after ${watch.timeouts.start} s. ${waiting.reason}`, waiting.nextStep, log ?? "") :
     failure(
       `was not ready within the start timeout of ${watch.timeouts.start} s`,
       `Check its model settings and the GPU's free memory, or raise ${nameOption("startTimeout")}.`,
@@ -82,6 +90,7 @@ async function waitUntilReady(
     if (news) [log, movedAt] = [(log ?? "") + news, Date.now()];
     if (ready) return url;
     if (ending) throw failure(`${ending} before it was ready`, "Fix that cause, then try again.");
+    noteWaiting((await server.waiting?.()) ?? null);
     if (news && showsCrashLoop(log ?? "")) throw failure("keeps restarting", "Fix that cause, then try again.");
     if (Date.now() - movedAt > watch.timeouts.start * 1000) throw tooSlow();
     if (news && Date.now() - saidAt > PROGRESS_EVERY_MS) {

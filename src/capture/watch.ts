@@ -14,4 +14,6 @@ export interface Watch {
   timeouts: Timeouts;
   say(message: string): void;
   warn(message: string): void;
+  /** Told when a starting server begins to wait for a GPU, and when it has one. */
+  onWaiting?(lacksGpu: boolean): void;
 }

@@ -4,7 +4,7 @@ export type Stage = "gt" | "capture" | "judge" | "table" | "index" | "charxiv";
 export type ProgressEvent =
   | { type: "plan"; plan: Plan }
   | { type: "run"; folder: string }
-  | { type: "step"; stage: Stage; message: string; scene?: string; done?: number; total?: number }
+  | { type: "step"; stage: Stage; message: string; worker?: string; scene?: string; done?: number; total?: number }
   | { type: "scene-done"; stage: Stage; scene: string }
   | { type: "warning"; message: string }
   | { type: "error"; message: string };
@@ -29,6 +29,16 @@ export interface JobContext {
   agree?(plan: Plan, needsConsent: boolean): Promise<boolean>;
 }
 
-export function describeStep({ scene, message, done = 0, total }: Extract<ProgressEvent, { type: "step" }>): string {
-  return `${scene ? `${scene}: ` : ""}${message}${total === undefined ? "" : ` (${done}/${total})`}`;
+export function describeStep(step: Extract<ProgressEvent, { type: "step" }>): string {
+  const { worker, scene, message, done = 0, total } = step;
+  return `${worker ? `[${worker}] ` : ""}${scene ? `${scene}: ` : ""}${message}${total === undefined ? "" : ` (${done}/${total})`}`;
 }
+
+/** Runs all at once, and stops the others at the first failure. */
+export async function allOrNone(job: JobContext, works: ((job: JobContext) => Promise<void>)[]): Promise<void> {
+  const failed = new AbortController();
+  const linked = { ...job, signal: AbortSignal.any([job.signal, failed.signal]) };
+  await Promise.all(works.map((work) => work(linked).catch((error) => failed.abort(error))));
+  failed.signal.throwIfAborted();
+}
+

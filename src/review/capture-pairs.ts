@@ -55,6 +55,8 @@ export class PairCapture {
   itemFor(turn: Turn, onPair: () => void): WorkItem {
     return {
       ...turn,
+      unit: `${turn.group.number}/${turn.pair.repeat}/${turn.pair.scene.name}`,
+      onUndone: () => this.halves.delete(turn.pair),
       isWanted: () => this.isWanted(turn.group, turn.pair.scene),
       run: async (server) => {
         if (this.complete(turn, server, await this.captureArm(turn, server))) onPair();

@@ -8,6 +8,7 @@ import { storePath } from "../platform/locations.ts";
 import { isLocked, withLock } from "../platform/lock.ts";
 import { listFolder } from "../results/layout.ts";
 import { WORKER_KINDS } from "./kinds.ts";
+import { membersOf } from "./pool.ts";
 import type { Worker, WorkerAddress } from "./worker.ts";
 
 /** Written before a worker is touched and removed once it is as it was, so one that remains tells of a crash. */
@@ -34,14 +35,15 @@ function withLocks<T>([name, ...others]: string[], description: string, work: ()
   );
 }
 
-/** Refuses before anything is created or confirmed. `withWorker` takes the locks themselves. */
+/** Refuses before anything is created or confirmed. `withWorker` takes the locks, and a pool goes on without a busy member. */
 export function checkFree(worker: Worker): void {
-  if (worker.locks.some((name) => isLocked(lockPath(name)))) throw inUse(worker.description);
+  if (membersOf(worker).every(({ locks }) => locks.some((name) => isLocked(lockPath(name)))))
+    throw inUse(worker.description);
 }
 
 /** Puts right what crashed reviews left. The workers in `next` are skipped, since using one ends by restoring it. */
 export async function recoverAbandoned(job: JobContext, next: Worker[]): Promise<void> {
-  const skipped = next.flatMap(({ address }) => (address ? leaseFile(address) : []));
+  const skipped = next.flatMap(membersOf).flatMap(({ address }) => (address ? leaseFile(address) : []));
   for (const path of listFolder(storePath(LEASES)).map((file) => storePath(LEASES, file))) {
     if (!path.endsWith(".json") || skipped.includes(path)) continue;
     try {

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { readJson, writeJson } from "../platform/files.ts";
 import { contentKey } from "../platform/hash.ts";
 import { storePath } from "../platform/locations.ts";
+import { membersOf } from "./pool.ts";
 import type { Pace, Worker } from "./worker.ts";
 
 const StoredPace = z.object({ start: z.number(), chunk: z.number() });
@@ -21,6 +22,18 @@ export function readPace(worker: Worker): Pace | null {
     // An estimate is not worth stopping for, and the next capture writes the file again.
     return null;
   }
+}
+
+export function paceOf(worker: Worker): Pace {
+  const pace = readPace(worker) ?? worker.simulated ?? ASSUMED_PACE;
+  return worker.standing ? { ...pace, start: 0 } : pace;
+}
+
+/** How many members repay their start on this many chunks: each must caption for as long as a start takes. */
+export function membersWorth(worker: Worker, chunks: number): number {
+  const { start, chunk } = paceOf(worker);
+  const worth = start > 0 && chunks < Infinity ? Math.floor((chunks * chunk) / start) : Infinity;
+  return Math.max(1, Math.min(membersOf(worker).length, worth));
 }
 
 export function recordPace(worker: Worker, pace: Pace): void {

@@ -73,6 +73,7 @@ export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
       const item = (side: ArmName): WorkItem => ({
         worker,
         arm: arms[side],
+        unit: "charts",
         run({ url, model, simulated, env, captioner }, itemJob) {
           const endpoint = captioner?.endpoint ?? {
             url: url.replace(/(\/v1)?\/*$/, "/v1"),

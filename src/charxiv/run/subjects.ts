@@ -1,7 +1,6 @@
 import { ARMS, type ArmName } from "../../captions/types.ts";
 import type { ChangeSummary } from "../../change/types.ts";
-import type { JobContext } from "../../core/job.ts";
-import { allOrNone } from "../../core/scheduler.ts";
+import { allOrNone, type JobContext } from "../../core/job.ts";
 import { findEndpoint } from "../../models/endpoint.ts";
 import { UserError } from "../../platform/errors.ts";
 import { nameOption } from "../../spec/naming.ts";
