@@ -67,11 +67,16 @@ async function waitUntilReady(
     waiting = cause;
   };
   const tooSlow = (): ServerFailure =>
-    waiting ? new ServerFailure(`The ${name} server was still waiting after ${watch.timeouts.start} s. ${waiting.reason}`, waiting.nextStep, log ?? "") :
-    failure(
-      `was not ready within the start timeout of ${watch.timeouts.start} s`,
-      `Check its model settings and the GPU's free memory, or raise ${nameOption("startTimeout")}.`,
-    );
+    waiting
+      ? new ServerFailure(
+          `The ${name} server was still waiting after ${watch.timeouts.start} s. ${waiting.reason}`,
+          waiting.nextStep,
+          log ?? "",
+        )
+      : failure(
+          `was not ready within the start timeout of ${watch.timeouts.start} s`,
+          `Check its model settings and the GPU's free memory, or raise ${nameOption("startTimeout")}.`,
+        );
   const answers = async (client: RtvlmClient): Promise<boolean> => {
     try {
       await client.checkReady(watch.signal);

@@ -12,8 +12,8 @@ import type { Arm } from "./arms.ts";
 import { Batch } from "./batch.ts";
 import { allOrNone, type JobContext } from "./job.ts";
 import { type Fault, lossBehind, Member, mayBeTheMembers } from "./member.ts";
-import type { Scheduling, StartedServer, WorkItem } from "./work.ts";
 import { watchFor } from "./watch.ts";
+import type { Scheduling, StartedServer, WorkItem } from "./work.ts";
 
 /** Work that has failed on this many members is blamed itself, and tried on no more. */
 const MOST_TRIES = 2;
@@ -126,7 +126,6 @@ export class Crew {
 
   /** In a pool, a member does all that its running server can do before it starts another. */
   private nextFor(member: Member): WorkItem | undefined {
-    // Only a member that is up can do better than a late one. A spare that is taken on for it is given the chance.
     const mayOvertake = !member.starting?.isLate;
     const open = this.batch.openTo(member, (owner) => !owner.isSound || (mayOvertake && !owner.isKeepingUp));
     return (this.worker.members && open.find(({ arm }) => member.servers.has(arm.serverKey))) ?? open[0];
@@ -137,7 +136,8 @@ export class Crew {
     const { worker } = member;
     const job: JobContext = {
       ...this.job,
-      signal: this.signal,
+      // Of its own, as Node warns of a signal with many listeners.
+      signal: AbortSignal.any([this.signal]),
       emit: (event) =>
         this.job.emit(event.type === "step" && this.worker.members ? { ...event, worker: worker.description } : event),
     };
@@ -173,25 +173,24 @@ export class Crew {
     const starting = { key, isLate: false, lacksGpu: false, callOff: new AbortController() };
     const { signal } = starting.callOff;
     const watch = watchFor({ ...job, signal: AbortSignal.any([job.signal, signal]) }, this.scheduling.stage, this.spec);
-    const becomeLate = (seconds: number): NodeJS.Timeout =>
-      setTimeout(
+    const usual = this.firstServers.get(key)?.startSeconds ?? paceOf(this.worker).start;
+    let timer: NodeJS.Timeout | undefined;
+    const onWaiting = (lacksGpu: boolean): void => {
+      Object.assign(starting, { lacksGpu, isLate: false });
+      clearTimeout(timer);
+      timer = setTimeout(
         () => {
           starting.isLate = true;
           this.update();
         },
-        1000 * Math.max(seconds, LATE.graceSeconds),
+        1000 * Math.max(lacksGpu ? 0 : LATE.times * usual, LATE.graceSeconds),
       );
-    const usual = this.firstServers.get(key)?.startSeconds ?? paceOf(this.worker).start;
-    const timers = [becomeLate(LATE.times * usual)];
-    const onWaiting = (lacksGpu: boolean): void => {
-      starting.lacksGpu = lacksGpu;
-      if (lacksGpu) timers.push(becomeLate(0));
-      else for (const timer of timers.splice(1)) clearTimeout(timer);
       this.update();
     };
     while (!this.signal.aborted && this.members.some((other) => other.starting?.callOff.signal.aborted))
       await once(this.changes, "change");
     member.starting = starting;
+    onWaiting(false);
     const isShared = this.batch.items.some((item) => item.arm.serverKey === key && item.arm.name !== name);
     if (!member.worker.standing) watch.say(isShared ? "Starting the server" : `Starting the ${name} server`);
     let server: StartedServer;
@@ -200,17 +199,19 @@ export class Crew {
       server = await member.start(arm, { ...watch, onWaiting });
     } catch (error) {
       job.signal.throwIfAborted();
+      starting.lacksGpu = false;
       if (signal.aborted) await member.stop().catch((failure) => this.lose(member, failure));
       else if (error instanceof WorkerLost || member.worker.standing) await this.lose(member, error);
       else await this.suspect(member, { of: key, error });
       return;
     } finally {
-      for (const timer of timers) clearTimeout(timer);
+      clearTimeout(timer);
       member.starting = null;
     }
     const first = this.firstServers.get(key) ?? server;
     this.firstServers.set(key, first);
-    if (first.member !== server.member) refuseUnlike(name, [first.member.description, first], [server.member.description, server]);
+    if (first.member !== server.member)
+      refuseUnlike(name, [first.member.description, first], [server.member.description, server]);
   }
 
   private async attempt(member: Member, first: WorkItem, job: JobContext): Promise<void> {
@@ -240,11 +241,12 @@ export class Crew {
   }
 
   private async suspect(member: Member, fault: Fault): Promise<void> {
-    // A stalled server keeps its GPU busy, and the work may need a fresh one if the member is cleared.
-    await member.stop().catch(() => null);
-    [member.fault, this.lastLoss] = [fault, fault.error];
+    [member.fault, member.starting, this.lastLoss] = [fault, null, fault.error];
     this.blameWork();
     if (member.fault) this.warn(member, "is dropped", fault.error);
+    this.update();
+    // A stalled server keeps its GPU busy, and the work needs a fresh one if the member is cleared.
+    await member.stop().catch(() => null);
   }
 
   private async lose(member: Member, error: unknown): Promise<void> {

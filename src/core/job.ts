@@ -41,4 +41,3 @@ export async function allOrNone(job: JobContext, works: ((job: JobContext) => Pr
   await Promise.all(works.map((work) => work(linked).catch((error) => failed.abort(error))));
   failed.signal.throwIfAborted();
 }
-
