@@ -1,10 +1,12 @@
 import { posix } from "node:path";
 import { ARMS } from "../captions/types.ts";
 import { nameOption } from "../spec/naming.ts";
+import { settingLines } from "./changed-lines.ts";
 import { CONFIG_FILE, type ReviewConfig } from "./config.ts";
 import { readConfigEdits, trustedConfig } from "./config-edits.ts";
 import { type ConfirmedReading, confirmer, usesVariable } from "./confirm.ts";
 import type { Difference } from "./differences.ts";
+import { git } from "./git.ts";
 import { changedServerFiles, filesNotApplied } from "./other-files.ts";
 import { isOneSided, type Override } from "./overrides.ts";
 import {
@@ -140,6 +142,10 @@ export async function readRepositoryChange(
   const accounted = [...all.flatMap(arrivingIn), ...idle, ...strays.blocking, ...overrides, ...unread].flatMap(
     ({ source }) => source?.file ?? [],
   );
+  // A verdict is stale once a file that it has no hash of is found to change a setting.
+  const marked = [...comparison.changed].every((path) => accounted.includes(path))
+    ? []
+    : (await settingLines(comparison, config)).map(({ file }) => file);
   const hasUnreadEdit = ({ profile }: ProfileReading): boolean =>
     unread.some(({ source }) => source.file.startsWith(`${profile.folder}/`));
   return {
@@ -157,10 +163,12 @@ export async function readRepositoryChange(
       ...emptySummary(),
       repository: comparison.repository,
       baseCommit: comparison.base.commit,
+      baseName: comparison.base.name,
+      branch: (await git(comparison.repository, "branch", "--show-current")) || undefined,
       leftOut: all
         .filter((reading) => !isChosen(reading) && (changed.includes(reading) || hasUnreadEdit(reading)))
         .map(({ name }) => name),
-      files: hashedFiles(comparison, readings, [...serverFiles, ...accounted]),
+      files: hashedFiles(comparison, readings, [...serverFiles, ...accounted, ...marked]),
       notReviewed: [
         ...new Set(
           idle.map(

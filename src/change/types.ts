@@ -58,6 +58,9 @@ export type Question = z.infer<typeof Question>;
 export const ChangeSummary = z.object({
   repository: text.nullable(),
   baseCommit: text.nullable(),
+  /** The branch that `baseCommit` was found on, and the one that was checked out. Release 0.1.0 stored neither. */
+  baseName: text.optional(),
+  branch: text.optional(),
   /** The profile whose settings are run, where the repository has several. */
   profile: text.nullable(),
   /** The client whose request is sent; null for a plain request. */

@@ -35,7 +35,7 @@ export function inRun<Result>(
     updateManifest(run, { ...manifest, status: "running", failure: null });
     try {
       const result = await work(run, job);
-      updateManifest(run, { status: leavesUnfinished ? "stopped" : "finished" });
+      updateManifest(run, { status: leavesUnfinished ? "captured" : "finished" });
       return result;
     } catch (error) {
       const ending = job.signal.aborted

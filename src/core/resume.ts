@@ -4,18 +4,11 @@ import * as z from "zod";
 import { staleFiles } from "../change/stale.ts";
 import { UserError } from "../platform/errors.ts";
 import { readJson, writeJson } from "../platform/files.ts";
-import { contentKey } from "../platform/hash.ts";
-import { storePath } from "../platform/locations.ts";
 import { redact, showValue } from "../platform/secrets.ts";
 import { RunFolder } from "../results/layout.ts";
 import { type Manifest, readManifest } from "../results/manifest.ts";
-import { findRun, runsOfKind, statusOf } from "../results/run-folder.ts";
+import { findRun, namedRun, rememberedFile, runsOfKind, statusOf } from "../results/run-folder.ts";
 import { parseSpec, rememberedPart, type Spec } from "../spec/options.ts";
-
-/** In the per-user store: a run folder can come from anyone, and must not name servers. */
-function rememberedFile(run: RunFolder): string {
-  return storePath("resume", `${contentKey(run.path)}.json`);
-}
 
 /** Keeps what `--resume` need not be told again. An option that holds a secret has to be given anew, as consent has. */
 export function rememberSpec(run: RunFolder, spec: Spec): void {
@@ -33,8 +26,8 @@ export function rememberSpec(run: RunFolder, spec: Spec): void {
 /** Under `--resume`, fills in the options and scenes that the run was started with. */
 export function withResumed<Given extends Spec>(spec: Given): Given {
   if (!spec.resume) return spec;
-  const named = /[/\\]/.test(spec.resume) ? new RunFolder(spec.resume) : null;
-  const run = findRun(named ? { desc: named.name, resultsRoot: dirname(named.path) } : { ...spec, desc: spec.resume });
+  const named = /[/\\]/.test(spec.resume) ? new RunFolder(spec.resume) : namedRun({ ...spec, desc: spec.resume });
+  const run = findRun({ folder: named.path });
   const manifest = readManifest(run);
   if (manifest?.kind !== "review" && manifest?.kind !== "noise-floor") {
     throw new UserError(`Run ${run.name} was not captured by a review, so it cannot be resumed.`, "Start a new run.");
@@ -59,6 +52,6 @@ export function withResumed<Given extends Spec>(spec: Given): Given {
 /** The runs that were doing this same work and ended before it was done, the latest first. */
 export function unfinishedRuns(spec: Spec, kind: Manifest["kind"], identity: string): RunFolder[] {
   return runsOfKind(spec, kind).flatMap(({ run, manifest }) =>
-    manifest.identity === identity && ["stopped", "failed"].includes(statusOf(run, manifest)) ? run : [],
+    manifest.identity === identity && ["stopped", "failed", "captured"].includes(statusOf(run, manifest)) ? run : [],
   );
 }

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import type { ResultOf } from "../commands/actions.ts";
 import { describeStep, type ProgressEvent } from "../core/job.ts";
@@ -33,7 +32,7 @@ interface RunningJob {
 
 /** Names a stored run to a command. */
 export function runSpec(folder: string): Spec {
-  return { resultsRoot: dirname(folder), desc: basename(folder) };
+  return { folder };
 }
 
 export function requireTrust(): void {

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import envPaths from "env-paths";
 
 /** A path in the per-user store: ground truth, judge replies, locks and, by default, runs. */
@@ -11,4 +11,9 @@ export function storePath(...parts: string[]): string {
 export function installedPath(...parts: string[]): string {
   const here = import.meta.dirname;
   return join(here, here.endsWith("platform") ? "../.." : "..", ...parts);
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return !/^\.\.([\\/]|$)/.test(way) && !isAbsolute(way);
 }

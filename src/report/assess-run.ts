@@ -19,6 +19,7 @@ import { describeSample, footageUsed, lookNumber, sampledScenes, sampleOf } from
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
 import { savingsOf } from "./savings.ts";
+import { groupStanding } from "./run-state.ts";
 import { asksForAnswers, hasOnlyTables, type SceneResult, type Scoring, scoreScene } from "./scene-result.ts";
 import { describeScene, isTimed, summarise } from "./summaries.ts";
 import type { Problem, Report } from "./types.ts";
@@ -204,6 +205,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     group: 1,
     headline: hasNothingToCapture ? headlineWithoutCaptures(decision.verdict) : headline(outcome),
     ...outcome,
+    ...groupStanding(manifest, hasNothingToCapture, decision.verdict, judge),
     reasons: decision.reasons,
     checklist: hasNothingToCapture ? checklist.filter(({ met }) => met === false) : checklist,
     problems,

@@ -39,7 +39,7 @@ export function reportHtml(opened: OpenedRun): string {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'sha256-${scriptHash}'">
-<title>Caption Review: ${report.verdict}</title>
+<title>Caption Review: ${report.heading}</title>
 <style>${readText(installedPath("dist", "webview.css"))}</style>
 </head>
 <body>

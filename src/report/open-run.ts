@@ -10,6 +10,7 @@ import { type ChunkReview, reviewChunk, type SceneMaterial } from "./chunk-revie
 import type { ChunkDetail } from "./detail-types.ts";
 import { reportOnGroups } from "./groups.ts";
 import type { RepeatResult } from "./repeat-result.ts";
+import { withStanding } from "./run-state.ts";
 import type { Report } from "./types.ts";
 
 export interface OpenOptions extends Omit<AssessOptions, "keep" | "withoutControl"> {
@@ -72,6 +73,12 @@ export async function shownGroup(run: RunFolder, options: OpenOptions): Promise<
 
 /** Scores a run and keeps its captions at hand for the scene view. Changes none of its files. */
 export async function openRun(run: RunFolder, options: OpenOptions = {}): Promise<OpenedRun> {
+  const scored = await scoreRun(run, options);
+  return { ...scored, report: await withStanding(run, scored.report) };
+}
+
+/** The slow part of `openRun`, which depends on the run's folder alone. Show its report only through `withStanding`. */
+export async function scoreRun(run: RunFolder, options: OpenOptions = {}): Promise<OpenedRun> {
   const kept = new Map<
     string,
     { material: SceneMaterial; evidence: RepeatResult["evidence"]; byId: Map<number, PairedChunk> }

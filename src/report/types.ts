@@ -9,6 +9,7 @@ import type { TriedIncident } from "../score/incidents.ts";
 import type { BlockingChunk, Counts, Figure, Interval, Thresholds, Verdict } from "../score/types.ts";
 import type { AlertState } from "./alert-states.ts";
 import type { ChecklistItem } from "./checklist.ts";
+import type { Standing } from "./standing.ts";
 
 export interface Problem {
   scene?: string;
@@ -123,15 +124,16 @@ export interface GroupResult {
 }
 
 /** A review of several groups has their least favourable verdict, and the figures and findings of one of them. */
-export interface Report {
+export interface Report extends Standing {
   name: string;
   folder: string;
   /** Empty for a change with nothing to capture. */
   groups: GroupResult[];
   /** Whose figures these are: by default the least favourable group's. */
   group: number;
+  /** Never a pass unless the run is finished and fresh. */
   verdict: Verdict;
-  /** One sentence: verdict, delta with its interval, time saved, judge. */
+  /** One sentence: heading, delta with its interval, time saved, judge. */
   headline: string;
   reasons: string[];
   /** The five things that a pass needs, over all groups. With nothing to capture, only those that are not met. */

@@ -42,8 +42,10 @@ export const Manifest = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
   kind: z.enum(["review", "noise-floor", "compare", "index", "charts"]),
   createdAt: text,
-  /** Read it through `statusOf`, since a killed process leaves `running` behind. */
-  status: z.enum(["running", "stopped", "failed", "finished"]),
+  /** The name that was asked for. The run has a number after it where it was taken. */
+  askedName: maybeText,
+  /** `captured`: it did a stage before judging. Read it through `statusOf`, since a killed process leaves `running`. */
+  status: z.enum(["running", "stopped", "failed", "captured", "finished"]),
   /** Why the run failed, or why this group could not be captured. */
   failure: maybeText,
   /** A hash of all that decides the run's captures. Only captures made with the same may join them. */

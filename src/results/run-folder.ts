@@ -1,15 +1,17 @@
 import { mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { errorCode, UserError } from "../platform/errors.ts";
+import { contentKey } from "../platform/hash.ts";
 import { storePath } from "../platform/locations.ts";
 import { isLocked, withLock } from "../platform/lock.ts";
 import { nameOption } from "../spec/naming.ts";
 import { checkName, listSubfolders, RunFolder } from "./layout.ts";
-import { type Manifest, readManifest } from "./manifest.ts";
+import { type Manifest, readManifest, updateManifest } from "./manifest.ts";
 import type { ScoredRun } from "./noise-floor.ts";
 import { storedVerdict } from "./records.ts";
 
 export interface RunChoice {
+  folder?: string | undefined;
   desc?: string | undefined;
   resultsRoot?: string | undefined;
 }
@@ -54,12 +56,47 @@ export function listRuns(root: string): RunFolder[] {
   );
 }
 
-/** The run that `desc` names or, without one, the last changed. */
+/** Whether a command that names no run may mean this one. A noise floor is meant only while it has stages to go. */
+function isOnAChange(manifest: Manifest | null): boolean {
+  if (manifest?.kind === "noise-floor") return manifest.status !== "finished";
+  return !manifest || manifest.kind === "review" || manifest.kind === "compare";
+}
+
+/** The runs that were started under a name, the latest first. The first has the name itself, and the others a number. */
+export function runsStartedAs(choice: RunChoice & { desc: string }): RunFolder[] {
+  const first = namedRun(choice);
+  const later = listSubfolders(dirname(first.path))
+    .filter((name) => name.startsWith(`${first.name}-`) && /^\d+$/.test(name.slice(first.name.length + 1)))
+    .map((name) => new RunFolder(join(dirname(first.path), name)))
+    .flatMap((run) => {
+      const manifest = readManifest(run);
+      return manifest?.askedName === first.name ? { run, createdAt: manifest.createdAt } : [];
+    })
+    .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+  return [...later.map(({ run }) => run), first];
+}
+
+function runCalled(choice: RunChoice & { desc: string }): RunFolder {
+  const named = namedRun(choice);
+  // The first of several runs of one name would otherwise be out of reach.
+  if (!named.exists() && /.-1$/.test(choice.desc)) {
+    const [, ...earlier] = runsStartedAs({ ...choice, desc: choice.desc.slice(0, -2) });
+    return earlier.at(-1) ?? named;
+  }
+  const runs = runsStartedAs(choice).filter((run) => run.exists());
+  return runs.find((run) => isOnAChange(readManifest(run))) ?? runs[0] ?? named;
+}
+
+function lastChangedRun(root: string): RunFolder | undefined {
+  const runs = listRuns(root);
+  return runs.find((run) => isOnAChange(readManifest(run))) ?? runs.find((run) => readManifest(run)?.kind !== "index");
+}
+
+/** The run in `folder`, else the latest review that was started as `desc`, else the last changed. */
 export function findRun(choice: RunChoice): RunFolder {
-  const root = resultsRoot(choice);
-  const run = choice.desc
-    ? namedRun({ ...choice, desc: choice.desc })
-    : listRuns(root).find((other) => readManifest(other)?.kind !== "index");
+  const { folder, desc } = choice;
+  const root = folder ? dirname(folder) : resultsRoot(choice);
+  const run = folder ? new RunFolder(folder) : desc ? runCalled({ ...choice, desc }) : lastChangedRun(root);
   if (run?.exists()) return run;
   const known = listRuns(root).slice(0, 5);
   throw new UserError(
@@ -81,7 +118,16 @@ export function relatedRun(run: RunFolder, nameOrPath: string, role: string): Ru
 export function withRunLock<T>(run: RunFolder, work: () => Promise<T>): Promise<T> {
   const busy = (): UserError =>
     new UserError(`Another process is writing to run ${run.name}.`, "Wait for it to finish, or cancel it.");
-  return withLock(run.lock, busy, work);
+  return withLock(run.lock, busy, () => {
+    // It was left by a killed process. From here on, `running` means this one.
+    if (readManifest(run)?.status === "running") updateManifest(run, { status: "stopped" });
+    return work();
+  });
+}
+
+/** The options that the user started a run with. In the per-user store: a run folder can come from anyone. */
+export function rememberedFile(run: RunFolder): string {
+  return storePath("resume", `${contentKey(run.path)}.json`);
 }
 
 export function isRunning(run: RunFolder): boolean {

@@ -12,7 +12,7 @@ import { withoutCredentials } from "../platform/secrets.ts";
 import { hasGroundTruth, hasPair } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
-import { groupsOf, namedRun } from "../results/run-folder.ts";
+import { groupsOf, runsStartedAs } from "../results/run-folder.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { Spec } from "../spec/options.ts";
 import { containerName } from "../workers/container/name.ts";
@@ -71,9 +71,10 @@ function conflictWith(run: RunFolder, { identity, truthKeys, scenes }: Making): 
  * run beside it, and any other is refused.
  */
 export function runToContinue(spec: Spec, making: Making, mayStartAnew: boolean, warnings: string[]): RunFolder | null {
-  const run = spec.desc ? namedRun({ ...spec, desc: spec.desc }) : null;
+  const started = spec.desc ? runsStartedAs({ ...spec, desc: spec.desc }) : [];
+  const kind = spec.noiseFloor ? "noise-floor" : "review";
+  const run = (!spec.resume && started.find((other) => readManifest(other)?.kind === kind)) || started.at(-1);
   if (!run || !existsSync(run.path)) {
-    const kind = spec.noiseFloor ? "noise-floor" : "review";
     const unfinished = making.identity && unfinishedRuns(spec, kind, making.identity).find(holdsPairs);
     if (unfinished)
       warnings.push(

@@ -56,6 +56,8 @@ function describeGroup(
   const change = plan.spec.noiseFloor
     ? { ...group.summary, settings: [], unread: [] }
     : withEarlierFindings(group.summary, captured?.change);
+  // A resumed run is given its base as a commit, which can never be seen to move.
+  if (change.baseName === change.baseCommit) change.baseName = earlier?.change?.baseName ?? change.baseName;
   const obstacles = plan.spec.noiseFloor ? [] : [...new Set([...(captured?.obstacles ?? []), ...group.obstacles])];
   const failure = refusal && redact(refusal.message);
   const { margin, budget } = group.config;

@@ -51,7 +51,10 @@ function onRun<Result>(plan: ReviewPlan, work: RunWork<Result>["work"]): RunWork
   const { captures, judges } = STAGES[plan.stage];
   return {
     claimRun: () => plan.run ?? createRun(spec, spec.noiseFloor ? "noise" : "eval"),
-    manifest: captures ? { kind: spec.noiseFloor ? "noise-floor" : "review" } : {},
+    manifest: {
+      ...(captures && { kind: spec.noiseFloor ? "noise-floor" : "review" }),
+      ...(!plan.run && { askedName: spec.desc ?? null }),
+    },
     leavesUnfinished: !judges,
     async work(run, job) {
       describeRun(run, plan);

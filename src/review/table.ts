@@ -2,10 +2,11 @@ import { dirname } from "node:path";
 import { noteLook } from "../report/footage.ts";
 import { summaryMarkdown } from "../report/markdown/documents.ts";
 import { type Assessments, assessGroups, type OpenOptions } from "../report/open-run.ts";
+import { withStanding } from "../report/run-state.ts";
 import type { Report } from "../report/types.ts";
 import { exportTables, scoreTables, type Table } from "../results/exporter.ts";
 import type { RunFolder } from "../results/layout.ts";
-import { readManifest, updateManifest } from "../results/manifest.ts";
+import { type Manifest, readManifest, updateManifest } from "../results/manifest.ts";
 import { noiseFloorAmong } from "../results/noise-floor.ts";
 import { storedVerdict } from "../results/records.ts";
 import { groupsOf, scoredRuns } from "../results/run-folder.ts";
@@ -50,12 +51,19 @@ function storeVerdict(run: RunFolder, { verdict, headline, total, group }: Repor
     interval: total.interval.score,
     chunkDeviation,
   });
-  const isComplete = groups.every(([{ scenes }]) =>
+}
+
+/** A job that gets here has done all that it can. An earlier one's run is finished once nothing is left to capture. */
+function settleStatus(run: RunFolder, { total }: Report, groups: Assessments[], isWhole: boolean): Manifest["status"] {
+  const status = readManifest(run)?.status;
+  if (!status) return "finished";
+  const isCaptured = groups.every(([{ scenes }]) =>
     scenes.every(({ failures }) => !failures.some(({ pending }) => pending)),
   );
-  if (!isComplete || !readManifest(run)) return;
+  if (!isWhole || !isCaptured || (status !== "running" && total.chunks === 0))
+    return status === "running" ? "finished" : status;
   for (const [index, [{ scenes }]] of groups.entries()) noteLook(run.group(index + 1), scenes);
-  updateManifest(run, { status: "finished", failure: null });
+  return "finished";
 }
 
 /**
@@ -64,7 +72,10 @@ function storeVerdict(run: RunFolder, { verdict, headline, total, group }: Repor
  */
 export async function writeTables(run: RunFolder, options: OpenOptions & { rewrite?: boolean } = {}): Promise<Report> {
   linkNoiseFloor(run);
-  const { report, groups } = await assessGroups(run, options);
+  const { report: scored, groups } = await assessGroups(run, options);
+  const isWhole = !options.scenes?.length;
+  const status = settleStatus(run, scored, groups, isWhole);
+  const report = await withStanding(run, scored, { status });
   const tables = groups.flatMap((assessments, index) => csvFiles(run.group(index + 1), assessments));
   if (
     !exportTables(
@@ -78,6 +89,13 @@ export async function writeTables(run: RunFolder, options: OpenOptions & { rewri
     report.problems.unshift({ message });
   }
   if (options.baseline && readManifest(run)) updateManifest(run, { baseline: options.baseline });
-  if (!options.scenes?.length) storeVerdict(run, report, groups);
+  if (!isWhole) return report;
+  // A second judge's view is no verdict of the run's.
+  if (report.ownJudge) {
+    const own = await assessGroups(run, { hypVer: options.hypVer });
+    storeVerdict(run, own.report, own.groups);
+  } else storeVerdict(run, scored, groups);
+  if (status === "finished" && readManifest(run))
+    updateManifest(run, { status, ...(scored.pendingScenes.length === 0 && { failure: null }) });
   return report;
 }

@@ -76,6 +76,7 @@ const countOrShare = number("n", "a whole number, or a share such as 0.1", (n) =
 // biome-ignore format: a table, with one option a line
 const DECLARED = {
   cwd: only()(path("folder"), "the folder to work in", { remembered }),
+  folder: only()(path("folder"), "the run itself, where a name could mean a later one"),
   scenes: only()(list("scene"), "the scenes to work on"),
   query: only()(list("word"), "what happens"),
   desc: anyRun(text("name"), "the run's name", { variable: "DESC" }),

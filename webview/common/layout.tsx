@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Verdict } from "../../src/score/types.ts";
+import { capitalised } from "../../src/score/wording.ts";
 import { Spinner } from "./controls.tsx";
 import { type Loaded, useSavedState } from "./hooks.ts";
 import { Icon } from "./icon.tsx";
@@ -50,11 +51,11 @@ export function Pending({ of }: { of: Loaded<unknown> }): VNode {
   );
 }
 
-export function VerdictLabel({ verdict }: { verdict: Verdict }): VNode {
+export function VerdictLabel({ verdict, text = capitalised(verdict) }: { verdict: Verdict; text?: string }): VNode {
   return (
     <span class={`verdict verdict-${verdict}`}>
       <Icon name={verdict} />
-      {verdict}
+      {text}
     </span>
   );
 }

@@ -8,14 +8,7 @@ import { chunkMarksOf, outlineOf } from "./outline.ts";
 export function serveEmbeddedRun(json: string): ReviewTarget {
   const { report, chunks }: { report: Report; chunks: ChunkDetail[] } = JSON.parse(json);
   answerLocally({
-    overview: () => ({
-      outline: outlineOf(report),
-      running: false,
-      staleFiles: [],
-      kind: null,
-      finished: true,
-      failure: null,
-    }),
+    overview: () => ({ outline: outlineOf(report), running: false }),
     chunkMarks: ({ scene }) => chunkMarksOf(report, scene),
     chunkDetails: ({ scene, ids, repeat }) =>
       chunks.filter((chunk) => chunk.scene === scene && chunk.repeat === repeat && ids.includes(chunk.id)),

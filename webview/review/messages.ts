@@ -4,7 +4,6 @@ import type { AlertState } from "../../src/report/alert-states.ts";
 import type { ChunkDetail } from "../../src/report/detail-types.ts";
 import type { FindingList } from "../../src/report/sentences.ts";
 import type { Report, Scene } from "../../src/report/types.ts";
-import type { Manifest } from "../../src/results/manifest-schema.ts";
 
 /** A scene and, within it, a chunk; by default the worst. */
 export interface Place {
@@ -36,13 +35,6 @@ export interface Overview {
   /** Null while a run has nothing to score yet. */
   outline: Outline | null;
   running: boolean;
-  /** Config files that have changed since the run. */
-  staleFiles: string[];
-  kind: Manifest["kind"] | null;
-  /** False for a run that was stopped, or that is only captured so far. */
-  finished: boolean;
-  /** Why the run failed. */
-  failure: string | null;
 }
 
 export type ChunkFlag = "critical" | "falseAlarm" | "collapse" | "lostEvent" | "frames" | "blocking";

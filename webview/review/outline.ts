@@ -63,11 +63,6 @@ export function unpackMark([id, window, ref, hyp, ...flags]: PackedMark): ChunkM
   return { ...mark, ref: typeof ref === "number" ? ref : null, hyp: typeof hyp === "number" ? hyp : null };
 }
 
-/** Only a change that reaches no server passes without a chunk. */
-export function isNothingToReview({ verdict, chunks }: { verdict: Report["verdict"]; chunks: number }): boolean {
-  return verdict === "unchanged" && chunks === 0;
-}
-
 /** What blocks a pass until a reviewer vouches for it, by the names that `attest` takes. */
 export function openToAttest({ groups, change }: Outline): string[] {
   const names = [change, ...groups.map((group) => group.change)].flatMap((part) => [

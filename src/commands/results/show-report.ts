@@ -5,6 +5,7 @@ import { otherReasons } from "../../report/checklist.ts";
 import { describeTime } from "../../report/headline.ts";
 import { leadOf } from "../../report/lead.ts";
 import { describeItem, findingLists } from "../../report/sentences.ts";
+import { holds } from "../../report/standing.ts";
 import type { Report, Summary } from "../../report/types.ts";
 import { AXES, type Figure, type Verdict } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
@@ -52,7 +53,7 @@ function reportText(report: Report): string {
   ];
   const { baseline, total } = report;
   const parts = [
-    `${report.headline}\n${list(otherReasons(report), Infinity)}`.trim(),
+    [report.headline, report.caveat, list(otherReasons(report), Infinity)].filter(Boolean).join("\n"),
     checklistText(report),
     total.answers && [answerRows(total.answers), answerSceneRows(report.scenes)].map(alignColumns).join("\n\n"),
     report.groups.length > 0 &&
@@ -90,7 +91,9 @@ export function tripsGate({ failOn }: Spec, verdict: Verdict): boolean {
 function applyGate(report: Report, spec: Spec): void {
   const unscored = report.groups.find(({ delta, chunks }) => delta === null && chunks === 0);
   if (tripsGate(spec, report.verdict)) process.exitCode = 1;
-  // A gate that looks only for `worse` must not go green on a run that measured nothing.
+  // A gate that looks only for `worse` must not go green on a run that does not hold, or that measured nothing.
+  else if (spec.failOn && !holds(report))
+    throw new UserError(`${report.name}: ${report.heading}.`, report.caveat ?? "");
   else if (spec.failOn && unscored) {
     const what = report.groups.length > 1 ? `group ${unscored.number} of ${report.name}` : report.name;
     throw new UserError(`No chunk of ${what} could be scored.`, "Mend the problems listed in the report.");

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { isNothingToReview } from "../../../webview/review/outline.ts";
-import { capitalised, signed } from "../../score/wording.ts";
+import { headingOf, toneOf } from "../../report/standing.ts";
+import { signed } from "../../score/wording.ts";
 import type { Editor } from "../editor.ts";
 import type { Changes } from "./changes.ts";
-import { VERDICT_ICONS } from "./looks.ts";
-import type { ChangedLine, LineReview } from "./run-entry.ts";
+import { iconOf } from "./looks.ts";
+import { type ChangedLine, type LineReview, stateOf } from "./run-entry.ts";
 
 /** A CodeLens drops a plain space after an icon. */
 const NO_BREAK_GAP = ")\u00a0";
@@ -22,22 +22,24 @@ function marksOf(changes: Changes): Mark[] {
   return changes.all.flatMap(({ repository, lines }) => {
     const marks = lines.map((line) => ({ ...line, repository, uri: vscode.Uri.file(join(repository, line.file)) }));
     if (!hasUnsavedEdits(marks)) return marks;
-    return marks.map((mark) => ({ ...mark, review: mark.review && { ...mark.review, stale: true } }));
+    const stale = ["The config has unsaved edits."];
+    return marks.map(({ review, ...mark }) => ({
+      ...mark,
+      review: review && { ...review, run: { ...review.run, stale } },
+    }));
   });
 }
 
-function reportCommand({ folder, result, stale }: LineReview): vscode.Command {
-  const open = { command: "captionReview.openReport", arguments: [{ folder }] };
-  if (!result) return { ...open, title: "$(loading~spin) Reviewing", tooltip: "Open the report" };
-  const verdict = isNothingToReview(result) ? "Nothing to review" : capitalised(result.verdict);
-  if (stale)
-    return {
-      ...open,
-      title: `$(history) Stale: was ${result.verdict}`,
-      tooltip: "The config has changed since this review",
-    };
-  const delta = result.delta === null ? "" : ` (${signed(result.delta, 3)})`;
-  return { ...open, title: `$(${VERDICT_ICONS[result.verdict][0]}) ${verdict}${delta}`, tooltip: result.headline };
+function reportCommand({ run }: LineReview): vscode.Command {
+  const { folder, status, result, stale, failure } = run;
+  const heading = status === "running" ? "Reviewing" : headingOf(stateOf(run));
+  const delta = result?.delta == null || stale.length > 0 ? "" : ` (${signed(result.delta, 3)})`;
+  return {
+    command: "captionReview.openReport",
+    arguments: [{ folder }],
+    title: `$(${iconOf(run)[0]}) ${heading}${delta}`,
+    tooltip: stale[0] ?? failure ?? result?.headline ?? "Open the report",
+  };
 }
 
 function commandsOf({ review, repository }: Mark): [vscode.Command, ...vscode.Command[]] {
@@ -49,8 +51,11 @@ function commandsOf({ review, repository }: Mark): [vscode.Command, ...vscode.Co
   };
   if (!review) return [start];
   const report = reportCommand(review);
-  if (!review.result) return [report];
-  if (review.stale) return [report, start];
+  const { status, stale, folder } = review.run;
+  if (status === "running") return [report];
+  if (stale.length > 0) return [report, start];
+  if (status !== "finished")
+    return [report, { title: "$(play) Resume Run", command: "captionReview.resume", arguments: [{ folder }] }];
   return review.note
     ? [report, { ...report, title: `This line: ${review.note}`, tooltip: "The report says why" }]
     : [report];
@@ -62,7 +67,7 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
     here.some(
       (above) =>
         above.line === mark.line - 1 &&
-        above.review?.folder === mark.review?.folder &&
+        above.review?.run.folder === mark.review?.run.folder &&
         above.review?.note === mark.review?.note,
     );
   return here
@@ -77,16 +82,17 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
 
 function problems(marks: Mark[]): [vscode.Uri, vscode.Diagnostic[]][] {
   return marks.flatMap(({ uri, line, review }): [vscode.Uri, vscode.Diagnostic[]][] => {
-    if (review?.result?.verdict !== "worse" || review.stale || review.note === "ignored") return [];
+    if (!review?.run.result || toneOf(stateOf(review.run)) !== "worse" || review.note === "ignored") return [];
     const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
-    return [[uri, [{ ...new vscode.Diagnostic(range, review.result.headline), range, source: "Caption Review" }]]];
+    return [[uri, [{ ...new vscode.Diagnostic(range, review.run.result.headline), range, source: "Caption Review" }]]];
   });
 }
 
 /** The status bar speaks for the line that most needs attention. */
 function urgency({ review }: Mark): number {
-  if (!review || review.stale) return 2;
-  return review.result ? { worse: 3, inconclusive: 1, unchanged: 0, improved: 0 }[review.result.verdict] : 4;
+  if (review?.run.status === "running") return 4;
+  const tone = review && toneOf(stateOf(review.run));
+  return tone ? { worse: 3, inconclusive: 1, unchanged: 0, improved: 0 }[tone] : 2;
 }
 
 function showStatus(item: vscode.StatusBarItem, marks: Mark[]): void {

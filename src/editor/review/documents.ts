@@ -1,8 +1,9 @@
-import { basename, isAbsolute, join, relative } from "node:path";
+import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { ChunkAddress } from "../../../webview/review/messages.ts";
 import type { ChangeSummary, Source } from "../../change/types.ts";
+import { isInside } from "../../platform/locations.ts";
 import type { Editor } from "../editor.ts";
 import { requireTrust } from "../jobs.ts";
 
@@ -35,11 +36,6 @@ export function registerDocuments(editor: Editor): void {
     return editor.engine.call("fileAtCommit", made);
   }
   editor.own(vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }));
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !/^\.\.([\\/]|$)/.test(way) && !isAbsolute(way);
 }
 
 function atLine(line: number): vscode.Range {

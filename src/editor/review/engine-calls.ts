@@ -1,6 +1,5 @@
 import type { ChunkAddress, Overview, PackedMark } from "../../../webview/review/messages.ts";
 import { chunkMarksOf, outlineOf } from "../../../webview/review/outline.ts";
-import { staleFiles } from "../../change/stale.ts";
 import { UserError } from "../../platform/errors.ts";
 import { writeText } from "../../platform/files.ts";
 import type { ChunkDetail } from "../../report/detail-types.ts";
@@ -11,9 +10,18 @@ import type { ReviewerDecision } from "../../results/records.ts";
 import { resultsRoot } from "../../results/run-folder.ts";
 import type { LabelEdit } from "../../review/label-edits.ts";
 import { capitalised } from "../../score/wording.ts";
+import { trustFolders } from "./engine/freshness.ts";
 import { currentRun, type RunChoice, shownRun } from "./engine/opened-runs.ts";
-import { entryOf, listEntries, runsIn, takeOpenRequest } from "./engine/run-list.ts";
+import { entryOf, listEntries, runsIn, takeOpenRequest, withFreshness } from "./engine/run-list.ts";
 import type { PendingChange, RunEntry } from "./run-entry.ts";
+
+interface Whereabouts {
+  root?: string;
+  folders: string[];
+  watched: string[];
+  workspaces: string[];
+  trusted?: boolean;
+}
 
 interface RunSurvey {
   root: string;
@@ -25,13 +33,14 @@ interface RunSurvey {
 }
 
 export const reviewCalls = {
-  surveyRuns(input: { root?: string; folders: string[]; watched: string[]; workspaces: string[] }): RunSurvey {
+  async surveyRuns(input: Whereabouts): Promise<RunSurvey> {
+    trustFolders(input.trusted ? input.workspaces : null);
     const root = resultsRoot({ resultsRoot: input.root });
-    return {
-      root,
-      ...listEntries([root, ...input.folders], input.watched),
-      requested: takeOpenRequest(input.workspaces),
-    };
+    const { runs, problems } = listEntries([root, ...input.folders], input.watched);
+    const fresh: RunEntry[] = [];
+    // One at a time, since each may start git.
+    for (const run of runs) fresh.push(await withFreshness(run));
+    return { root, runs: fresh, problems, requested: takeOpenRequest(input.workspaces) };
   },
 
   runsInFolder({ folder }: { folder: string }): RunEntry[] {
@@ -41,17 +50,9 @@ export const reviewCalls = {
   async overview(choice: RunChoice): Promise<Overview> {
     const run = new RunFolder(choice.folder);
     if (!run.exists()) throw new UserError(`There is no run at ${run.path}.`, "It may have been moved or deleted.");
-    const { status, kind, change, failure } = entryOf(run);
-    const running = status === "running";
+    const running = entryOf(run).status === "running";
     const opened = await currentRun(choice).catch((error) => (running ? null : Promise.reject(error)));
-    return {
-      outline: opened && outlineOf(opened.report),
-      running,
-      staleFiles: change && kind === "review" ? staleFiles(change) : [],
-      kind,
-      finished: status === "finished",
-      failure,
-    };
+    return { outline: opened && outlineOf(opened.report), running };
   },
 
   async chunkMarks(input: RunChoice & { scene: string }): Promise<PackedMark[]> {
@@ -93,12 +94,12 @@ export const reviewCalls = {
 
   async pullRequestComment(choice: RunChoice): Promise<string> {
     const { pullRequestComment } = await import("../../report/markdown/documents.ts");
-    return pullRequestComment((await currentRun(choice)).report);
+    return pullRequestComment((await currentRun(choice, true)).report);
   },
 
   async exportHtml(input: RunChoice & { path: string }): Promise<void> {
     const { reportHtml } = await import("../../report/html.ts");
-    writeText(input.path, reportHtml(await currentRun(input)));
+    writeText(input.path, reportHtml(await currentRun(input, true)));
   },
 
   /** REF against HYP or, with `against`, the two runs' HYP. */

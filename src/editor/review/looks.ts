@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import { isNothingToReview } from "../../../webview/review/outline.ts";
+import { headingOf, toneOf } from "../../report/standing.ts";
 import type { Verdict } from "../../score/types.ts";
 import { signed } from "../../score/wording.ts";
-import type { RunEntry } from "./run-entry.ts";
+import { type RunEntry, stateOf } from "./run-entry.ts";
 
-export const VERDICT_ICONS: Record<Verdict, [id: string, colour: string]> = {
+const VERDICT_ICONS: Record<Verdict, [id: string, colour: string]> = {
   worse: ["error", "testing.iconFailed"],
   unchanged: ["pass", "testing.iconPassed"],
   improved: ["arrow-circle-up", "testing.iconPassed"],
@@ -16,18 +16,26 @@ export function verdictIcon(verdict: Verdict): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, new vscode.ThemeColor(colour));
 }
 
-export function runIcon({ status, problem, result, kind }: RunEntry): vscode.ThemeIcon {
-  if (status === "running") return new vscode.ThemeIcon("loading~spin");
-  if (problem || status === "failed") return new vscode.ThemeIcon("warning");
-  if (kind === "noise-floor") return new vscode.ThemeIcon("pulse");
-  return result ? verdictIcon(result.verdict) : new vscode.ThemeIcon("circle-large-outline");
+/** The id of a run's icon, and its colour. */
+export function iconOf(run: RunEntry): [id: string, colour?: string] {
+  const { status, problem, result, kind, stale } = run;
+  if (status === "running") return ["loading~spin"];
+  if (problem || status === "failed") return ["warning"];
+  if (kind === "noise-floor") return ["pulse"];
+  if (status === "stopped") return ["debug-pause"];
+  const tone = result && toneOf(stateOf(run));
+  return tone ? VERDICT_ICONS[tone] : [stale.length > 0 ? "history" : "circle-large-outline"];
 }
 
-export function runState({ status, problem, result, kind }: RunEntry): string {
-  if (status !== "finished") return status;
+export function runIcon(run: RunEntry): vscode.ThemeIcon {
+  const [id, colour] = iconOf(run);
+  return new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
+}
+
+export function runState(run: RunEntry): string {
+  const { status, problem, result, kind } = run;
   if (problem) return "cannot be read";
-  if (!result) return kind ? "not scored" : "";
-  if (isNothingToReview(result)) return "nothing to review";
-  const state = kind === "noise-floor" ? "noise floor" : result.verdict;
-  return result.delta === null ? state : `${state} ${signed(result.delta, 3)}`;
+  if (!result && status === "finished") return kind ? "not scored" : "";
+  const heading = headingOf(stateOf(run)).toLowerCase();
+  return result?.delta == null ? heading : `${heading} ${signed(result.delta, 3)}`;
 }

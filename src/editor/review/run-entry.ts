@@ -1,7 +1,9 @@
 import type { ChangeSummary, Source } from "../../change/types.ts";
+import type { RunState } from "../../report/standing.ts";
 import type { Manifest } from "../../results/manifest-schema.ts";
 import type { Verdict } from "../../score/types.ts";
 
+/** What the scores say, whether or not that holds. */
 export interface RunResult {
   verdict: Verdict;
   headline: string;
@@ -20,6 +22,8 @@ export interface RunEntry {
   /** Why the run failed. */
   failure: string | null;
   result: RunResult | null;
+  progress: RunState["progress"];
+  stale: string[];
   /** Of all groups together. */
   change: ChangeSummary | null;
   /** Why the run cannot be read. */
@@ -29,10 +33,7 @@ export interface RunEntry {
 }
 
 export interface LineReview {
-  folder: string;
-  /** Null while the review goes on. */
-  result: RunResult | null;
-  stale: boolean;
+  run: RunEntry;
   /** What became of this line, where it was not simply applied. */
   note: string | null;
 }
@@ -46,4 +47,11 @@ export interface ChangedLine extends Source {
 export interface PendingChange {
   repository: string;
   lines: ChangedLine[];
+}
+
+export function stateOf({ kind, status, failure, progress, stale, result }: RunEntry): RunState {
+  const measured = result?.verdict ?? "inconclusive";
+  // Only a change that reaches no server passes without a chunk.
+  const nothingToReview = measured === "unchanged" && result?.chunks === 0;
+  return { kind, status, failure, progress, stale, measured, nothingToReview, ownJudge: null };
 }

@@ -36,9 +36,8 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
     if (!parent) return this.runs.all.flatMap((run) => (run.kind === "index" ? [] : { folder: run.folder, run }));
     const { folder, group } = parent;
     // The run's report says why it cannot be read.
-    const { outline, finished } =
-      (await this.editor.engine.call("overview", { folder, group }).catch(() => null)) ?? {};
-    if (!group && finished && outline && outline.groups.length > 1) {
+    const { outline } = (await this.editor.engine.call("overview", { folder, group }).catch(() => null)) ?? {};
+    if (!group && outline?.status === "finished" && outline.groups.length > 1) {
       return outline.groups.map((result) => ({ folder, group: result.number, result }));
     }
     return [
@@ -66,7 +65,9 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
         id: folder,
         label: run.name,
         description: runState(run),
-        tooltip: [run.problem ?? run.failure ?? run.result?.headline, folder].filter(Boolean).join("\n"),
+        tooltip: [run.problem ?? run.failure ?? run.stale[0] ?? run.result?.headline, folder]
+          .filter(Boolean)
+          .join("\n"),
         iconPath: runIcon(run),
         contextValue: traits.filter(Boolean).join(" "),
         collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,

@@ -54,6 +54,7 @@ export class Runs {
         root: readSettings("resultsRoot").resultsRoot ?? userPath(process.env.RESULTS_ROOT),
         folders: this.folders,
         workspaces: workspacePaths(),
+        trusted: vscode.workspace.isTrusted,
       };
       const { root, runs, problems, requested } = await this.editor.engine.call("surveyRuns", {
         ...where,
@@ -63,8 +64,9 @@ export class Runs {
       const isNews = root !== this.root || problems[0] !== this.problem;
       [this.root, this.all, this.problem] = [root, runs, problems[0]];
       const onlyIn = (a: RunEntry[], b: RunEntry[]): string[] => {
-        const stamps = new Map(b.map(({ folder, stamp }) => [folder, stamp]));
-        return a.flatMap(({ folder, stamp }) => (stamps.get(folder) === stamp ? [] : folder));
+        const stampOf = ({ stamp, stale, progress }: RunEntry): string => [stamp, progress.done, ...stale].join();
+        const stamps = new Map(b.map((run) => [run.folder, stampOf(run)]));
+        return a.flatMap((run) => (stamps.get(run.folder) === stampOf(run) ? [] : run.folder));
       };
       const folders = [...new Set([...onlyIn(runs, before), ...onlyIn(before, runs)])];
       const verdicts = (entries: RunEntry[]): string => entries.map(({ result }) => result?.verdict).join();

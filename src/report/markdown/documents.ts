@@ -55,11 +55,11 @@ function checklistLines({ checklist }: Report, most: number): string {
 
 /** `most` limits each list. */
 function opening(report: Report, most = Infinity): string {
-  const { verdict, headline, groups } = report;
-  const outcome = groups.length === 0 && verdict === "unchanged" ? "nothing to review" : verdict;
+  const { heading, headline, caveat } = report;
   return blocks(
-    `## Verdict: ${outcome}`,
+    `## Verdict: ${heading.replace(/^./, (letter) => letter.toLowerCase())}`,
     text(headline),
+    caveat && text(caveat),
     bullets(otherReasons(report), most),
     section("What a pass needs", checklistLines(report, most)),
   );

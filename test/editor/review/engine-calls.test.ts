@@ -42,11 +42,11 @@ describe("the editor's reader of runs", () => {
 
   it("notices a judge file that goes away deep inside a run", async () => {
     const run = referenceRun({ chunks: 5 });
-    const stamp = () => survey(dirname(run.path), { watched: [run.path] }).runs[0]?.stamp;
-    const before = stamp();
+    const stamp = async () => (await survey(dirname(run.path), { watched: [run.path] })).runs[0]?.stamp;
+    const before = await stamp();
     assert.equal((await reviewCalls.overview({ folder: run.path })).outline?.total.chunks, 5);
     rmSync(join(run.scene("scene-00").referenceJudgeFolder("claude-opus-4-8"), "chunk_002.json"));
-    assert.notEqual(stamp(), before);
+    assert.notEqual(await stamp(), before);
     assert.equal((await reviewCalls.overview({ folder: run.path })).outline?.total.chunks, 4);
   });
 
@@ -61,19 +61,19 @@ describe("the editor's reader of runs", () => {
 
   it("lists a run's stored verdict only while it is the latest word", async () => {
     const { folder, verdict } = await compared(REWORDED);
-    const [run, entry] = [new RunFolder(folder), () => survey(dirname(folder)).runs[0]!];
-    assert.equal(entry().result?.verdict, verdict);
+    const [run, entry] = [new RunFolder(folder), async () => (await survey(dirname(folder))).runs[0]!];
+    assert.equal((await entry()).result?.verdict, verdict);
     await withRunLock(run, async () => {
-      assert.equal(entry().status, "running");
+      assert.equal((await entry()).status, "running");
       updateManifest(run, { repeats: 2, status: "running" });
     });
-    await eventually(() => assert.deepEqual([entry().status, entry().result], ["stopped", null]));
+    await eventually(async () => assert.deepEqual([(await entry()).status, (await entry()).result], ["stopped", null]));
   });
 
-  it("lists a run that cannot be read, with the cause, beside the others", () => {
+  it("lists a run that cannot be read, with the cause, beside the others", async () => {
     const root = dirname(referenceRun({ chunks: 1 }).path);
     write(join(root, "newer/run.json"), '{"formatVersion": 99}');
-    const problems = Object.fromEntries(survey(root).runs.map(({ name, problem }) => [name, problem]));
+    const problems = Object.fromEntries((await survey(root)).runs.map(({ name, problem }) => [name, problem]));
     assert.equal(problems.run, null);
     assert.match(problems.newer!, /format version 99/);
   });
@@ -107,9 +107,9 @@ describe("the editor's reader of runs", () => {
       );
       const { lines } = (await reviewCalls.pendingChange({ folder: cwd, base: "base", runs: [folder] }))!;
       assert.deepEqual(
-        lines.map(({ file, review }) => [basename(dirname(file)), review && [review.folder, review.stale]]),
+        lines.map(({ file, review }) => [basename(dirname(file)), review && [review.run.folder, review.run.stale]]),
         [
-          ["dev-profile-lvs", [folder, false]],
+          ["dev-profile-lvs", [folder, []]],
           ["dev-profile-search", null],
         ],
       );
@@ -120,20 +120,20 @@ describe("the editor's reader of runs", () => {
     let folder: string;
     let repository: string;
     const reviewOfLine = async (runs = [folder]) =>
-      (await reviewCalls.pendingChange({ folder: repository, runs }))?.lines[0]?.review;
+      (await reviewCalls.pendingChange({ folder: repository, runs }))?.lines[0]?.review?.run ?? null;
     before(async () => {
       const report = await reportOf(["demo", "--no-open", "--results-root", scratchFolder()]);
       [folder, repository] = [report.folder, report.change!.repository!];
     });
 
     it("gives the changed line its verdict, stale while the config differs", async () => {
-      assert.deepEqual([(await reviewOfLine())?.result?.verdict, (await reviewOfLine())?.stale], ["worse", false]);
+      assert.deepEqual([(await reviewOfLine())?.result?.verdict, (await reviewOfLine())?.stale], ["worse", []]);
       const file = join(repository, DEMO_ENV_FILE);
       const reviewed = readFileSync(file);
       appendFileSync(file, "NVDS_FSELECT_STATIC_FRAME_COUNT=6\n");
-      assert.equal((await reviewOfLine())?.stale, true);
+      assert.deepEqual((await reviewOfLine())?.stale, [`${DEMO_ENV_FILE} changed after the run.`]);
       writeFileSync(file, reviewed);
-      assert.equal((await reviewOfLine())?.stale, false);
+      assert.deepEqual((await reviewOfLine())?.stale, []);
     });
 
     it("does not lend the verdict of a run that also had --set", async () => {
@@ -141,10 +141,10 @@ describe("the editor's reader of runs", () => {
       assert.equal(await reviewOfLine([(await reportOf(args, { cwd: repository })).folder]), null);
     });
 
-    it("hands the CLI's request to open a run only to the window that has its repository", () => {
+    it("hands the CLI's request to open a run only to the window that has its repository", async () => {
       const request = write(storePath("open-request"), folder);
-      assert.equal(survey(scratchFolder(), { workspaces: [scratchFolder()] }).requested, null);
-      assert.equal(survey(scratchFolder(), { workspaces: [repository] }).requested, folder);
+      assert.equal((await survey(scratchFolder(), { workspaces: [scratchFolder()] })).requested, null);
+      assert.equal((await survey(scratchFolder(), { workspaces: [repository] })).requested, folder);
       assert.equal(existsSync(request), false);
     });
 

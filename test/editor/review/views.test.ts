@@ -114,7 +114,10 @@ describeTier("the report and scene views", ["chromium"], () => {
     const open = (more: object) =>
       openReview(browser, folder, {
         width: 520,
-        answers: { overview: () => ({ ...shown, outline, ...more }), attest: (input) => asked.push(input) },
+        answers: {
+          overview: () => ({ ...shown, outline: { ...outline, ...more } }),
+          attest: (input) => asked.push(input),
+        },
       });
 
     const page = await open({});
@@ -125,8 +128,8 @@ describeTier("the report and scene views", ["chromium"], () => {
     await page.getByRole("button", { name: "Attest…" }).click();
     await eventually(() => assert.deepEqual(asked, [{ name: setting!.name }]));
     await assertAccessible(page);
-    assert.equal(await (await open({ staleFiles: [".env"] })).getByRole("button", { name: "Attest…" }).count(), 0);
-    await (await open({ finished: false, failure: "The server exited." }))
+    assert.equal(await (await open({ stale: [".env changed."] })).getByRole("button", { name: "Attest…" }).count(), 0);
+    await (await open({ status: "failed", caveat: "The run failed. The server exited." }))
       .getByText("The run failed. The server exited.")
       .waitFor();
   });

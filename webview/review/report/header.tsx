@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type ChecklistId, otherReasons } from "../../../src/report/checklist.ts";
+import { toneOf } from "../../../src/report/standing.ts";
 import { capitalised, counted } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
 import { Notice, VerdictLabel } from "../../common/layout.tsx";
 import type { Outline, Overview, RUN_COMMANDS } from "../messages.ts";
-import { isNothingToReview, openToAttest } from "../outline.ts";
+import { openToAttest } from "../outline.ts";
 import { Bullets } from "../parts.tsx";
 
 const STEP_INTERVAL_MS = 700;
@@ -46,7 +47,9 @@ function Running({ outline }: { outline: Outline | null }): VNode {
 }
 
 /** What a run that has no final verdict needs next. */
-function nextStep({ kind, finished }: Overview, outline: Outline): [RunCommand, label: string] | null {
+function nextStep(outline: Outline): [RunCommand, label: string] | null {
+  const [{ kind }, finished] = [outline, outline.status === "finished"];
+  if (outline.stale.length > 0) return null;
   const captured = kind === "review" || kind === "noise-floor";
   const lacks = (id: ChecklistId): boolean => outline.checklist.some((item) => item.id === id && item.met === false);
   if (captured && (!finished || outline.pendingScenes.length > 0 || lacks("footage"))) return ["resume", "Resume Run"];
@@ -57,9 +60,9 @@ function nextStep({ kind, finished }: Overview, outline: Outline): [RunCommand, 
   return kind === "review" && outline.verdict === "inconclusive" ? ["extend", "Extend Run"] : null;
 }
 
-function Actions({ overview, outline }: { overview: Overview; outline: Outline }): VNode {
+function Actions({ outline }: { outline: Outline }): VNode {
   const { judge, otherJudges, verdict } = outline;
-  const next = nextStep(overview, outline);
+  const next = nextStep(outline);
   const judges = [{ name: judge.name, verdict }, ...otherJudges].sort((a, b) => a.name.localeCompare(b.name));
   return (
     <div class="toolbar actions">
@@ -68,13 +71,18 @@ function Actions({ overview, outline }: { overview: Overview; outline: Outline }
           {next[1]}
         </Button>
       )}
-      {overview.kind !== "noise-floor" && (
-        <Button appearance={next ? "secondary" : "primary"} onClick={run("copyComment")}>
+      {outline.stale.length > 0 && (
+        <Button appearance="primary" onClick={() => call("reviewAgain", {})}>
+          Review Again
+        </Button>
+      )}
+      {outline.kind !== "noise-floor" && (
+        <Button appearance={next || outline.stale.length > 0 ? "secondary" : "primary"} onClick={run("copyComment")}>
           Copy PR Comment
         </Button>
       )}
       <Button onClick={run("exportHtml")}>Export HTML</Button>
-      {outline.footage?.isSample && overview.staleFiles.length === 0 && (
+      {outline.footage?.isSample && outline.stale.length === 0 && (
         <Button onClick={run("captureAll")}>Capture All Footage</Button>
       )}
       {otherJudges.length > 0 && (
@@ -89,39 +97,17 @@ function Actions({ overview, outline }: { overview: Overview; outline: Outline }
   );
 }
 
-function Failure({ overview: { failure } }: { overview: Overview }): VNode | null {
-  return failure ? <Notice kind="error">The run failed. {failure}</Notice> : null;
-}
-
-function NotScored({ overview, outline }: { overview: Overview; outline: Outline }): VNode {
-  const next = nextStep(overview, outline);
-  return (
-    <header>
-      <h1>Not scored yet</h1>
-      <Failure overview={overview} />
-      <p class="headline">{outline.name} keeps what it has. Going on does only what is missing.</p>
-      {next && (
-        <Button appearance="primary" onClick={run(next[0])}>
-          {next[1]}
-        </Button>
-      )}
-    </header>
-  );
-}
-
 export function Header({ overview }: { overview: Overview }): VNode {
-  const { outline, running, staleFiles, kind } = overview;
+  const { outline, running } = overview;
   if (running || !outline) return <Running outline={outline} />;
-  const { verdict, headline, name, total } = outline;
-  if (!overview.finished && total.chunks === 0) return <NotScored overview={overview} outline={outline} />;
-  // These two test no change, and their verdict must not pass for one.
-  const isEmpty = isNothingToReview({ verdict, chunks: total.chunks });
+  const { verdict, heading, headline, caveat, name, total, kind, status } = outline;
   const sampleNote = outline.footage?.note;
-  const title = kind === "noise-floor" ? "Noise floor" : isEmpty ? "Nothing to review" : null;
+  // A change that reaches no server was not tested, and must not look as if it had passed a test.
+  const tone = outline.nothingToReview ? null : toneOf(outline);
   return (
     <header>
       <div class="title">
-        <h1>{title ?? <VerdictLabel verdict={verdict} />}</h1>
+        <h1>{tone ? <VerdictLabel verdict={tone} text={heading} /> : heading}</h1>
         <span class="hint">
           {name}
           {outline.groups.length > 1
@@ -131,14 +117,8 @@ export function Header({ overview }: { overview: Overview }): VNode {
           {outline.repeats > 1 && ` · ${outline.repeats} repeats`}
         </span>
       </div>
-      <p class="headline">{capitalised(headline.replace(/^(\w+|Nothing to review): /, ""))}</p>
-      <Failure overview={overview} />
-      {staleFiles.length > 0 && (
-        <Notice kind="warning">
-          This verdict is stale: {staleFiles.join(", ")} changed after the run.{" "}
-          <Link onClick={() => call("reviewAgain", {})}>Review again</Link>
-        </Notice>
-      )}
+      <p class="headline">{capitalised(headline.replace(`${heading}: `, ""))}</p>
+      {caveat && <Notice kind={status === "failed" ? "error" : "warning"}>{caveat}</Notice>}
       <div class="muted">
         <Bullets
           items={otherReasons(outline).filter((reason) => reason !== sampleNote)}
@@ -146,7 +126,7 @@ export function Header({ overview }: { overview: Overview }): VNode {
         />
         {sampleNote && <p>{sampleNote}</p>}
       </div>
-      {inEditor && <Actions overview={overview} outline={outline} />}
+      {inEditor && <Actions outline={outline} />}
     </header>
   );
 }

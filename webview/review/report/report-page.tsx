@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { wereTriedAgain } from "../../../src/report/incident-list.ts";
+import { holds } from "../../../src/report/standing.ts";
 import { Link } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
 import { Section } from "../../common/layout.tsx";
@@ -47,7 +48,7 @@ function OtherLists({ outline }: { outline: Outline }): VNode {
 
 export function ReportPage({ overview }: { overview: Overview }): VNode {
   const { outline, running } = overview;
-  const canAct = inEditor && !running && overview.finished && overview.staleFiles.length === 0;
+  const canAct = inEditor && outline !== null && holds(outline);
   const scored = outline !== null && outline.total.chunks > 0 && !outline.total.answers;
   return (
     <>

@@ -2,10 +2,10 @@ import * as vscode from "vscode";
 import { openToAttest } from "../../../../webview/review/outline.ts";
 import { describeSource } from "../../../change/variables.ts";
 import { UserError } from "../../../platform/errors.ts";
+import { isInside } from "../../../platform/locations.ts";
 import type { Spec } from "../../../spec/options.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
 import { workspacePaths } from "../../settings.ts";
-import { isInside } from "../documents.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
 /** From a CodeLens, or from Source Control, which gives its repository's `rootUri`. */
@@ -74,9 +74,9 @@ async function attest(review: ReviewWorkspace, given?: { folder?: string; name?:
   requireTrust();
   const run = await review.reports.choose("Attest", given);
   if (!run) return;
-  const { outline, staleFiles } = await review.editor.engine.call("overview", run);
+  const { outline } = await review.editor.engine.call("overview", run);
   // A line's number would vouch for whatever stands there now.
-  if (staleFiles.length > 0) throw new UserError("The change has moved on since this run.", "Review it again first.");
+  if (outline?.stale.length) throw new UserError("The change has moved on since this run.", "Review it again first.");
   const open = outline ? openToAttest(outline) : [];
   if (open.length === 0)
     throw new UserError("This run has nothing to attest.", "Its report gives the verdict's reasons.");

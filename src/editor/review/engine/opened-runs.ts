@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { type OpenedRun, openRun } from "../../../report/open-run.ts";
+import { type OpenedRun, scoreRun } from "../../../report/open-run.ts";
+import { withStanding } from "../../../report/run-state.ts";
 import { RunFolder } from "../../../results/layout.ts";
 import type { RunResult } from "../run-entry.ts";
+import { forgetFreshness, staleSince } from "./freshness.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
 /** How much stays open. A run with more chunks than this stays open alone. */
@@ -32,13 +34,13 @@ export function resultOf({ report: { verdict, headline, total } }: OpenedRun): R
 async function read({ folder, judge, baseline, group }: RunChoice): Promise<OpenedRun> {
   const run = new RunFolder(folder);
   const stamp = quickStamp(run);
-  const opened = await openRun(run, { judge, baseline, group });
+  const opened = await scoreRun(run, { judge, baseline, group });
   if (!judge && !group) results.set(run.path, { stamp, result: resultOf(opened) });
   return opened;
 }
 
-/** The run as it is on disk now. It is read again only when its files have changed. */
-export function currentRun(choice: RunChoice): Promise<OpenedRun> {
+/** The scores of the run as it is on disk now. It is read again only when its files have changed. */
+export function scoredRun(choice: RunChoice): Promise<OpenedRun> {
   const key = keyOf(choice);
   const stamp = fullStamp(new RunFolder(choice.folder));
   const known = kept.get(key);
@@ -56,10 +58,19 @@ export function currentRun(choice: RunChoice): Promise<OpenedRun> {
   return opened;
 }
 
-/** For each step through a scene: like `currentRun`, but it looks only at the top of the run's folder. */
+/** The run as it may be shown. For one that is to be shared, its repository is looked at afresh. */
+export async function currentRun(choice: RunChoice, isShared = false): Promise<OpenedRun> {
+  const [run, scored] = [new RunFolder(choice.folder), await scoredRun(choice)];
+  const { change, kind } = scored.report;
+  if (isShared && change?.repository) forgetFreshness(change.repository);
+  const stale = change && kind !== "noise-floor" ? await staleSince(run, change) : [];
+  return { ...scored, report: await withStanding(run, scored.report, { stale }) };
+}
+
+/** For each step through a scene: like `scoredRun`, but it looks only at the top of the run's folder. */
 export function shownRun(choice: RunChoice): Promise<OpenedRun> {
   const known = kept.get(keyOf(choice));
-  return known?.quick === quickStamp(new RunFolder(choice.folder)) ? known.opened : currentRun(choice);
+  return known?.quick === quickStamp(new RunFolder(choice.folder)) ? known.opened : scoredRun(choice);
 }
 
 /** The verdict from the last time that this run was opened, if it has not changed since. */

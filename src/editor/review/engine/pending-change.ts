@@ -1,13 +1,12 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { changedSettingLines } from "../../../change/changed-lines.ts";
-import { findBase } from "../../../change/git.ts";
-import { staleFiles } from "../../../change/stale.ts";
 import type { ChangeSummary, Source } from "../../../change/types.ts";
 import { RunFolder } from "../../../results/layout.ts";
-import type { ChangedLine, PendingChange } from "../run-entry.ts";
-import { currentRun, resultOf } from "./opened-runs.ts";
-import { entryOf, sameFolder } from "./run-list.ts";
+import type { ChangedLine, PendingChange, RunEntry } from "../run-entry.ts";
+import { forgetFreshness } from "./freshness.ts";
+import { resultOf, scoredRun } from "./opened-runs.ts";
+import { entryOf, sameFolder, withFreshness } from "./run-list.ts";
 
 type Line = Omit<ChangedLine, "review">;
 
@@ -23,6 +22,21 @@ function statusesOf({ file, line }: Line, { settings, unread }: ChangeSummary): 
   ];
 }
 
+type Review = RunEntry & { change: ChangeSummary };
+
+/** The review that speaks for a line. One that was stopped does not replace a verdict. `reviews` are newest first. */
+function reviewOf(line: Line, reviews: Review[]): Review | undefined {
+  const names = ({ change }: Review): boolean => statusesOf(line, change).length > 0;
+  // A verdict that leaves profiles out is on those lines alone that it names.
+  const fresh = reviews.filter((run) => run.stale.length === 0 && (run.change.leftOut.length === 0 || names(run)));
+  const hadLine = (run: Review): boolean => names(run) || run.change.settings.some(({ name }) => name === line.name);
+  return (
+    fresh.find(({ status }) => status === "running" || status === "finished") ??
+    fresh[0] ??
+    reviews.find((run) => run.status === "finished" && run.stale.length > 0 && hadLine(run))
+  );
+}
+
 /** `runs` are newest first. */
 export async function pendingChange(
   folder: string,
@@ -31,44 +45,29 @@ export async function pendingChange(
 ): Promise<PendingChange | null> {
   const changed = await changedSettingLines(folder, base);
   if (!changed) return null;
-  const { repository } = changed;
-  const baseCommit = (await findBase(repository, base))?.commit;
+  const { repository, baseCommit } = changed;
+  forgetFreshness(repository);
 
-  const reviews = runs.flatMap((path) => {
-    const run = new RunFolder(path);
-    const entry = run.exists() ? entryOf(run) : null;
-    const change = entry?.kind === "review" ? entry.change : null;
-    if (!entry || !change?.repository || !sameFolder(change.repository, repository)) return [];
+  const reviews: Review[] = [];
+  for (const run of runs.map((path) => new RunFolder(path)).filter((other) => other.exists())) {
+    const entry = entryOf(run);
+    const change = entry.kind === "review" ? entry.change : null;
+    if (!change?.repository || !sameFolder(change.repository, repository)) continue;
     // With `--set` or a preset, the verdict is on more than the files say.
-    if (change.settings.some(({ source }) => source === null)) return [];
-    const read = new Set(change.files.map((file) => file.path));
-    const hasNewFile = change.leftOut.length === 0 && changed.lines.some((line) => !read.has(line.file));
-    return { ...entry, change, stale: hasNewFile || change.baseCommit !== baseCommit || staleFiles(change).length > 0 };
-  });
+    if (change.settings.some(({ source }) => source === null)) continue;
+    const { stale } = await withFreshness(entry);
+    const otherBase = change.baseCommit === baseCommit ? [] : ["It was compared with another base."];
+    reviews.push({ ...entry, change, stale: stale.length > 0 ? stale : otherBase });
+  }
 
   async function withReview(line: Line): Promise<ChangedLine> {
-    const run =
-      // A verdict that leaves profiles out is on those lines alone that it names.
-      reviews.find(
-        ({ change, stale }) => !stale && (change.leftOut.length === 0 || statusesOf(line, change).length > 0),
-      ) ??
-      reviews.find(
-        ({ change, stale }) =>
-          stale && (statusesOf(line, change).length > 0 || change.settings.some(({ name }) => name === line.name)),
-      );
-    if (!run) return { ...line, review: null };
-    const { folder, stale, status, change } = run;
-    const result = status === "finished" ? await currentRun({ folder }).then(resultOf, () => null) : null;
-    const statuses = statusesOf(line, change);
+    const found = reviewOf(line, reviews);
+    if (!found) return { ...line, review: null };
+    const result = found.status === "finished" ? await scoredRun(found).then(resultOf, () => null) : null;
+    if (!result && found.status === "finished") return { ...line, review: null };
+    const statuses = statusesOf(line, found.change);
     const note = NOTED_FIRST.find((noted) => statuses.includes(noted));
-
-    return {
-      ...line,
-      review:
-        result || status === "running"
-          ? { folder, result, stale, note: note && note !== "applied" ? note : null }
-          : null,
-    };
+    return { ...line, review: { run: { ...found, result }, note: note && note !== "applied" ? note : null } };
   }
   // git resolves links; the editor names its documents by the path that was opened.
   const asOpened = resolve(folder, relative(realpathSync.native(folder), repository));

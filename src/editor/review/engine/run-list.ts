@@ -6,9 +6,11 @@ import { readText } from "../../../platform/files.ts";
 import { storePath } from "../../../platform/locations.ts";
 import { RunFolder } from "../../../results/layout.ts";
 import { readManifest } from "../../../results/manifest.ts";
+import { progressOf } from "../../../results/progress.ts";
 import { storedVerdict } from "../../../results/records.ts";
 import { groupsOf, isRunning, listRuns, statusOf } from "../../../results/run-folder.ts";
 import type { RunEntry } from "../run-entry.ts";
+import { staleSince } from "./freshness.ts";
 import { knownResult } from "./opened-runs.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
@@ -18,6 +20,7 @@ function readEntry(run: RunFolder, stamp: string): RunEntry {
   const bare = {
     ...{ folder: run.path, name: run.name, stamp, createdAt: statSync(run.path).mtime.toISOString() },
     ...{ kind: null, result: null, change: null, failure: null, problem: null },
+    ...{ progress: { done: 0, of: 0 }, stale: [] as string[] },
     status: isRunning(run) ? "running" : "finished",
   } as const;
   try {
@@ -28,6 +31,7 @@ function readEntry(run: RunFolder, stamp: string): RunEntry {
     return {
       ...{ ...bare, kind, createdAt, status },
       change: first ? wholeSummary([first, ...others]) : null,
+      ...(status !== "finished" && { progress: progressOf(run) }),
       failure: status === "failed" ? manifest.failure : null,
       // A run that was extended and then stopped may still hold its earlier verdict.
       result: status === "finished" ? storedVerdict.read(run) : null,
@@ -40,13 +44,22 @@ function readEntry(run: RunFolder, stamp: string): RunEntry {
 export function entryOf(run: RunFolder, watched = false): RunEntry {
   const stamp = quickStamp(run);
   const known = entries.get(run.path);
-  const entry = known?.stamp === stamp ? known : readEntry(run, stamp);
+  // A running job's progress does not show at the top of its folder.
+  const entry = known?.stamp === stamp && known.status !== "running" ? known : readEntry(run, stamp);
   entries.set(run.path, entry);
   return {
     ...entry,
     result: (entry.status === "finished" && knownResult(run)) || entry.result,
     stamp: watched ? fullStamp(run) : stamp,
   };
+}
+
+/** With what has changed in its repository since. */
+export async function withFreshness(entry: RunEntry): Promise<RunEntry> {
+  const { folder, kind, change } = entry;
+  return change && kind !== "noise-floor"
+    ? { ...entry, stale: await staleSince(new RunFolder(folder), change) }
+    : entry;
 }
 
 /** The folder itself if it is a run, else the runs in it or in its `results` folder. */
