@@ -104,8 +104,8 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
 
   it("marks the verdict stale once the config moves on", async () => {
     appendFileSync(join(repository, DEMO_ENV_FILE), "NVDS_FSELECT_STATIC_FRAME_COUNT=6\n");
-    await window.codeLens("Stale: was worse").waitFor();
-    await view.getByText("This verdict is stale").waitFor();
+    await window.codeLens("Stale, was worse").waitFor();
+    await view.getByText("changed after the run").waitFor();
     await window.page.locator('.statusbar-item[aria-label*="No Problems"]').waitFor();
   });
 
@@ -134,7 +134,7 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
     gitIn(repository, "checkout", "--force", "smaller-frames");
     await window.command("Caption Review: Capture REF and HYP");
     assert.match(await window.confirm("Start"), /VLM_INPUT_WIDTH: 608 → 532/);
-    view = await window.view('h1:has-text("Not scored yet")');
+    view = await window.view('h1:has-text("Captured, not judged")');
     await view.getByRole("button", { name: "Resume Run" }).click();
     await window.confirm("Start");
     await view.locator("h1 .verdict-unchanged").waitFor();
