@@ -49,7 +49,3 @@ export const sexOf: (noun: Word) => Word[] = memoize((noun) =>
 export function isClothing(noun: Word): boolean {
   return implies(noun, "n:clothing") > 0.7;
 }
-
-export function isFood(noun: Word): boolean {
-  return implies(noun, "n:food") > 0.7;
-}

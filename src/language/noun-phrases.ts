@@ -1,6 +1,6 @@
 import { compoundOf } from "./lemmas.ts";
 import { type Word, word } from "./meaning.ts";
-import { isFood, isPhysical } from "./noun-kinds.ts";
+import { isPhysical } from "./noun-kinds.ts";
 import type { Token } from "./tag-repair.ts";
 import { isEmptyWord, nounWord } from "./word-classes.ts";
 
@@ -20,7 +20,7 @@ function wordOf({ tag, lemma }: Token): Word {
   return tag === "ADJ" ? word("a", lemma) : nounWord(lemma);
 }
 
-/** Some things in a row are a list that lost its commas: three or more, foods, or those after a plural. */
+/** Things in a row after a plural are a list that lost its commas, since a plural seldom describes the next noun. */
 function splitList(run: Token[]): Token[][] {
   const items: Token[][] = [[]];
   for (const [index, token] of run.entries()) {
@@ -29,9 +29,8 @@ function splitList(run: Token[]): Token[][] {
     const ends = next && token.tag === "NOUN" && isPhysical(wordOf(token));
     if (ends && !compoundOf(token.form, next.lemma, "n")) items.push([]);
   }
-  const heads = items.flatMap((item) => item.at(-1) ?? []);
-  const isList = heads.length > 2 || heads.every((head) => isFood(wordOf(head))) || heads[0]?.form !== heads[0]?.lemma;
-  return isList ? items : [run];
+  const head = items[0]?.at(-1);
+  return head?.form === head?.lemma ? [run] : items;
 }
 
 /** The things that a run of adjectives and nouns names. `number` stands before them, or is 0. */

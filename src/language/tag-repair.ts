@@ -5,7 +5,7 @@ import { word } from "./meaning.ts";
 import { isPhysical } from "./noun-kinds.ts";
 import { CLAUSE_BREAKS, isColour, nounWord, SUBJECT_PRONOUNS } from "./word-classes.ts";
 
-// The tagger learnt from news, and takes many verbs of captions ("dog rides a board", "mix well") for nouns.
+// The tagger learnt from news, and takes many verbs of captions ("dog rides a board") for nouns.
 // These rules settle noun against verb from the sentence's shape and from how each word is usually used.
 
 export interface Token {
@@ -77,7 +77,7 @@ function leanToVerb(form: string): number {
   return formUsage(form, "v") / (formUsage(form, "n") + formUsage(form, "a"));
 }
 
-/** "Heat oil in a pan", and not "Smoke fills the room" or "Man on a bench". */
+/** "Open the gate", and not "Smoke fills the room" or "Man on a bench". */
 function isCommand(form: string, ahead: Token[]): boolean {
   const [after] = ahead;
   if (!after || lemmaOf(form, "v") !== form || formUsage(form, "v") === 0) return false;
@@ -143,13 +143,6 @@ function repairedTag(token: Token, setting: Setting): PartOfSpeech {
   const [after] = setting.ahead;
   if (PREPOSITIONS.has(form) && !opensPhrase(setting.before) && (opensObject(after) || after?.form === "to"))
     return "ADP";
-  if (
-    tag === "ADJ" &&
-    !setting.before &&
-    (opensObject(after) || leanToVerb(form) > 1) &&
-    isCommand(form, setting.ahead)
-  )
-    return "VERB";
   if (isSide(token, setting) && tag !== "ADV") return "NOUN";
   // Only a direction makes "moves left" two verbs in a row.
   if (tag === "NOUN" && setting.before?.tag === "NOUN" && after?.form === "left" && leanToVerb(form) > 1) return "VERB";

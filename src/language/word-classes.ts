@@ -39,7 +39,7 @@ const EMPTY_NOUNS = new Set([
   ...FOOTAGE_NOUNS,
   ...set(`close closeup background foreground setting atmosphere moment time sequence series end beginning front top
     bottom side middle left right center part kind type sort way lot couple pair group number bunch piece bit thing one
-    other object item stuff ingredient mixture something anything place area action activity detail`),
+    other object item stuff something anything place area action activity detail`),
 ]);
 
 /** Verbs that link or mark a phase, and name no action of their own. */

@@ -4,7 +4,7 @@ import { cli, describeWithData, sharedData } from "../support/harness.ts";
 import { bm25Ranker, momentRecall, ourRanker } from "../support/moments.ts";
 
 describeWithData("searching with other people's queries", () => {
-  it("beats BM25 by 4 points, and seldom answers a negative in full", () => {
+  it("beats BM25 by 4 points on the tuning half, and seldom answers a negative in full", () => {
     const [ours, bm25] = [momentRecall(ourRanker, "tuning"), momentRecall(bm25Ranker, "tuning")];
     assert.ok(
       ours.at1 >= bm25.at1 + 4 && ours.at3 >= bm25.at3 + 4 && ours.fullNegatives <= 5,

@@ -14,7 +14,7 @@ async function verdictOn(edit: Edit, model = "llava-onevision", clips = CLIPS) {
 }
 
 describeWithData("the offline judge on real captions", () => {
-  it("agrees with people's ratings", async () => {
+  it("agrees with people's ratings on the tuning half", async () => {
     assert.ok((await agreement("activitynet-fact", "precision", "tuning")) >= 0.46);
     assert.ok((await agreement("youcook2-fact", "precision", "tuning")) >= 0.6);
     assert.ok((await agreement("thumb-mscoco", "combined", "tuning")) >= 0.3);
