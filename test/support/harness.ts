@@ -34,6 +34,7 @@ const IN_TOOLS_FOLDER: Record<string, string> = {
   "code-server": "editor/bin/code-server",
   "docker-compose": "compose/bin/docker-compose",
   helm: "helm/bin/helm",
+  otioconvert: "otio/bin/otioconvert",
   "llama-server": "llama/bin/llama-server",
   claude: "claude/node_modules/.bin/claude",
 };

@@ -1,6 +1,6 @@
 import { parse } from "node:path";
 import { UserError } from "../../platform/errors.ts";
-import { convertFrame, describeRate, frameToMs } from "../../video/time-base.ts";
+import { convertFrame, describeRate, type FrameRate, framesPerSecond, frameToMs } from "../../video/time-base.ts";
 import { clockOf, type TimecodeClock, timecode } from "../../video/timecode.ts";
 import { buildSequence, clipName, type Edit, framesAtRate, sourceOf } from "./sequence.ts";
 import type { PlacedMoment } from "./types.ts";
@@ -10,6 +10,20 @@ const REEL_LENGTH = 8;
 const DAY_MS = 86_400_000;
 /** Readers give these a meaning of their own: black, colour bars and so on. */
 const RESERVED_REELS = ["BL", "BLK", "BLACK", "BARS", "AX", "AUX"];
+
+const SMPTE_RATES: FrameRate[] = [
+  ...[24, 25, 30, 48, 50, 60].map((fps) => ({ num: fps, den: 1 })),
+  ...[24, 30, 48, 60].map((fps) => ({ num: fps * 1000, den: 1001 })),
+];
+
+/** Readers take only SMPTE's rates. A multiple keeps each frame (10 fps at 30), and a divisor keeps in step (120 at 60). */
+function listRate(rate: FrameRate): FrameRate {
+  const divides = (a: FrameRate, b: FrameRate): boolean => (b.num * a.den) % (a.num * b.den) === 0;
+  return (
+    SMPTE_RATES.find((usual) => divides(rate, usual)) ??
+    SMPTE_RATES.findLast((usual) => divides(usual, rate)) ?? { num: framesPerSecond(rate) > 30 ? 60 : 30, den: 1 }
+  );
+}
 
 function reelNames(moments: PlacedMoment[]): Map<string, string> {
   const reels = new Map<string, string>();
@@ -41,7 +55,7 @@ function sourceClock({ frames }: Edit, list: TimecodeClock): TimecodeClock {
 
 /** CMX 3600. */
 export function toEdl(moments: PlacedMoment[], title: string): string {
-  const { edits, clock } = buildSequence(moments);
+  const { edits, clock } = buildSequence(moments, listRate);
   if (edits.length > MOST_EVENTS) {
     throw new UserError(`An EDL holds ${MOST_EVENTS} events, and there are ${edits.length}.`, "Export XML instead.");
   }

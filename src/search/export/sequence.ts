@@ -28,11 +28,12 @@ export function clipName(moment: PlacedMoment): string {
 
 export function framesAtRate(frames: PlacedFrames, rate: FrameRate): FrameRange {
   const convert = (frame: number): number => convertFrame(frame, frames.media.rate, rate);
-  return { startFrame: convert(frames.startFrame), endFrame: convert(frames.endFrame) };
+  const startFrame = convert(frames.startFrame);
+  return { startFrame, endFrame: Math.max(startFrame + 1, convert(frames.endFrame)) };
 }
 
-/** Runs at the highest rate among the videos, so that no moment loses frames. */
-export function buildSequence(moments: PlacedMoment[]): Sequence {
+/** Runs at the highest rate among the videos, so that no moment loses frames. `allowed` gives the format's rate for each. */
+export function buildSequence(moments: PlacedMoment[], allowed = (rate: FrameRate): FrameRate => rate): Sequence {
   const framed = moments.map((moment) => {
     if (moment.frames) return { moment, frames: moment.frames };
     const cause = `XML and EDL count in frames, and ${moment.scene} has none. ${moment.note}`;
@@ -40,6 +41,7 @@ export function buildSequence(moments: PlacedMoment[]): Sequence {
   });
   const { rate, dropFrame } = framed
     .map(({ frames }) => clockOf(frames.media))
+    .map((clock) => ({ ...clock, rate: allowed(clock.rate) }))
     .reduce((best, clock) => (framesPerSecond(clock.rate) > framesPerSecond(best.rate) ? clock : best));
   let position = 0;
   const edits = framed.map((edit) => {
