@@ -13,7 +13,7 @@ function readAnyFormat(text: string, source: string): CaptionChunk[] {
   if (CUE_TIMES.test(text)) return readSubtitleFormat(text, source);
   throw new UserError(
     `${source} is not a caption file: it has no chunk header.`,
-    'Give UTF-8 text with "chunk_id=N start=S end=E" lines or [VLMCaption] headers, a saved RT-VLM reply, SRT or WebVTT.',
+    'Give text with "chunk_id=N start=S end=E" lines or [VLMCaption] headers, a saved RT-VLM reply, SRT or WebVTT.',
   );
 }
 

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { readText } from "../platform/files.ts";
+import { readLossyText } from "../platform/files.ts";
 import { type CaptionJob, captionVideo } from "./caption-video.ts";
 import { chunkWarnings, holdsNoCaption } from "./chunk-warnings.ts";
 import { type ReadyServer, ServerFailure } from "./launch.ts";
@@ -13,7 +13,7 @@ import type { Watch } from "./watch.ts";
 /** The unbroken run of chunks from the first. */
 function readJournal(journal: string): CapturedChunk[] {
   const byId = new Map<number, CapturedChunk>();
-  for (const line of existsSync(journal) ? readText(journal).split("\n") : []) {
+  for (const line of existsSync(journal) ? readLossyText(journal).split("\n") : []) {
     try {
       const chunk = StoredChunk.parse(JSON.parse(line));
       byId.set(chunk.id, chunk);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { ARMS, type ArmName } from "../captions/types.ts";
-import { readText, validate } from "../platform/files.ts";
+import { readText, requireIntact, validate } from "../platform/files.ts";
 import { redact } from "../platform/secrets.ts";
 import { nameOption } from "../spec/naming.ts";
 import { CONFIG_FILE, configSchema, parseConfig, type ReviewConfig, readConfig } from "./config.ts";
@@ -15,9 +15,10 @@ const requestPart = z.object({ request: configSchema.shape.request, prompt: conf
 export function trustedConfig({ ref, base, repository }: Comparison, path?: string): ReviewConfig {
   return path
     ? readConfig(path)
-    : parseConfig(ref.read(CONFIG_FILE) ?? "", `${CONFIG_FILE} of ${base.name}`, repository, (file) =>
-        ref.read(relativePath(repository, file)),
-      );
+    : parseConfig(ref.read(CONFIG_FILE) ?? "", `${CONFIG_FILE} of ${base.name}`, repository, (file) => {
+        const text = ref.read(relativePath(repository, file));
+        return text && requireIntact(text, `${relativePath(repository, file)} of ${base.name}`);
+      });
 }
 
 function requestOf({ request, prompt }: Partial<z.infer<typeof requestPart>>): Record<string, unknown> {

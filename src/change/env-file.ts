@@ -1,4 +1,5 @@
 import { UserError } from "../platform/errors.ts";
+import { requireIntact } from "../platform/files.ts";
 import { literal } from "./interpolate.ts";
 import type { Source } from "./types.ts";
 
@@ -63,5 +64,6 @@ export function parseEnvFile(content: string, file: string): Assignment[] {
     }
     advance(end);
   }
+  for (const { template, source } of assignments) requireIntact(template, `Line ${source?.line} of ${file}`);
   return assignments;
 }

@@ -1,5 +1,6 @@
 import { execa, execaSync } from "execa";
 import { errorCode, UserError } from "../platform/errors.ts";
+import { decodeText } from "../platform/files.ts";
 import { LIMITS, megabytes } from "../platform/limits.ts";
 import { nameOption } from "../spec/naming.ts";
 
@@ -40,7 +41,8 @@ export function readAtCommit(repository: string, commit: string, path: string): 
 /** Synchronous, since which config files are needed shows only while others are being read. Follows links. */
 export function readTextAtCommit(repository: string, commit: string, path: string): string | null {
   const result = execaSync("git", ["-C", repository, "cat-file", "--batch=%(objecttype)", "--follow-symlinks"], {
-    input: `${commit}:${path}\n`,
+    input: Buffer.from(`${commit}:${path}\n`),
+    encoding: "buffer",
     env,
     maxBuffer: LIMITS.configBytes,
     reject: false,
@@ -53,7 +55,8 @@ export function readTextAtCommit(repository: string, commit: string, path: strin
   }
   if (result.failed)
     throw new UserError(`git could not read ${path} at the base revision.`, "Run `git fetch` and try again.");
-  return result.stdout.startsWith("blob\n") ? result.stdout.replace(/^blob\n\uFEFF?/, "") : null;
+  const [output, header] = [Buffer.from(result.stdout), "blob\n"];
+  return output.toString("latin1", 0, header.length) === header ? decodeText(output.subarray(header.length)) : null;
 }
 
 export function findRepository(folder: string): Promise<string | null> {

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import type { ArmName } from "../captions/types.ts";
 import { UserError } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
+import { readLossyText } from "../platform/files.ts";
 import { LIMITS } from "../platform/limits.ts";
 import { type Assignment, parseEnvFile } from "./env-file.ts";
 import { type Base, gitPaths, readTextAtCommit } from "./git.ts";
@@ -99,7 +99,7 @@ export async function compareWithBase(repository: string, base: Base): Promise<C
   const onDisk = (path: string): string | null => (follow(path) === null ? null : resolve(repository, path));
   const readWorkingTree = (path: string): string | null => {
     const file = onDisk(path);
-    return file && readText(file, LIMITS.configBytes);
+    return file && readLossyText(file, LIMITS.configBytes);
   };
   const basePath = (path: string): string => (changed.has(path) ? path : (follow(path) ?? path));
   const readBase = (path: string): string | null => {

@@ -1,5 +1,6 @@
 import { isMap, isNode, isSeq, LineCounter, type Node, parseDocument } from "yaml";
 import { describeError, UserError } from "../platform/errors.ts";
+import { requireIntact } from "../platform/files.ts";
 import type { Source } from "./types.ts";
 
 export type YamlPath = (string | number)[];
@@ -42,13 +43,15 @@ export function parseYaml(text: string, file: string, options: { uniqueKeys?: bo
   const [error] = document.errors;
   if (error) throw refuse(`line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
   let value: unknown;
+  let values: string;
   try {
     value = document.toJS({ maxAliasCount: MAX_ALIASES });
     // An alias inside its own anchor makes a cycle, which this finds.
-    JSON.stringify(value);
+    values = JSON.stringify(value);
   } catch (cause) {
     throw refuse(describeError(cause).slice(0, 80));
   }
+  requireIntact(values, file);
 
   const locate = (path: YamlPath): { node: unknown; offset: number } => {
     let [node, offset]: [unknown, number] = [document.contents, 0];

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import which from "which";
 import * as z from "zod";
 import { UserError } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
+import { readLossyText } from "../platform/files.ts";
 import { nameOption } from "../spec/naming.ts";
 import { type Endpoint, parseHttpUrl } from "./endpoint.ts";
 import { jsonOrNull } from "./reply.ts";
@@ -39,7 +39,7 @@ export function findClaude(): string | null {
 
 function usualLogin(): Omit<ClaudeSetup, "program"> {
   const file = join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json");
-  const settings = existsSync(file) ? userSettings.safeParse(jsonOrNull(readText(file))).data : undefined;
+  const settings = existsSync(file) ? userSettings.safeParse(jsonOrNull(readLossyText(file))).data : undefined;
   const env = { ...process.env, ...settings?.env };
   const cloud = Object.entries(CLOUDS).find(([variable]) => /^(1|true)$/i.test(env[variable] ?? ""));
   // A login or gateway in the user's settings needs them loaded. Safe mode then keeps their hooks and memory out.

@@ -5,14 +5,45 @@ import type * as z from "zod";
 import { describeError, UserError } from "./errors.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 
-/** Drops a BOM and replaces invalid bytes. */
-export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
+const SAVE_AS_UTF8 = "Save it as UTF-8.";
+const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+
+/** UTF-8, or UTF-16 where a BOM says so. Unless `fatal`, bytes that are neither become U+FFFD. */
+export function decodeText(bytes: Buffer, fatal = false): string {
+  return new TextDecoder(BYTE_ORDER_MARKS[bytes.toString("hex", 0, 2)] ?? "utf-8", { fatal }).decode(bytes);
+}
+
+function readBytes(path: string, maxBytes: number): Buffer {
   const stats = statSync(path);
   if (stats.isDirectory()) throw new UserError(`${path} is a folder, not a file.`, "Name a file.");
   if (stats.size > maxBytes) {
     throw new UserError(`${path} is larger than the limit of ${megabytes(maxBytes)}.`, "Split it into smaller files.");
   }
-  return new TextDecoder().decode(readFileSync(path));
+  return readFileSync(path);
+}
+
+/** Refuses a file that is not text in UTF-8 or, with a BOM, in UTF-16. */
+export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
+  const bytes = readBytes(path, maxBytes);
+  try {
+    const text = decodeText(bytes, true);
+    // UTF-16 without a BOM can be valid UTF-8, with a NUL beside each letter.
+    if (!text.includes("\0")) return text;
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+  }
+  throw new UserError(`${path} is not UTF-8 text.`, SAVE_AS_UTF8);
+}
+
+/** For files of which a bad byte must not cost the rest, such as a log, or a journal that a crash cut short. */
+export function readLossyText(path: string, maxBytes: number = LIMITS.fileBytes): string {
+  return decodeText(readBytes(path, maxBytes));
+}
+
+/** Refuses what is about to be used of a lossy text, if any of it was lost. `source` names it in the message. */
+export function requireIntact(text: string, source: string): string {
+  if (/[\0\uFFFD]/.test(text)) throw new UserError(`${source} is not UTF-8 text.`, SAVE_AS_UTF8);
+  return text;
 }
 
 /** `readText` without its checks, which double the cost of reading thousands of small files. */

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
-import { readCaptionFile } from "../captions/file.ts";
+import { parseCaptionFile } from "../captions/file.ts";
 import { writeHeaderFormat } from "../captions/header-format.ts";
 import type { ArmName, CaptionChunk } from "../captions/types.ts";
 import { StoredCapture, StoredChunk } from "../capture/stored.ts";
 import type { Capture, CapturedChunk } from "../capture/types.ts";
 import { UserError } from "../platform/errors.ts";
-import { readJson, readText, writeJson, writeText } from "../platform/files.ts";
+import { readJson, readLossyText, writeJson, writeText } from "../platform/files.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { RunFolder, SceneFolder } from "./layout.ts";
 
@@ -55,7 +55,7 @@ export function saveGroundTruth(scene: SceneFolder, capture: Capture): void {
 export function adoptGroundTruth(run: RunFolder, source: RunFolder, scenes: string[]): string[] {
   const wanted = scenes.filter((name) => !hasGroundTruth(run.scene(name)));
   for (const name of wanted) {
-    if (hasGroundTruth(source.scene(name))) writeText(run.scene(name).gt, readText(source.scene(name).gt));
+    if (hasGroundTruth(source.scene(name))) writeText(run.scene(name).gt, readLossyText(source.scene(name).gt));
   }
   return wanted.filter((name) => !hasGroundTruth(run.scene(name)));
 }
@@ -121,7 +121,8 @@ export function captionFile(scene: SceneFolder, source: ArmName | "gt", hypVer?:
 }
 
 export function readStoredCaptions(scene: SceneFolder, path: string): StoredCaptions {
-  const chunks = readCaptionFile(path);
+  // A stored capture cannot be saved again, so one bad byte must not cost the run.
+  const chunks = parseCaptionFile(readLossyText(path), path);
   if (!existsSync(scene.captureRecord(path))) return { chunks, record: null };
   const { chunks: figures, ...record } = readJson(scene.captureRecord(path), captureRecord);
   const byId = new Map(figures.map((chunk) => [chunk.id, chunk]));

@@ -5,7 +5,7 @@ import { ARMS, type ArmName, type Span } from "../captions/types.ts";
 import { StoredCapture, StoredChunk } from "../capture/stored.ts";
 import type { Capture } from "../capture/types.ts";
 import { sum } from "../platform/arithmetic.ts";
-import { readJson, readText, writeJson } from "../platform/files.ts";
+import { readJson, readLossyText, writeJson } from "../platform/files.ts";
 import { isWhole, joinSpans, startsIn, subtractSpans, WHOLE } from "../rounds/spans.ts";
 import { captionFile, hasPair, readStoredCaptions, writePair } from "./captures.ts";
 import type { SceneFolder } from "./layout.ts";
@@ -49,7 +49,7 @@ export function earlierCapture(scene: SceneFolder, arm: ArmName): Capture | null
     ...record,
     chunks: chunksWithin(coveredBy(scene), chunks),
     seconds: seconds.includes(null) ? null : sum(seconds.map(Number)),
-    log: existsSync(scene.log(arm)) ? readText(scene.log(arm)) : null,
+    log: existsSync(scene.log(arm)) ? readLossyText(scene.log(arm)) : null,
   };
 }
 

@@ -6,7 +6,7 @@ import type { Schedule } from "../capture/schedule.ts";
 import type { Group } from "../change/types.ts";
 import { unfinishedRuns } from "../core/resume.ts";
 import { UserError } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
+import { readLossyText } from "../platform/files.ts";
 import { contentKey } from "../platform/hash.ts";
 import { withoutCredentials } from "../platform/secrets.ts";
 import { hasGroundTruth, hasPair } from "../results/captures.ts";
@@ -31,7 +31,7 @@ function groupIdentity({ arms, summary, serverFiles }: Group, schedule: Schedule
   const place = urls.some(Boolean) ? urls.concat(spec.visionModel ?? []) : (spec.target ?? containerName(spec));
   const services = summary.settings.filter(({ kind }) => kind === "service").map(({ name, hyp }) => [name, hyp]);
   const paths = serverFiles.map((file) => join(summary.repository ?? "", file));
-  const code = paths.map((path) => existsSync(path) && readText(path));
+  const code = paths.map((path) => existsSync(path) && readLossyText(path));
   // A hidden value of the service shows only in its file's hash.
   const edits = services.length > 0 ? [services, code, summary.files] : [services, code];
   const settings = JSON.stringify([arms.ref, spec.noiseFloor ? arms.ref : arms.hyp], withoutCredentials);

@@ -8,12 +8,10 @@ import { checkName, listFolder } from "../results/layout.ts";
 import type { Manifest, PlannedScene } from "../results/manifest-schema.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { Spec } from "../spec/options.ts";
-import { VIDEO_EXTENSIONS } from "../video/extensions.ts";
+import { isVideoFile } from "../video/extensions.ts";
 import { probeVideo } from "../video/probe.ts";
 
 export type VideoScene = PlannedScene & { video: string; videoHash: string };
-
-const VIDEO_FILE = new RegExp(`^[^.].*\\.(?:${VIDEO_EXTENSIONS.join("|")})$`, "i");
 
 export function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
@@ -21,7 +19,7 @@ export function isFile(path: string): boolean {
 
 /** Scene name to path. Two files that differ only in their extension keep it in their names. */
 export function videosIn(folder: string): Map<string, string> {
-  const files = listFolder(folder).filter((file) => VIDEO_FILE.test(file) && isFile(join(folder, file)));
+  const files = listFolder(folder).filter((file) => isVideoFile(join(folder, file)));
   const uses = new Map<string, number>();
   for (const { name } of files.map((file) => parse(file))) uses.set(name, (uses.get(name) ?? 0) + 1);
   const sceneName = (file: string): string => (uses.get(parse(file).name) === 1 ? parse(file).name : file);

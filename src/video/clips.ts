@@ -43,7 +43,7 @@ interface Recipe {
 }
 
 async function encode(video: VideoInfo, recipe: Recipe, signal?: AbortSignal): Promise<string> {
-  const path = join(mediaFolder(), `${derivedName(video.path, recipe)}.${recipe.extension}`);
+  const path = join(mediaFolder(), `${derivedName(video.path, video.rate, recipe)}.${recipe.extension}`);
   if (existsSync(path)) return path;
   const make = async (): Promise<void> => {
     signal?.throwIfAborted();

@@ -14,7 +14,7 @@ const SHORTEST_SHOT_FRAMES = 6;
 const CONTEXT_FRAMES = SHORTEST_SHOT_FRAMES + 2;
 
 function cacheFile(video: VideoInfo, { startFrame, endFrame }: FrameRange): string {
-  return storePath("video", "cuts", `${derivedName(video.path, THRESHOLD, startFrame, endFrame)}.json`);
+  return storePath("video", "cuts", `${derivedName(video.path, video.rate, THRESHOLD, startFrame, endFrame)}.json`);
 }
 
 async function scan(video: VideoInfo, range: FrameRange, signal?: AbortSignal): Promise<number[]> {

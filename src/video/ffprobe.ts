@@ -23,6 +23,7 @@ const probeSchema = z.object({
       start_time: optionalNumber,
       duration: optionalNumber,
       nb_frames: optionalNumber,
+      has_b_frames: z.number().default(0),
       tags,
     }),
   ),
@@ -40,14 +41,19 @@ interface Packets {
   seconds: number;
   /** The most frames from one key frame to the next; all of them where there are no timestamps to seek by. */
   longestGroup: number;
+  /** The file says only when frames are decoded, as AVI does, and not when they are shown. */
+  isDecodeOrder?: boolean;
 }
 
 /** For containers that record no frame count, such as Matroska and MPEG-TS. Reads the file but decodes nothing. */
 async function measurePackets(video: string): Promise<Packets> {
-  const options = [...FIRST_VIDEO_STREAM, "-show_entries", "packet=pts_time,duration_time,flags", "-of", "csv=p=0"];
+  const entries = "packet=pts_time,dts_time,duration_time,flags";
+  const options = [...FIRST_VIDEO_STREAM, "-show_entries", entries, "-of", "csv=p=0"];
   const listing = (await runOnVideo("ffprobe", { video, options })).toString();
   let [frames, seconds, group, longestGroup, first, last] = [0, 0, 0, 0, Infinity, -Infinity];
-  for (const [, time, duration, key] of listing.matchAll(/^([^,\s]+),([^,\s]+),(K?)/gm)) {
+  const isDecodeOrder = /^N\/A/m.test(listing);
+  for (const [, shown, decoded, duration, key] of listing.matchAll(/^([^,\s]+),([^,\s]+),([^,\s]+),(K?)/gm)) {
+    const time = isDecodeOrder ? decoded : shown;
     frames++;
     seconds += Number(duration) || 0;
     group = key ? 1 : group + 1;
@@ -55,7 +61,7 @@ async function measurePackets(video: string): Promise<Packets> {
     [first, last] = [Math.min(first, Number(time)), Math.max(last, Number(time))];
   }
   // A packet without a timestamp leaves these NaN.
-  if (last > first) return { frames, seconds: ((last - first) * frames) / (frames - 1), longestGroup };
+  if (last > first) return { frames, seconds: ((last - first) * frames) / (frames - 1), longestGroup, isDecodeOrder };
   return { frames, seconds, longestGroup: frames };
 }
 
@@ -70,9 +76,11 @@ export async function readWithFfprobe(video: string): Promise<VideoStream | null
   const { nb_frames: frames, avg_frame_rate: mean, duration } = stream;
   const isMp4 = format.format_name.includes("mp4");
   const counted = isMp4 && frames && mean && duration;
-  const stored = counted
+  const stored: Packets = counted
     ? { frames, seconds: (frames * mean.den) / mean.num, longestGroup: 0 }
     : await measurePackets(video);
+  // The decoder holds these frames back, so each picture then bears the time of a later one.
+  const delay = stored.isDecodeOrder ? (stream.has_b_frames * stored.seconds) / stored.frames : 0;
   const labels = { ...format.tags, ...stream.tags };
   return {
     codec: stream.codec_name,
@@ -82,7 +90,7 @@ export async function readWithFfprobe(video: string): Promise<VideoStream | null
     storedFrames: stored.frames,
     storedSeconds: stored.seconds,
     shownSeconds: counted ? duration : stored.seconds,
-    leadSeconds: Math.max(0, (stream.start_time ?? 0) - (format.start_time ?? 0)),
+    leadSeconds: Math.max(0, (stream.start_time ?? 0) - (format.start_time ?? 0)) + delay,
     runUpFrames: UNINDEXED.test(format.format_name) ? 2 * stored.longestGroup : 0,
     startTimecode: labels.timecode ?? labels.TIMECODE ?? null,
     playable: isMp4 && stream.codec_name === "h264" && /^yuvj?420p$/.test(stream.pix_fmt ?? ""),

@@ -130,4 +130,37 @@ describe("a subtitle's text", () => {
     const text = "one\n\nNOTE the fall\n\n## INTERACTIONS\nE1 --> E2 at <5 or >9 s";
     assert.equal(parseCaptionFile(`1\n00:00:00,000 --> 00:00:10,000\n${text}\n`, "a.srt")[0]!.text, text);
   });
+
+  const second = (times: string, text = "two") =>
+    parseCaptionFile(`1\n00:00:01,000 --> 00:00:04,000\none\n\n2\n${times}\n${text}\n`, "a.srt")[1];
+
+  it("is read without styling, and with its character references", () => {
+    const text = second(
+      "00:24.000 --> 00:28.000",
+      "{\\i1}<b>don&#39;t</b>&nbsp;caf&eacute; R&D &#x2019;&lt;b&gt;",
+    )!.text;
+    assert.equal(text, "don't café R&D ’<b>");
+  });
+
+  it("has its own times, however loosely they are written", () => {
+    for (const times of [
+      "00:00:24,000 --> 00:00:27,1000",
+      "0:0:24,0-->0:0:28,0",
+      "00:00:24 --> 00:00:28",
+      "00:00:24,000 -> 00:00:28,000  X1:40 X2:600",
+      "00:00:24.000000 —> 00:00:28.000000",
+    ])
+      assert.deepEqual(second(times), { id: 1, window: { start: 24, end: 28 }, text: "two" }, times);
+  });
+
+  it("never joins the cue before it when its times cannot be read", () => {
+    for (const times of [
+      "00:00:24,000 --> 00:00:2x,000",
+      "00:00:24,000 -->",
+      "-00:00:01,000 --> 00:00:28,000",
+      "00:00:24:12 --> 00:00:28:00",
+      "00:00:24,000 --> 00:00:20,000",
+    ])
+      assert.throws(() => second(times), /The cue on line 6 of a.srt/, times);
+  });
 });

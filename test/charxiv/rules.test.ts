@@ -37,6 +37,8 @@ const CASES: [...Parameters<typeof grade>, string][] = [
   [8, "5", "5 or 10", "judge"],
   [8, "5", "The answer is 5.\nOn second thought, the answer is 10.", "wrong"],
   [8, "5", "The answer is 5, but it could be 10.", "judge"],
+  [8, "5", "The answer is 5. (This answer is directly read from the axis.)", "right"],
+  [8, "5", "10\n\nMy answer is based on the ticks, which are 2.5 apart.", "wrong"],
   [8, "0.5", "50%", "judge"],
   [10, "3", "There are three lines in the plot.", "right"],
   [10, "3", "3 solid lines and 2 dashed lines", "judge"],

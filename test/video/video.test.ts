@@ -39,6 +39,8 @@ describeTier("video", ["ffmpeg", "ffprobe"], () => {
       [...silence(5), "-c:v", "libx264", "-g", "10", "-vf", "setpts=PTS+15", "-fps_mode", "passthrough"],
     ],
     ["old.avi", ["-q:v", "2"]],
+    ["reordered.avi", ["-c:v", "libx264", "-g", "25"]],
+    ["divx.avi", ["-q:v", "2", "-bf", "2"]],
     ["bare.h264", []],
   ];
   for (const [name, options] of containers) {

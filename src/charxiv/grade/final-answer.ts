@@ -1,6 +1,9 @@
 const LONGEST_ANSWER = 400;
 const BARE_WORDS = 8;
 const MARKER = /\banswer(?: is\b[*\s]{0,9}:?|\**:)/gi;
+/** "This answer is based on the bars" is about the answer, and gives none. */
+const REMARK =
+  /(?<=^|\n|[.!?] )[(*_]{0,3}(?:this|that|the|my|our) (?:final )?answer is (?:\w+ly )?(?:(?:\w{2,}ed|shown|drawn|taken|read|found|given|seen|evident|clear|visible|consistent) (?:on|upon|from|by|in|with|using|through|directly)|because)\b[^\n]{0,400}?(?:[.!][)*_]{0,3}(?=\s|$)|$)/gim;
 const CONCLUSION = /^(?:therefore|thus|so|hence|in total|in conclusion)\b/i;
 const LINK = /\b(?:is|are|be|has|have|contains|reads|total of)\b(?: (?:labell?ed(?: as)?|titled|a total of))?:? /gi;
 const HEDGE = /\b(?:not|no|or|if|but|either)\b|n't|:$/i;
@@ -59,7 +62,7 @@ function candidates(text: string, cue: RegExp | null): (string | null)[] {
 
 /** What a response gives as its final answer. Several where it states one twice; none where that is unclear. */
 export function finalAnswers(response: string, cue: RegExp | null): string[] {
-  return candidates(response.trim(), cue).flatMap((answer) =>
+  return candidates(response.replace(REMARK, "").trim(), cue).flatMap((answer) =>
     answer && answer.length <= LONGEST_ANSWER ? unwrapped(answer) || [] : [],
   );
 }

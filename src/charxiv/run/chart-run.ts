@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { ArmName } from "../../captions/types.ts";
 import { jsonOrNull } from "../../models/reply.ts";
 import { UserError } from "../../platform/errors.ts";
-import { readJson, readText, validate, writeJson } from "../../platform/files.ts";
+import { readJson, readLossyText, validate, writeJson } from "../../platform/files.ts";
 import { contentKey } from "../../platform/hash.ts";
 import { RunFolder } from "../../results/layout.ts";
 import { createRun, type RunChoice, runsOfKind } from "../../results/run-folder.ts";
@@ -118,7 +118,7 @@ export class ChartRun extends RunFolder {
   }
 
   responses(arm: ArmName, questions: ChartQuestion[]): Map<string, string> {
-    const lines = existsSync(this.journal(arm)) ? readText(this.journal(arm)).split("\n") : [];
+    const lines = existsSync(this.journal(arm)) ? readLossyText(this.journal(arm)).split("\n") : [];
     const entries = lines.flatMap((line) => journalLine.safeParse(jsonOrNull(line)).data ?? []);
     const kept = new Map(entries.map(({ asked, response }) => [asked, response]));
     return new Map(

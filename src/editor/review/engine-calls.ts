@@ -128,6 +128,7 @@ export const reviewCalls = {
   /** Empty where the commit has no such file. */
   async fileAtCommit(input: { repository: string; commit: string; file: string }): Promise<string> {
     const { readAtCommit } = await import("../../change/git.ts");
-    return (await readAtCommit(input.repository, input.commit, input.file))?.toString() ?? "";
+    const { decodeText } = await import("../../platform/files.ts");
+    return decodeText((await readAtCommit(input.repository, input.commit, input.file)) ?? Buffer.alloc(0));
   },
 };
