@@ -22,7 +22,7 @@ export function describeCaught({ incidents, ref, hyp }: AnswerSummary): string {
 /** The header comes first. */
 export function answerRows(answers: AnswerSummary): string[][] {
   const rows = MEASURES.map(([name, cell]) => [name, cell(answers.ref, answers), cell(answers.hyp, answers)]);
-  return [["Measure", "REF", "HYP"], ...rows];
+  return [["Measure", "Old", "New"], ...rows];
 }
 
 /** The header comes first. */
@@ -32,7 +32,7 @@ export function answerSceneRows(scenes: Scene[]): string[][] {
     const { windows, incidents, ref, hyp } = answers;
     return [[name, ...[windows, incidents, ref.caught, hyp.caught, ref.falseAlarms, hyp.falseAlarms].map(count)]];
   });
-  return [["Scene", "Windows", "Incidents", "REF caught", "HYP caught", "REF false", "HYP false"], ...rows];
+  return [["Scene", "Windows", "Incidents", "Old caught", "New caught", "Old false", "New false"], ...rows];
 }
 
 /** Below 0 where HYP did worse: for ordering scenes, and no measure of its own. */

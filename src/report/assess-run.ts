@@ -14,7 +14,9 @@ import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import type { Decision } from "../score/verdict.ts";
 import { type Weighing, weigh } from "../score/weigh.ts";
 import { withinBudget } from "./budget.ts";
+import { listNames } from "../score/wording.ts";
 import { readControl, settleControl } from "./control/control.ts";
+import { worstOf } from "./examples.ts";
 import { describeSample, footageUsed, lookNumber, sampledScenes, sampleOf } from "./footage.ts";
 import { headline, headlineWithoutCaptures } from "./headline.ts";
 import { findObstacles } from "./obstacles.ts";
@@ -92,7 +94,7 @@ function collectProblems(scenes: SceneResult[], repeats: number): Problem[] {
   if (untimed.length > 0 && untimed.length < captured.length) {
     const timed = `${captured.length - untimed.length} of ${captured.length} scenes`;
     problems.unshift({
-      message: `Time saved covers the ${timed} that both arms finished and timed; it leaves out ${untimed.join(", ")}.`,
+      message: `Time saved covers the ${timed} that both arms finished and timed; it leaves out ${listNames(untimed)}.`,
     });
   }
   return problems;
@@ -155,7 +157,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   });
   const unscored = sum(scenes.map((scene) => new Set(scene.results.flatMap(({ unscored }) => unscored)).size));
   if (task === "answers" && results.some((result) => result.task !== task))
-    obstacles.push(`Only the replies on ${answering.join(", ")} read as answers. Name the \`task\` in ${CONFIG_FILE}.`);
+    obstacles.push(`Only the replies on ${listNames(answering)} read as answers. Name the \`task\` in ${CONFIG_FILE}.`);
   const decision = {
     ...weigh({
       ...findings,
@@ -174,10 +176,10 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   if (footage?.isSample) footage.note = describeSample(footage, decision.verdict, !isOpen);
   if (footage?.note) decision.reasons.push(footage.note);
   if (results.some(({ isJoined }) => isJoined))
-    decision.reasons.push("The arms cut the video differently, so their chunks are compared on common windows.");
+    decision.reasons.push("The two configs cut the video differently, so their chunks are compared on common windows.");
   if (results.some(({ isAcrossForms }) => isAcrossForms))
     decision.reasons.push(
-      "One arm writes a record and the other prose, so only entities, events and incidents are compared.",
+      "One config writes a record and the other prose, so only entities, events and incidents are compared.",
     );
 
   const problems = collectProblems(scenes, repeats.length);
@@ -207,6 +209,8 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     ...outcome,
     ...groupStanding(manifest, hasNothingToCapture, decision.verdict, judge),
     reasons: decision.reasons,
+    grounds: hasNothingToCapture ? { losses: [], moreChunks: 0, statistics: [] } : decision.grounds,
+    examples: worstOf(scenes.flatMap(({ examples }) => examples)),
     checklist: hasNothingToCapture ? checklist.filter(({ met }) => met === false) : checklist,
     problems,
     scenes: scenes

@@ -40,9 +40,3 @@ export function checklistOf(findings: Record<ChecklistId, Finding>): ChecklistIt
 export function stateOf({ met }: ChecklistItem): "met" | "not met" | "not checked" {
   return met === null ? "not checked" : met ? "met" : "not met";
 }
-
-/** Those that the checklist does not already show. */
-export function otherReasons({ reasons, checklist }: { reasons: string[]; checklist: ChecklistItem[] }): string[] {
-  const shown = new Set(checklist.flatMap(({ missing }) => missing));
-  return reasons.filter((reason) => !shown.has(reason));
-}

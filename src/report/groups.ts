@@ -79,6 +79,7 @@ export function reportOnGroups(run: RunFolder, reports: [Report, ...Report[]], w
     verdict,
     headline: (reports.length > 1 ? ofSeveral : shown.headline) + leftOut,
     reasons: [...ofGroups(reports, deciding, ({ reasons }) => reasons), ...(change ? caveats(change) : [])],
+    grounds: { ...shown.grounds, statistics: ofGroups(reports, deciding, ({ grounds }) => grounds.statistics) },
     checklist: wholeChecklist(reports),
     simulated: reports.some(({ simulated }) => simulated),
     change,

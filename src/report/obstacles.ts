@@ -3,7 +3,7 @@ import type { ChangeSummary } from "../change/types.ts";
 import { describeSource } from "../change/variables.ts";
 import type { Manifest } from "../results/manifest-schema.ts";
 import type { CheckResult } from "../results/records.ts";
-import { capitalised, counted } from "../score/wording.ts";
+import { capitalised, counted, listNames } from "../score/wording.ts";
 import { nameOption } from "../spec/naming.ts";
 import { type ChecklistItem, checklistOf, type Finding } from "./checklist.ts";
 import type { RepeatResult } from "./repeat-result.ts";
@@ -80,7 +80,7 @@ function allFootage(manifest: Manifest | null, scenes: SceneResult[], unshown: s
   );
   const pending = scenes.filter(({ failures }) => failures.some((failure) => failure.pending)).map(({ name }) => name);
   if (pending.length > 0) {
-    const unfinished = `${pending.join(", ")} ${pending.length === 1 ? "is" : "are"} not finished`;
+    const unfinished = `${listNames(pending)} ${pending.length === 1 ? "is" : "are"} not finished`;
     missing.push(
       `The capture is incomplete: ${unfinished}. ${manifest?.failure ?? `Go on with ${nameOption("resume")}.`}`,
     );
@@ -94,17 +94,10 @@ function allFootage(manifest: Manifest | null, scenes: SceneResult[], unshown: s
   return { missing, note, unchecked: leftOut.length > 0 };
 }
 
-function listNames(names: string[]): string {
-  const shown = 8;
-  return names.length > shown
-    ? `${names.slice(0, shown).join(", ")} and ${names.length - shown} more`
-    : names.join(", ");
-}
-
 /** Causes that belong to none of the five. */
 function otherObstacles(checks: CheckResult[]): string[] {
   return checks.flatMap(({ check, verdict }) =>
-    verdict === "worse" ? `The ${check} check found HYP worse than REF.` : [],
+    verdict === "worse" ? `The ${check} check found the new config worse than the old one.` : [],
   );
 }
 
@@ -137,9 +130,11 @@ export function findObstacles({ manifest, scenes, unshown, checks, control, bloc
     control: withScenes("control", control),
     incidents: withScenes("incidents", {
       missing: blocking,
-      unchecked: results.length === 0,
+      unchecked: incidents === 0,
       note:
-        results.length > 0 ? `The footage has ${incidents > 0 ? counted(incidents, "incident") : "no incident"}.` : "",
+        results.length > 0 && incidents === 0
+          ? "No fault was added, but this footage has no incidents, so it cannot show a lost one."
+          : "",
     }),
   });
   return {

@@ -10,6 +10,7 @@ import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
 import type { TriedIncident } from "../score/incidents.ts";
 import { sceneAxes } from "../score/totals.ts";
 import { fixed, MEASURE_NAMES } from "../score/wording.ts";
+import { AGES } from "./arm-names.ts";
 import { type AlertState, alertState } from "./alert-states.ts";
 import { chunkProblems, falseAlarms, hidesLosses } from "./chunk-findings.ts";
 import { type ChunkReview, reviewChunk, type SceneMaterial, saysNothingOfTheVideo } from "./chunk-review.ts";
@@ -153,7 +154,7 @@ function noteCaptures(result: RepeatResult, { name, captions }: SceneMaterial): 
     const blank = result.chunks.filter((chunk) => saysNothingOfTheVideo(chunk[arm].collapse)).length;
     if (blank * 2 > result.chunks.length) {
       result.obstacles.footage.push(
-        `Most of ${arm.toUpperCase()}'s ${result.task === "answers" ? `replies on ${name} hold no answer` : `captions of ${name} are empty or error texts`}. Mend the capture.`,
+        `Most of the ${AGES[arm]} config's ${result.task === "answers" ? `replies on ${name} hold no answer` : `captions of ${name} are empty or error texts`}. Mend the capture.`,
       );
     }
   }
@@ -182,7 +183,7 @@ function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): vo
   const nextStep = `Label it; the row “${name},,,none” says that it has none.`;
   // An alert that only REF raised would count in HYP's favour, and may be a lost incident.
   if (result.chunks.some(({ ref, hyp }) => ref.falseAlarms > hyp.falseAlarms))
-    result.obstacles.incidents.push(`${cause} REF raised an alert there that HYP did not. ${nextStep}`);
+    result.obstacles.incidents.push(`${cause} The old config raised an alert there that the new one did not. ${nextStep}`);
   else result.problems.push({ message: `${cause} ${nextStep}` });
 }
 
@@ -190,7 +191,7 @@ function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): vo
 function noteForms(result: RepeatResult, { name, captions: { gt, ref } }: SceneMaterial): void {
   if (!result.isAcrossForms || !differInForm(gt.chunks, ref.chunks)) return;
   result.obstacles.control.push(
-    `GT of ${name} is in HYP's form and not in REF's, which favours HYP and could hide a loss. Give GT in REF's form.`,
+    `The ground truth of ${name} is in the new captions' form, which favours them and could hide a loss. Give it in the old captions' form.`,
   );
 }
 

@@ -17,12 +17,14 @@ import { counted } from "../score/wording.ts";
 import { nameOption } from "../spec/naming.ts";
 import { loadFinder } from "./chunk-incidents.ts";
 import type { SceneMaterial } from "./chunk-review.ts";
+import { examplesOf } from "./examples.ts";
 import { type RepeatResult, scoreRepeat } from "./repeat-result.ts";
 import { readCosts } from "./savings.ts";
 import { readEvidence } from "./scene-evidence.ts";
 import { SceneTries } from "./shifted-tries.ts";
 import { differencesFromStored, scoreFromTables } from "./stored-scores.ts";
 import { trueIncidents } from "./true-incidents.ts";
+import type { Example } from "./types.ts";
 
 export interface Scoring {
   run: RunFolder;
@@ -43,6 +45,7 @@ export interface SceneResult extends SceneChunks {
   incidents: TriedIncident[];
   /** HYP's false alarms in chunks where REF has fewer. */
   alarms: TriedAlarm[];
+  examples: Example[];
   covered: Span[];
   /** How many incidents lie outside it. */
   uncaptured: number;
@@ -123,7 +126,7 @@ export function asksForAnswers({ results }: SceneResult): boolean {
 
 /** A scene that cannot be read does not stop the others; it is reported, and rules out a pass. */
 export async function scoreScene(name: string, scoring: Scoring): Promise<SceneResult> {
-  const found: Omit<SceneResult, keyof SceneChunks | "incidents" | "alarms"> = {
+  const found: Omit<SceneResult, keyof SceneChunks | "incidents" | "alarms" | "examples"> = {
     name,
     covered: [],
     uncaptured: 0,
@@ -135,6 +138,7 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
   };
   const wanted = scoring.wanted.get(name);
   let tries: SceneTries | undefined;
+  const captioned: Parameters<typeof examplesOf>[0] = [];
   for (const repeat of scoring.repeats) {
     const scene = scoring.run.scene(name, repeat);
     try {
@@ -147,6 +151,7 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
       }
       const { result, material } = await scoreCaptions(scene, scoring);
       found.results.push(result);
+      captioned.push({ result, material });
       const { covered, pairing, unusedTruth } = material.captions;
       if (repeat === 1) [found.covered, found.uncaptured] = [covered, await uncapturedIncidents(material.captions)];
       if (repeat === 1 && found.uncaptured > 0) {
@@ -180,10 +185,12 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
   const alarms = found.results.flatMap(({ falseAlarms }) =>
     falseAlarms.filter(({ arm, chunk }) => arm === "hyp" && withMore.has(chunk)),
   );
+  const incidents = pooledIncidents(found.results).map((incident) => tries?.ofIncident(incident) ?? incident);
   return {
     ...found,
     ...chunks,
-    incidents: pooledIncidents(found.results).map((incident) => tries?.ofIncident(incident) ?? incident),
+    incidents,
+    examples: examplesOf(captioned, incidents),
     alarms: alarms.flatMap((alarm) => tries?.ofAlarm(alarm) ?? []),
   };
 }

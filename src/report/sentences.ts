@@ -3,12 +3,13 @@ import { listIds } from "../captions/pairing.ts";
 import { formatSpan } from "../captions/times.ts";
 import { describeSource } from "../change/variables.ts";
 import type { FrameComparison } from "../frames/types.ts";
+import { sum } from "../platform/arithmetic.ts";
 import type { ReviewerNote } from "../results/records.ts";
-import { describeTries } from "../score/incidents.ts";
-import { counted, formatInterval, signed } from "../score/wording.ts";
-import { type ChecklistItem, stateOf } from "./checklist.ts";
+import { allTries, describeTries, type TriedIncident } from "../score/incidents.ts";
+import { counted, formatInterval, listNames, signed } from "../score/wording.ts";
+import { AGES } from "./arm-names.ts";
 import { lostFirst, wereTriedAgain } from "./incident-list.ts";
-import type { CriticalFinding, Problem, Report, Scene } from "./types.ts";
+import type { CriticalFinding, Example, Problem, Report, Scene } from "./types.ts";
 
 // The report's findings in plain words, for Markdown and the terminal alike.
 
@@ -36,7 +37,7 @@ function reviewerNote(note: ReviewerNote): string {
   const what =
     note.kind === "accept"
       ? "accepted"
-      : `${note.matches ? "added" : "removed"} a match for ${note.arm.toUpperCase()}, and the scores follow`;
+      : `${note.matches ? "added" : "removed"} a match for the ${AGES[note.arm]} caption, and the scores follow`;
   return `${place(note)}${what}. Note: ${note.note}`;
 }
 
@@ -48,18 +49,26 @@ export function describeFrameComparison({ result, differingChunks }: FrameCompar
     : result;
 }
 
-function frames({ name, chunks, frameComparison, lostEvents, perChunk, hyp }: Scene): string[] {
-  if (!hyp.frames) return [];
-  const parts = [`REF against HYP: ${describeFrameComparison(frameComparison)}.`];
-  if (perChunk.every((row) => row.hyp.frames.count === null)) {
-    parts.push(
-      `HYP's counts cover ${hyp.frames.chunks} of ${Math.max(chunks, hyp.frames.chunks)} chunks, in unknown order.`,
-    );
-  }
-  if (perChunk.every((row) => row.hyp.frames.times === null)) parts.push("Frame times are unknown.");
-  if (lostEvents.traced > 0)
-    parts.push(`${lostEvents.betweenFrames} of ${counted(lostEvents.traced, "lost event")} fell between frames.`);
-  return [`${name}: ${parts.join(" ")}`];
+/** The opening has the counts. */
+function frames({ scenes }: Report): string[] {
+  const known = scenes.filter(({ hyp }) => hyp.frames);
+  const namesOf = (some: Scene[]): string =>
+    some.length === scenes.length ? "every scene" : listNames(some.map(({ name }) => name));
+  const lacking = (what: "count" | "times"): Scene[] =>
+    known.filter(({ perChunk }) => perChunk.every(({ hyp }) => hyp.frames[what] === null));
+  const [unordered, untimed] = [lacking("count"), lacking("times")];
+  const covered = sum(unordered.map(({ hyp }) => hyp.frames?.chunks ?? 0));
+  const all = sum(unordered.map(({ chunks, hyp }) => Math.max(chunks, hyp.frames?.chunks ?? 0)));
+  const results = [...new Set(known.map(({ frameComparison }) => frameComparison.result))].map((result) => {
+    const own = known.filter(({ frameComparison }) => frameComparison.result === result);
+    return `The two configs' frames in ${namesOf(own)}: ${describeFrameComparison({ result, differingChunks: [] })}.`;
+  });
+  return [
+    ...results,
+    unordered.length > 0 &&
+      `In ${namesOf(unordered)}, the new config's counts cover ${covered} of ${all} chunks, in unknown order.`,
+    untimed.length > 0 && `Frame times are unknown in ${namesOf(untimed)}.`,
+  ].filter((line) => line !== false);
 }
 
 function otherChecks({ checks, noise, judge, labelFiles, total }: Report): string[] {
@@ -70,7 +79,7 @@ function otherChecks({ checks, noise, judge, labelFiles, total }: Report): strin
     items.push("Only the answers were scored, as RT-VLM's alert rule reads them. Words beside them were not.");
   if (noise)
     items.push(
-      `Noise floor (${noise.name}, REF against REF): ${signed(noise.delta, 3)}, interval ${formatInterval(noise.interval)}.`,
+      `Noise floor (${noise.name}, the old config against itself): ${signed(noise.delta, 3)}, interval ${formatInterval(noise.interval)}.`,
     );
   items.push(...checks.flatMap(({ lines }) => lines));
   if (judge.usage) {
@@ -85,9 +94,8 @@ function otherChecks({ checks, noise, judge, labelFiles, total }: Report): strin
   return items;
 }
 
-/** One line, and after it one for each thing that is missing. */
-export function describeItem(item: ChecklistItem): string[] {
-  return [`${item.title}: ${stateOf(item)}. ${item.note}`.trim(), ...item.missing];
+export function placeOfExample({ scene, chunk, window, repeat }: Example, repeats: number): string {
+  return `${scene}, ${window ? formatSpan(window) : `chunk ${chunk}`}${repeats > 1 ? `, repeat ${repeat}` : ""}`;
 }
 
 export function describeProblem(problem: Problem): string {
@@ -95,12 +103,37 @@ export function describeProblem(problem: Problem): string {
 }
 
 export function oneArmTitle({ total }: Report): string {
-  return `${total.answers ? "Incidents" : "Critical events"} that only one arm caught`;
+  return `${total.answers ? "Incidents" : "Critical events"} that only one config caught`;
 }
 
-/** Most important first; lists with nothing in them are left out. */
+function isAlwaysCaught(incident: TriedIncident): boolean {
+  const { tries, ref, hyp } = allTries(incident);
+  return ref === tries && hyp === tries;
+}
+
+const MOST_SETTINGS = 4;
+const LONGEST_VALUE = 40;
+
+/** For the opening. It `isWhole` if it cuts nothing short. */
+export function settingsInBrief({ groups, group, change }: Report): { text: string; isWhole: boolean } {
+  const settings = (groups[group - 1]?.change ?? change)?.settings ?? [];
+  const isLong = (text: string | null): boolean => text !== null && text.length > LONGEST_VALUE;
+  const value = (text: string | null): string =>
+    isLong(text) ? `${text?.slice(0, LONGEST_VALUE)}…` : text === null ? "unset" : text || "empty";
+  const edits = settings.map(
+    ({ name, ref, hyp, status }) => `${name} ${value(ref)} → ${value(hyp)}${status === "applied" ? "" : ` (${status})`}`,
+  );
+  return {
+    text: edits.length > 0 ? `Changed: ${listNames(edits, MOST_SETTINGS)}.` : "",
+    isWhole:
+      groups.length < 2 && edits.length <= MOST_SETTINGS && !settings.some(({ ref, hyp }) => isLong(ref) || isLong(hyp)),
+  };
+}
+
+/** What follows the opening, most important first. Lists with nothing in them are left out. */
 export function findingLists(report: Report): FindingList[] {
   const { change, repeats } = report;
+  const settings = settingsInBrief(report).isWhole ? [] : (change?.settings ?? []);
   const armFirst = <T extends CriticalFinding>(items: T[], arm: string): T[] =>
     items.toSorted((a, b) => Number(b.arm === arm) - Number(a.arm === arm));
   const isTried = wereTriedAgain(report.incidents);
@@ -110,9 +143,7 @@ export function findingLists(report: Report): FindingList[] {
         ? report.groups.map(({ number, name, headline }) => `Group ${number} (${name}). ${headline}`)
         : [],
     "Changed settings": [
-      ...(change?.settings.map(
-        ({ name, ref, hyp, status }) => `${name}: ${ref ?? "unset"} → ${hyp ?? "unset"} (${status})`,
-      ) ?? []),
+      ...settings.map(({ name, ref, hyp, status }) => `${name}: ${ref ?? "unset"} → ${hyp ?? "unset"} (${status})`),
       ...(change?.notes ?? []),
     ],
     "Edits that could not be read":
@@ -121,23 +152,24 @@ export function findingLists(report: Report): FindingList[] {
       ) ?? [],
     "Changed, but not reviewed": change?.notReviewed ?? [],
     [oneArmTitle(report)]: armFirst(isTried ? [] : report.oneArmCriticalEvents, "ref").map((item) =>
-      finding(item, repeats, item.arm === "ref" ? "HYP missed" : "REF missed"),
+      finding(item, repeats, `the ${item.arm === "ref" ? "new" : "old"} config missed`),
     ),
-    Incidents: lostFirst(isTried ? report.incidents : []).map(
+    Incidents: lostFirst(isTried ? report.incidents : []).filter((item) => item.isLost || !isAlwaysCaught(item)).map(
       (item) =>
-        `${finding({ ...item, repeat: 1 }, 1, item.isLost ? "HYP missed" : "not lost,")}. ${describeTries(item)}.`,
+        `${finding({ ...item, repeat: 1 }, 1, item.isLost ? "lost" : "not lost,")}. ${describeTries(item)}.`,
     ),
     "False alarms": armFirst(report.falseAlarms, "hyp").map((item) =>
-      finding(item, repeats, `${item.arm.toUpperCase()} reported`),
+      finding(item, repeats, `the ${AGES[item.arm]} config reported`),
     ),
     "Chunks that block a pass":
       report.verdict === "worse"
         ? []
         : report.blockingChunks.filter(({ accepted }) => !accepted).map((item) => `${place(item)}${item.cause}`),
     "Reviewer's decisions": report.reviewerNotes.map(reviewerNote),
-    Frames: report.scenes.flatMap(frames),
+    Frames: frames(report),
+    "Why the timing may be unfair": report.savings.unfair,
     "Other checks": otherChecks(report),
-    ...Object.fromEntries(report.checks.map(({ check, losses }) => [`What HYP lost in the ${check} check`, losses])),
+    ...Object.fromEntries(report.checks.map(({ check, losses }) => [`What the new config lost in the ${check} check`, losses])),
     Problems: report.problems.map(describeProblem),
   };
   return Object.entries(lists).flatMap(([title, items]) => (items.length > 0 ? { title, items } : []));

@@ -43,11 +43,20 @@ function armSummary(scenes: SceneResult[], arm: ArmName): Arm {
     scenes.some(({ fromTables }) => fromTables)
       ? null
       : sum(scenes.map(({ observed }) => sum(observed.map((chunk) => chunk[arm][fault]))));
+  const recall = (items: "entities" | "events"): number | null => {
+    const total = (part: "tp" | "fn"): number =>
+      sum(scenes.map(({ scored }) => scored.reduce((count, chunk) => count + chunk[arm][items][part], 0)));
+    const found = total("tp");
+    const all = found + total("fn");
+    return all > 0 ? found / all : null;
+  };
   return {
     ...(axes.length === 1 && axes[0] ? axes[0].axes : weightedAxes(axes)),
     seconds: seconds.length > 0 ? sum(seconds) : null,
     falseAlarms: faults("falseAlarms"),
     collapsed: faults("collapsed"),
+    entityRecall: recall("entities"),
+    eventRecall: recall("events"),
     frames: frameTotals(scenes.flatMap(({ results }) => results[0]?.evidence[arm].frames.counts ?? [])),
   };
 }

@@ -6,7 +6,7 @@ import type { PlacedResult } from "../results/check-results.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import type { AnswerSummary } from "../score/answers.ts";
 import type { TriedIncident } from "../score/incidents.ts";
-import type { BlockingChunk, Counts, Figure, Interval, Thresholds, Verdict } from "../score/types.ts";
+import type { BlockingChunk, Counts, Figure, Grounds, Interval, Thresholds, Verdict } from "../score/types.ts";
 import type { AlertState } from "./alert-states.ts";
 import type { ChecklistItem } from "./checklist.ts";
 import type { Standing } from "./standing.ts";
@@ -22,6 +22,9 @@ export interface Arm extends Record<Figure, number | null> {
   /** Both are null where a scene has only its CSV files. */
   falseAlarms: number | null;
   collapsed: number | null;
+  /** The shares of GT's entities and events that the arm has. Null where GT has none, or they are unknown. */
+  entityRecall: number | null;
+  eventRecall: number | null;
   frames: FrameTotals | null;
 }
 
@@ -102,6 +105,18 @@ export interface CriticalFinding {
   time: Span | null;
 }
 
+/** A chunk in which HYP did worse, with the part of each arm's caption that shows it. */
+export interface Example extends Record<ArmName, string> {
+  scene: string;
+  chunk: number;
+  repeat: number;
+  window: Span | null;
+  /** What went wrong, in plain words. */
+  fault: string;
+  /** For ordering only. */
+  severity: number;
+}
+
 export interface BaselineRow {
   scene: string;
   imageMode: { base: number | null; current: number | null };
@@ -136,6 +151,9 @@ export interface Report extends Standing {
   /** One sentence: heading, delta with its interval, time saved, judge. */
   headline: string;
   reasons: string[];
+  grounds: Grounds;
+  /** The two chunks in which HYP lost most. */
+  examples: Example[];
   /** The five things that a pass needs, over all groups. With nothing to capture, only those that are not met. */
   checklist: ChecklistItem[];
   problems: Problem[];

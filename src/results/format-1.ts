@@ -84,7 +84,7 @@ export function checksOfFormat1(run: RunFolder): (CheckResult & { folder: string
   if (search) {
     const { queries, recall, lost } = search;
     const lines = [
-      `Search on ${queries} queries: R@1 ${percent(recall.ref.at1)} → ${percent(recall.hyp.at1)}; HYP lost ${lost.length}.`,
+      `Search on ${queries} queries: the right moment comes first for ${percent(recall.ref.at1)} → ${percent(recall.hyp.at1)}.`,
     ];
     const losses = lost.map(({ scene, text }) => `${scene}: ${text}`);
     results.push({

@@ -3,8 +3,9 @@ import { sum } from "../platform/arithmetic.ts";
 import { meanOfDefined, type ScoredChunk } from "./chunk.ts";
 import { catches, catchesFewer, describeCatches, type TriedIncident } from "./incidents.ts";
 import { lossErrorRate } from "./looks.ts";
+import { type FoundLoss, groundsOf } from "./losses.ts";
 import { hasMoreFaults, signChance } from "./paired.ts";
-import type { Verdict } from "./types.ts";
+import type { Grounds, Verdict } from "./types.ts";
 import { counted } from "./wording.ts";
 
 export interface AnswerMeasures {
@@ -73,22 +74,20 @@ function alertsLater(incidents: TriedIncident[], errorRate: number): boolean {
   return signChance(later.length, sooner.length) < errorRate;
 }
 
-function findLosses({ chunks, incidents, look }: AnswerEvidence, { ref, hyp }: AnswerSummary): string[] {
+function findLosses({ chunks, incidents, look }: AnswerEvidence, { ref, hyp }: AnswerSummary): FoundLoss[] {
   const rate = (test: keyof typeof ERROR_SHARES): number => lossErrorRate(ERROR_SHARES[test], look);
-  const reasons: string[] = [];
+  const found: FoundLoss[] = [];
   if (catchesFewer("hyp", incidents, rate("incidents")))
-    reasons.push(`HYP loses incidents beyond chance: ${describeCatches(incidents)}.`);
+    found.push(["incidents", `HYP loses incidents beyond chance: ${describeCatches(incidents)}.`]);
   if (hasMoreFaults("hyp", chunks, "falseAlarms", rate("falseAlarms")))
-    reasons.push(
-      `HYP raises more false alarms than chance explains: ${counted(hyp.falseAlarms, "window")}, against REF's ${Number(ref.falseAlarms.toFixed(1))}.`,
-    );
+    found.push(["falseAlarms",
+      `HYP raises more false alarms than chance explains: ${counted(hyp.falseAlarms, "window")}, against REF's ${Number(ref.falseAlarms.toFixed(1))}.`]);
   if (hasMoreFaults("hyp", chunks, "collapsed", rate("unanswered")))
-    reasons.push(
-      `HYP's replies hold no answer more often than chance explains: ${counted(hyp.unanswered, "window")}, against REF's ${Number(ref.unanswered.toFixed(1))}.`,
-    );
+    found.push(["collapsed",
+      `HYP's replies hold no answer more often than chance explains: ${counted(hyp.unanswered, "window")}, against REF's ${Number(ref.unanswered.toFixed(1))}.`]);
   if (alertsLater(incidents, rate("delay")))
-    reasons.push("HYP's first alert comes later than REF's more often than chance explains.");
-  return reasons;
+    found.push(["delay", "HYP's first alert comes later than REF's more often than chance explains."]);
+  return found;
 }
 
 function whatIsMissing({ unscored }: AnswerEvidence, { windows }: AnswerSummary): string[] {
@@ -99,23 +98,28 @@ function whatIsMissing({ unscored }: AnswerEvidence, { windows }: AnswerSummary)
     );
   if (unscored > 0)
     missing.push(
-      `GT has no answer for ${counted(unscored, "window")} in which the arms differ. Mend GT, or give labels.`,
+      `The ground truth has no answer for ${counted(unscored, "window")} in which the two configs differ. Mend it, or give labels.`,
     );
   return missing;
 }
 
 /** The verdict on yes-or-no replies. Each lost incident and excess fault is among the obstacles until it is accepted. */
-export function decideAnswers(evidence: AnswerEvidence): { verdict: Verdict; reasons: string[] } {
+export function decideAnswers(evidence: AnswerEvidence): { verdict: Verdict; reasons: string[]; grounds: Grounds } {
   const { chunks, incidents, obstacles } = evidence;
   const summary = summariseAnswers(chunks, incidents);
-  const losses = findLosses(evidence, summary);
-  if (losses.length > 0) return { verdict: "worse", reasons: losses };
+  const grounds = groundsOf(findLosses(evidence, summary));
+  if (grounds.losses.length > 0) return { verdict: "worse", reasons: grounds.statistics, grounds };
   const missing = [...obstacles, ...whatIsMissing(evidence, summary)];
-  if (missing.length > 0) return { verdict: "inconclusive", reasons: missing };
+  if (missing.length > 0) return { verdict: "inconclusive", reasons: missing, grounds };
+  const pass = (verdict: Verdict, reason: string): ReturnType<typeof decideAnswers> => ({
+    verdict,
+    reasons: [reason],
+    grounds: { ...grounds, statistics: [reason] },
+  });
   if (catchesFewer("ref", incidents, ERROR_SHARES.incidents))
-    return { verdict: "improved", reasons: [`HYP gains incidents beyond chance: ${describeCatches(incidents)}.`] };
+    return pass("improved", `HYP gains incidents beyond chance: ${describeCatches(incidents)}.`);
   if (hasMoreFaults("ref", chunks, "falseAlarms", ERROR_SHARES.falseAlarms))
-    return { verdict: "improved", reasons: ["HYP raises fewer false alarms than chance explains."] };
+    return pass("improved", "HYP raises fewer false alarms than chance explains.");
   const reason = `${describeCatches(incidents)}. In ${counted(summary.windows, "window")}, no lost incident or extra false alarm is left open.`;
-  return { verdict: "unchanged", reasons: [reason] };
+  return pass("unchanged", reason);
 }

@@ -8,22 +8,22 @@ import { counted } from "./wording.ts";
 
 const CAUSES = {
   falseAlarms: {
-    chunk: "HYP raised a false alarm",
-    run: (excess: number) => `HYP raised ${counted(excess, "more false alarm")} than REF`,
+    chunk: "The new config raised a false alarm",
+    run: (excess: number) => `The new config raised ${counted(excess, "more false alarm")} than the old one`,
   },
   collapsed: {
-    chunk: "HYP's caption collapsed",
-    run: (excess: number) => `HYP has ${counted(excess, "more collapsed caption")} than REF`,
+    chunk: "The new caption is empty, cut off or looping",
+    run: (excess: number) => `The new config wrote ${counted(excess, "more empty, cut-off or looping caption")} than the old one`,
   },
   unreadable: {
     chunk: "Part of a caption could not be read",
-    run: (excess: number) => `In ${counted(excess, "chunk")}, a loss could hide in what could not be read of HYP or GT`,
+    run: (excess: number) => `In ${counted(excess, "chunk")}, a loss could hide in what could not be read of the new caption or the ground truth`,
   },
 };
 
 const UNANSWERED = {
-  chunk: "HYP's reply holds no answer",
-  run: (excess: number) => `HYP left ${counted(excess, "more window")} without an answer than REF`,
+  chunk: "The new reply holds no answer",
+  run: (excess: number) => `The new config left ${counted(excess, "more window")} without an answer than the old one`,
 };
 
 /** Counts are means over the repeats, so this is one fault in half of them. */
@@ -42,17 +42,20 @@ interface Blocking {
   obstacles: string[];
 }
 
+export function lostIncidentsObstacle(count: number): string {
+  return `The new config lost ${counted(count, "incident")} that the old one caught. Look at each, and accept its chunk or dismiss the incident.`;
+}
+
 function byIncidents({ incidents, isAccepted }: Findings): Blocking {
   const lost = lostIncidents(incidents).map((incident) => {
     const { scene, chunk } = incident;
-    const tries = allTries(incident).tries > 1 ? `: ${describeTries(incident)}` : " that REF caught";
-    return { scene, chunk, cause: `HYP missed an incident${tries}`, accepted: isAccepted(scene, chunk) };
+    const tries = allTries(incident).tries > 1 ? `. ${describeTries(incident)}` : " that the old one caught";
+    return { scene, chunk, cause: `The new config missed an incident${tries}`, accepted: isAccepted(scene, chunk) };
   });
   const open = lost.filter(({ accepted }) => !accepted).length;
-  const obstacle = `HYP lost ${counted(open, "incident")} that REF caught. Look at each, and accept its chunk or dismiss the incident.`;
   return {
     chunks: [...new Map(lost.map((place) => [`${place.chunk} ${place.scene}`, place])).values()],
-    obstacles: open > 0 ? [obstacle] : [],
+    obstacles: open > 0 ? [lostIncidentsObstacle(open)] : [],
   };
 }
 

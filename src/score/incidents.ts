@@ -136,7 +136,7 @@ export function allTries({ tries, ref, hyp, shifted }: TriedIncident): Omit<Shif
 
 export function describeTries(incident: TriedIncident): string {
   const { tries, ref, hyp } = allTries(incident);
-  return `REF caught it ${ref} of ${counted(tries, "time")}, HYP ${hyp} of ${tries}`;
+  return `The old config caught it ${ref} of ${counted(tries, "time")}, the new one ${hyp} of ${tries}`;
 }
 
 export function describeCatches(incidents: TriedIncident[]): string {

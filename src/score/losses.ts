@@ -7,7 +7,7 @@ import { lossErrorRate } from "./looks.ts";
 import { hasMoreFaults } from "./paired.ts";
 import { estimateScenes, type NamedScene } from "./scenes.ts";
 import { estimateFaultDelta, estimateRecallDelta } from "./totals.ts";
-import type { Figure, Thresholds } from "./types.ts";
+import type { Figure, Grounds, GuardId, Loss, Thresholds } from "./types.ts";
 import { capitalised, formatInterval, MEASURE_NAMES, signed } from "./wording.ts";
 
 export interface Sample {
@@ -22,6 +22,7 @@ export interface Sample {
 
 /** A measure on which a loss counts, with its change. */
 export interface Guard {
+  id: GuardId;
   name: string;
   estimate: Estimate | null;
   /** Its part of the 5% chance of calling an equal pair worse. */
@@ -44,21 +45,25 @@ const ERROR_SHARES = {
 const FEWEST_EXTRA = 0.05;
 export const ROUNDING = 1e-9;
 
-export function guardsOf(
-  { scenes }: Sample,
-  estimates: Estimates,
-): Record<"score" | "entityF1" | "eventF1" | "entityRecall" | "eventRecall", Guard> {
-  const axis = (figure: Figure, errorRate: number): Guard => ({
-    name: MEASURE_NAMES[figure],
-    estimate: estimates[figure],
+export function guardsOf({ scenes }: Sample, estimates: Estimates): Record<GuardId, Guard> {
+  const axis = (id: Figure & GuardId, errorRate: number): Guard => ({
+    id,
+    name: MEASURE_NAMES[id],
+    estimate: estimates[id],
+    errorRate,
+  });
+  const recall = (id: GuardId, items: "entities" | "events", errorRate: number): Guard => ({
+    id,
+    name: `recall of ${items}`,
+    estimate: estimateRecallDelta(scenes, items),
     errorRate,
   });
   return {
     score: axis("score", 0.014),
     entityF1: axis("entityF1", 0.003),
     eventF1: axis("eventF1", 0.003),
-    entityRecall: { name: "recall of entities", estimate: estimateRecallDelta(scenes, "entities"), errorRate: 0.002 },
-    eventRecall: { name: "recall of events", estimate: estimateRecallDelta(scenes, "events"), errorRate: 0.003 },
+    entityRecall: recall("entityRecall", "entities", 0.002),
+    eventRecall: recall("eventRecall", "events", 0.003),
   };
 }
 
@@ -76,7 +81,13 @@ function outnumberGains(chunks: ScoredChunk[], incidents: TriedIncident[]): bool
   return extra > sum(incidents.map(({ ref, hyp, tries }) => (hyp.caught - ref.caught) / tries));
 }
 
-export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]; worseScenes: string[] } {
+export type FoundLoss = [loss: Loss, reason: string];
+
+export function groundsOf(found: FoundLoss[]): Grounds {
+  return { losses: [...new Set(found.map(([loss]) => loss))], moreChunks: 0, statistics: found.map(([, why]) => why) };
+}
+
+export function findLosses(sample: Sample, guards: Guard[]): { found: FoundLoss[]; worseScenes: string[] } {
   const { scenes, incidents, look, thresholds } = sample;
   const isLoss = (estimate: Estimate | null, errorRate: number, least = thresholds.noiseFloor): estimate is Estimate =>
     estimate !== null &&
@@ -84,13 +95,13 @@ export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]
     estimate.mean + halfWidth(estimate, lossErrorRate(errorRate, look)) < 0;
   const scored = scenes.filter((scene) => scene.scored.length > 0);
   const chunks = sum(scored.map((scene) => scene.scored.length));
-  const reasons: string[] = [];
+  const found: FoundLoss[] = [];
   if (catchesFewer("hyp", incidents, lossErrorRate(ERROR_SHARES.incidents, look))) {
-    reasons.push(`HYP loses incidents beyond chance: ${describeCatches(incidents)}.`);
+    found.push(["incidents", `HYP loses incidents beyond chance: ${describeCatches(incidents)}.`]);
   }
-  for (const { name, estimate, errorRate } of guards) {
+  for (const { id, name, estimate, errorRate } of guards) {
     if (isLoss(estimate, errorRate))
-      reasons.push(`${capitalised(name)} fell beyond chance: ${describeEstimate(estimate, chunks)}.`);
+      found.push([id, `${capitalised(name)} fell beyond chance: ${describeEstimate(estimate, chunks)}.`]);
   }
   const observed = scenes.flatMap((scene) => scene.observed);
   for (const [fault, name] of [
@@ -110,17 +121,17 @@ export function findLosses(sample: Sample, guards: Guard[]): { reasons: string[]
           hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
         : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_EXTRA);
     if (estimate && isBeyondChance)
-      reasons.push(`HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`);
+      found.push([fault, `HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`]);
   }
   // A lone scene is the total, which has had its test.
-  if (scored.length === 1) return { reasons, worseScenes: reasons.length > 0 ? scored.map(({ name }) => name) : [] };
+  if (scored.length === 1) return { found, worseScenes: found.length > 0 ? scored.map(({ name }) => name) : [] };
   const fallen = estimateScenes(scored).filter(({ estimate }) =>
     isLoss(estimate, ERROR_SHARES.scenes / scored.length, thresholds.margin),
   );
   for (const { name, estimate } of fallen) {
     const own = scored.find((scene) => scene.name === name)?.scored.length ?? 0;
     // Without its interval, since the one in the table rests on this scene alone.
-    reasons.push(`Scene ${name} fell beyond chance: ${signed(estimate.mean, 3)} in ${own} chunks.`);
+    found.push(["scenes", `Scene ${name} fell beyond chance: ${signed(estimate.mean, 3)} in ${own} chunks.`]);
   }
-  return { reasons, worseScenes: fallen.map(({ name }) => name) };
+  return { found, worseScenes: fallen.map(({ name }) => name) };
 }

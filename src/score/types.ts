@@ -17,6 +17,30 @@ export interface Counts {
   fn: number;
 }
 
+export type GuardId = "score" | "entityF1" | "eventF1" | "entityRecall" | "eventRecall";
+
+/** A test that can call a change worse. */
+export type Loss =
+  | GuardId
+  | "incidents"
+  | "falseAlarms"
+  | "collapsed"
+  | "inventedInteractions"
+  | "missedInteractions"
+  | "contradictions"
+  | "scenes"
+  | "delay";
+
+/** What the measures say, apart from all else that a verdict rests on. */
+export interface Grounds {
+  /** The tests that found a loss beyond chance. */
+  losses: Loss[];
+  /** Where a loss is neither shown nor ruled out, about how many more chunks would settle it. Otherwise 0. */
+  moreChunks: number;
+  /** Those of the verdict's reasons that say this, with their statistics. */
+  statistics: string[];
+}
+
 export interface Thresholds {
   /** The loss in the score that `unchanged` rules out. */
   margin: number;

@@ -1,9 +1,9 @@
 import { sum } from "../platform/arithmetic.ts";
 import { chunksToRuleOut, type Estimate, halfWidth } from "./interval.ts";
 import { passErrorRate } from "./looks.ts";
-import { describeEstimate, type Estimates, findLosses, type Guard, guardsOf, ROUNDING, type Sample } from "./losses.ts";
+import { describeEstimate, type Estimates, findLosses, type Guard, groundsOf, guardsOf, ROUNDING, type Sample } from "./losses.ts";
 import { differences, estimateDelta, perFigure } from "./totals.ts";
-import type { Verdict } from "./types.ts";
+import type { Grounds, Verdict } from "./types.ts";
 import { capitalised, counted } from "./wording.ts";
 
 export interface Evidence extends Sample {
@@ -18,6 +18,7 @@ export interface Evidence extends Sample {
 export interface Decision {
   verdict: Verdict;
   reasons: string[];
+  grounds: Grounds;
   estimates: Estimates;
   worseScenes: string[];
   /** False while the scores neither show a loss nor rule one out, so that more footage would help. */
@@ -72,8 +73,8 @@ function passFor(evidence: Evidence, guards: Guards, chunks: number, lostChunks:
   return ruledOut && chunks >= FEWEST_CHUNKS_FOR_UNCHANGED ? "unchanged" : null;
 }
 
-function whatWouldSettle(evidence: Evidence, guards: Guards, chunks: number): string[] {
-  if (chunks === 0) return ["No chunk could be scored."];
+function whatWouldSettle(evidence: Evidence, guards: Guards, chunks: number): Grounds {
+  if (chunks === 0) return { losses: [], moreChunks: 0, statistics: ["No chunk could be scored."] };
   const limits = limitsOf(evidence, guards).filter(
     ({ estimate, width, margin }) => estimate && estimate.mean - width <= ROUNDING - margin,
   );
@@ -102,7 +103,8 @@ function whatWouldSettle(evidence: Evidence, guards: Guards, chunks: number): st
     chunks >= FEWEST_CHUNKS_FOR_UNCHANGED
       ? ` or, if the spread is run-to-run noise, ${Math.ceil(needed / chunks)} times the repeats,`
       : "";
-  return [...reasons, `About ${counted(needed - chunks, "more chunk")} (${needed} in all)${repeats} should settle it.`];
+  reasons.push(`About ${counted(needed - chunks, "more chunk")} (${needed} in all)${repeats} should settle it.`);
+  return { losses: [], moreChunks: needed - chunks, statistics: reasons };
 }
 
 function passReason(verdict: Verdict, evidence: Evidence, score: Estimate | null, chunks: number): string {
@@ -116,15 +118,16 @@ export function decide(evidence: Evidence): Decision {
   const { scenes, unscored, obstacles, identical } = evidence;
   const estimates = perFigure((figure) => estimateDelta(scenes, figure));
   const guards = guardsOf(evidence, estimates);
-  const { reasons, worseScenes } = findLosses(evidence, Object.values(guards));
-  const result = (verdict: Verdict, why: string[], isSettled = true): Decision => ({
+  const { found, worseScenes } = findLosses(evidence, Object.values(guards));
+  const result = (verdict: Verdict, others: string[], grounds = groundsOf([]), isSettled = true): Decision => ({
     verdict,
-    reasons: why,
+    reasons: [...others, ...grounds.statistics],
+    grounds,
     estimates,
     worseScenes,
     isSettled,
   });
-  if (reasons.length > 0) return result("worse", reasons);
+  if (found.length > 0) return result("worse", [], groundsOf(found));
 
   const chunks = sum(scenes.map(({ scored }) => scored.length));
   // Between identical captions any gain is the judge's own noise.
@@ -132,10 +135,10 @@ export function decide(evidence: Evidence): Decision {
   const same =
     identical && chunks > 0 && scenes.every(({ scored }) => differences(scored, "score").every((value) => value === 0));
   const onScores = same ? "unchanged" : cap(passFor(evidence, guards, chunks, 0));
-  if (!onScores) return result("inconclusive", [...obstacles, ...whatWouldSettle(evidence, guards, chunks)], false);
+  if (!onScores) return result("inconclusive", obstacles, whatWouldSettle(evidence, guards, chunks), false);
 
   const atWorst = unscored === 0 ? onScores : cap(passFor(evidence, guards, chunks, unscored));
   const missing = `Missing judgements could turn the result: ${counted(unscored, "chunk")} of ${chunks + unscored} without a score. Mend the problems listed, then judge again.`;
   if (!atWorst || obstacles.length > 0) return result("inconclusive", atWorst ? obstacles : [...obstacles, missing]);
-  return result(atWorst, [passReason(atWorst, evidence, estimates.score, chunks)]);
+  return result(atWorst, [], { ...groundsOf([]), statistics: [passReason(atWorst, evidence, estimates.score, chunks)] });
 }

@@ -3,6 +3,7 @@ import { decideAnswers } from "./answers.ts";
 import type { Findings } from "./blocking.ts";
 import { type Doubts, findDoubts } from "./doubts.ts";
 import { type Decision, decide, type Evidence } from "./verdict.ts";
+import { listNames } from "./wording.ts";
 
 /** With no false alarm in so many, one in a hundred windows is ruled out. */
 const FEWEST_SAMPLED_WINDOWS = 300;
@@ -26,8 +27,8 @@ export function weigh(look: Look): Weighing {
   if (suspects.length > 0 || (doubts.inAll && sampled.length > 0)) {
     const where =
       suspects.length > 0
-        ? `${suspects.join(", ")} ${suspects.length === 1 ? "looks" : "look"} worse`
-        : "Some chunks are much worse in HYP";
+        ? `${listNames(suspects)} ${suspects.length === 1 ? "looks" : "look"} worse`
+        : "Some chunks are much worse with the new config";
     obstacles.push(`${where}, and not all footage has been captured. Resume the run.`);
   }
   const chunks = scenes.flatMap(({ observed }) => observed);

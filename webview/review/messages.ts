@@ -2,6 +2,7 @@ import type { ArmName, Span } from "../../src/captions/types.ts";
 import type { Source } from "../../src/change/types.ts";
 import type { AlertState } from "../../src/report/alert-states.ts";
 import type { ChunkDetail } from "../../src/report/detail-types.ts";
+import type { Opening } from "../../src/report/opening.ts";
 import type { FindingList } from "../../src/report/sentences.ts";
 import type { Report, Scene } from "../../src/report/types.ts";
 
@@ -28,6 +29,7 @@ export type SceneOutline = Omit<Scene, "perChunk">;
 /** A report without its chunks, which come on request. Its `change` is that of the group shown. */
 export interface Outline extends Omit<Report, "scenes"> {
   scenes: SceneOutline[];
+  opening: Opening;
   lists: FindingList[];
 }
 

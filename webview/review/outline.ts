@@ -1,5 +1,6 @@
 // Used by the editor's reader process and by an exported page alike.
 import { describeSource } from "../../src/change/variables.ts";
+import { openingOf } from "../../src/report/opening.ts";
 import { findingLists, oneArmTitle } from "../../src/report/sentences.ts";
 import type { Report } from "../../src/report/types.ts";
 import type { ChunkFlag, ChunkMark, Outline, PackedMark } from "./messages.ts";
@@ -21,6 +22,7 @@ export function outlineOf(report: Report): Outline {
     ...report,
     change: report.groups[report.group - 1]?.change ?? report.change,
     scenes: report.scenes.map(({ perChunk: _, ...scene }) => scene),
+    opening: openingOf(report),
     lists: findingLists(report).filter(({ title }) => !DRAWN_BY_THE_VIEW.has(title) && title !== oneArmTitle(report)),
   };
 }

@@ -13,13 +13,13 @@ export const checkSearch: Check = ({ run, config, spec, job }) => ({
     const { recall, queries, queriesFrom, lost } = found;
     const change = (at: "at1" | "at3"): string =>
       [recall.ref, recall.hyp].map((arm) => `${(100 * arm[at]).toFixed(1)}%`).join(" → ");
-    const source = queriesFrom === "user" ? "your queries" : "queries made from GT's events";
+    const source = queriesFrom === "user" ? "your queries" : "queries made from the ground truth";
     return {
       check: "search",
       change: null,
       verdict: null,
       samples: queries,
-      lines: [`Search on ${source} (${queries}): R@1 ${change("at1")}, R@3 ${change("at3")}; HYP lost ${lost.length}.`],
+      lines: [`Search, on ${source} (${queries}): the right moment comes first for ${change("at1")}, and among the first three for ${change("at3")}.`],
       losses: lost.map(({ scene, text }) => `${scene}: ${text}`),
       details: { ...found },
     };

@@ -5,7 +5,7 @@ import type { RunFolder } from "../../results/layout.ts";
 import { readSceneCaptions } from "../../results/scene-captions.ts";
 import { type ArmScore, f1, type ScoredChunk } from "../../score/chunk.ts";
 import type { Counts } from "../../score/types.ts";
-import { counted } from "../../score/wording.ts";
+import { counted, listNames } from "../../score/wording.ts";
 import type { SceneResult } from "../scene-result.ts";
 import { type Extent, fitsItsOwnChunks } from "./same-footage.ts";
 
@@ -36,11 +36,11 @@ function totalOf(chunks: ScoredChunk[], kind: (typeof KINDS)[number]): Counts {
   return { tp: part("tp"), fp: part("fp"), fn: part("fn") };
 }
 
-/** `5 of GT's 40 entities and 0 of GT's 61 events` */
+/** `5 of the ground truth's 40 entities and 0 of its 61 events` */
 export function describeMatches(scenes: SceneResult[]): string {
   const chunks = scenes.flatMap(({ scored }) => scored);
   const [entities, events] = [totalOf(chunks, "entities"), totalOf(chunks, "events")];
-  return `${entities.tp} of GT's ${entities.tp + entities.fn} entities and ${events.tp} of its ${events.tp + events.fn} events`;
+  return `${entities.tp} of the ground truth's ${entities.tp + entities.fn} entities and ${events.tp} of its ${events.tp + events.fn} events`;
 }
 
 /** Why losing these scenes' items would not show, and what to do. Null if it would. */
@@ -63,15 +63,15 @@ function whyBlind(scenes: SceneResult[], extent: Extent, { run, hypVer, margin }
   // Losing all of them costs two thirds of this in the score.
   if (mean(shares) < 1.5 * margin || (areRecords && (lacksKind || isCutOff))) {
     const nextStep = isCutOff
-      ? "Most of REF's captions are cut off: raise max_tokens in both arms."
-      : `Check that GT describes this footage. ${CHECK_THE_JUDGE}`;
+      ? "Most of them are cut off: raise max_tokens in both configs."
+      : `Check that the ground truth describes this footage. ${CHECK_THE_JUDGE}`;
     return `so a loss could not show. ${nextStep}`;
   }
   const mayBeChance = areRecords
     ? kinds.some((counts) => counts.tp + counts.fn >= FEWEST.items && f1(counts) < BY_CHANCE.record)
     : mean(shares) < BY_CHANCE.prose;
   return mayBeChance && !fitsItsOwnChunks(texts, extent)
-    ? `and its captions fit their own chunk no better than any other. Check that GT describes this footage. ${CHECK_THE_JUDGE}`
+    ? `and fit their own chunk no better than any other. Check that the ground truth describes this footage. ${CHECK_THE_JUDGE}`
     : null;
 }
 
@@ -79,29 +79,28 @@ function itemSpots(scenes: SceneResult[], context: ControlContext): string[] {
   const chunks = scenes.flatMap(({ scored }) => scored);
   if (chunks.every(({ ref }) => KINDS.every((kind) => ref[kind].tp + ref[kind].fn === 0))) {
     return [
-      'The judge found no entity or event in GT, so nothing could be lost. Add footage in which something happens, or try another judge with "caption-review judge".',
+      'The judge found no entity or event in the ground truth, so nothing could be lost. Add footage in which something happens, or try another judge with "caption-review judge".',
     ];
   }
   const whole = whyBlind(scenes, "whole", context);
-  if (whole) return [`REF matches only ${describeMatches(scenes)}, ${whole}`];
+  if (whole) return [`The old captions match only ${describeMatches(scenes)}, ${whole}`];
   const small = scenes.filter(({ scored }) => scored.length < CHUNKS_OF_A_SCENE);
   const parts = [small, ...scenes.flatMap((scene) => (small.includes(scene) ? [] : [[scene]]))];
   return parts.flatMap((part) => {
     const why = part.length > 0 && part.length < scenes.length && whyBlind(part, "part", context);
-    const names = part.slice(0, MOST_NAMED).map(({ name }) => name);
-    const more = part.length > MOST_NAMED ? ` and ${part.length - MOST_NAMED} more` : "";
-    return why ? `In ${names.join(", ")}${more}, REF matches only ${describeMatches(part)}, ${why}` : [];
+    const names = part.map(({ name }) => name);
+    return why ? `In ${listNames(names, MOST_NAMED)}, the old captions match only ${describeMatches(part)}, ${why}` : [];
   });
 }
 
 function incidentSpots(scenes: SceneResult[]): string[] {
   const incidents = scenes.flatMap((scene) => scene.incidents);
   if (incidents.length === 0 || incidents.some(({ ref }) => ref.caught > 0)) return [];
-  const cause = `REF caught none of ${counted(incidents.length, "incident")}, so removing one would not show as a loss.`;
+  const cause = `The old config caught none of ${counted(incidents.length, "incident")}, so removing one would not show as a loss.`;
   const areCutOff = scenes.every(({ incidents, observed }) =>
     incidents.every(({ chunk }) => observed.find(({ id }) => id === chunk)?.ref.collapse === "cut off"),
   );
-  if (areCutOff) return [`${cause} Its captions of them are cut off: raise max_tokens in both arms.`];
+  if (areCutOff) return [`${cause} Its captions of them are cut off: raise max_tokens in both configs.`];
   return incidents.length < FEWEST.incidents ? [] : [`${cause} Check that the truth is of this footage.`];
 }
 

@@ -28,15 +28,15 @@ export function readPlants(plants: Plant[]): Control {
     (["items", "incidents"] as const).flatMap((what) => {
       const [before, after] = [matches(own, "ref", what), matches(own, "damaged", what)];
       if (after < MOST_KEPT * before || (what === "incidents" && before === 0)) return [];
-      return `Known damage did not show: with REF's ${what} ${damage} in ${counted(own.length, "caption")}, ${after} still matched GT, against ${before} before. Try another judge with "caption-review judge".`;
+      return `Known damage did not show: with the ${what} ${damage} in ${counted(own.length, "old caption")}, ${after} still matched the ground truth, against ${before} before. Try another judge with "caption-review judge".`;
     }),
   );
   const fall = (what: "items" | "incidents"): string =>
-    `${what} from ${matches(plants, "ref", what)} to ${matches(plants, "damaged", what)}`;
-  const incidents = matches(plants, "ref", "incidents") > 0 ? `, and ${fall("incidents")}` : "";
+    `${what} ${matches(plants, "ref", what)} → ${matches(plants, "damaged", what)}`;
+  const incidents = matches(plants, "ref", "incidents") > 0 ? `, ${fall("incidents")}` : "";
   return {
     missing,
-    note: `Known damage to ${counted(plants.length, "caption")} cut matched ${fall("items")}${incidents}.`,
+    note: `${counted(plants.length, "caption")} damaged on purpose showed as a loss (correct ${fall("items")}${incidents}).`,
   };
 }
 
@@ -49,7 +49,7 @@ export function readControl(scenes: SceneResult[], judge: string, context: Contr
   const stored = storedControls.read(context.run)?.find((control) => control.judge === judge);
   if (stored) return readPlants(stored.plants);
   return {
-    note: `No judge was shown damaged captions in this stored run, but REF matches ${describeMatches(judged)}.`,
+    note: `No judge was shown damaged captions in this stored run, but the old captions match ${describeMatches(judged)}.`,
   };
 }
 

@@ -28,11 +28,11 @@ export function flipAnswers(scenes: SceneResult[]): Finding {
   const [during, outside] = [hits + count("missed"), alarms + count("quiet")];
   if (scenes.every(({ incidents }) => incidents.length === 0))
     return { missing: ["The footage has no incident, so a lost alert could not show. Add footage with some."] };
-  const alerts = `REF alerts in ${hits} of ${counted(during, "window")} with an incident and in ${alarms} of ${outside} without`;
+  const alerts = `The old config alerts in ${hits} of ${counted(during, "window")} with an incident and in ${alarms} of ${outside} without`;
   const gap = hits / Math.max(1, during) - alarms / Math.max(1, outside);
   if (gap >= CLEAR_GAP || chanceOf(hits, hits + alarms, during, during + outside) < ERROR_RATE)
     return { note: `${alerts}, so flipping its answers shows as a loss.` };
-  const cause = hits === 0 ? "REF caught no incident" : alerts;
+  const cause = hits === 0 ? "The old config caught no incident" : alerts;
   return {
     missing: [`${cause}, so a lost alert could not show. Check that the truth is of this footage and this question.`],
   };

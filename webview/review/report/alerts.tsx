@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useContext, useMemo } from "preact/hooks";
-import { answerRows, describeCaught, sceneChange } from "../../../src/report/answer-tables.ts";
+import { answerRows, describeCaught } from "../../../src/report/answer-tables.ts";
+import { FEW_SCENES, summariseScenes, worstFirst } from "../../../src/report/worst-scenes.ts";
 import type { AnswerSummary } from "../../../src/score/answers.ts";
 import { useCall } from "../../common/hooks.ts";
 import { Section, Table } from "../../common/layout.tsx";
@@ -44,7 +45,7 @@ export function Alerts({ outline, answers }: { outline: Outline; answers: Answer
   const [head = [], ...rows] = answerRows(answers);
   return (
     <Section title="Alerts" hint={describeCaught(answers)} open>
-      <Shortened items={outline.scenes.toSorted((a, b) => sceneChange(a) - sceneChange(b))} first={6}>
+      <Shortened items={worstFirst(outline.scenes)} first={FEW_SCENES}>
         {(shown) => (
           <ul class="scene-alerts">
             {shown.map((scene) => (
@@ -53,6 +54,7 @@ export function Alerts({ outline, answers }: { outline: Outline; answers: Answer
           </ul>
         )}
       </Shortened>
+      {outline.scenes.length > FEW_SCENES && <p class="muted">{summariseScenes(outline)}</p>}
       <p class="footnote">
         <AlertLegend />
       </p>

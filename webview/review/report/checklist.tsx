@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { type ChecklistItem, stateOf } from "../../../src/report/checklist.ts";
+import { TITLES } from "../../../src/report/opening.ts";
 import { Icon } from "../../common/icon.tsx";
 import { Section } from "../../common/layout.tsx";
 import type { Outline } from "../messages.ts";
@@ -20,22 +21,23 @@ function Item({ item }: { item: ChecklistItem }): VNode {
         <Icon name={icon} />
       </span>
       <div>
-        {item.title}: <span class={tone}>{state}.</span> <span class="muted">{item.note}</span>
+        {item.title}
+        <span class={item.met ? "screen-reader-only" : tone}>: {state}</span>. <span class="muted">{item.note}</span>
         {item.missing.length > 0 && <Bullets items={item.missing} first={3} />}
       </div>
     </li>
   );
 }
 
-/** Open where it holds the way to a verdict. A loss is better told by the findings below it. */
-export function Checklist({ outline: { checklist, verdict } }: { outline: Outline }): VNode | null {
+export function Checklist({ outline }: { outline: Outline }): VNode | null {
+  const { checklist } = outline.opening;
   if (checklist.length === 0) return null;
   const hint = (Object.keys(LOOKS) as (keyof typeof LOOKS)[]).flatMap((state) => {
     const count = checklist.filter((item) => stateOf(item) === state).length;
     return count > 0 ? `${count} ${state}` : [];
   });
   return (
-    <Section title="What a pass needs" hint={hint.join(", ")} open={verdict !== "worse"}>
+    <Section title={TITLES.checklist} hint={hint.join(", ")} open>
       <ul class="checklist">
         {checklist.map((item) => (
           <Item key={item.id} item={item} />

@@ -1,14 +1,17 @@
 import type { ChartConfiguration, Plugin } from "chart.js";
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { ARMS, type ArmName } from "../../../src/captions/types.ts";
-import { describeTime } from "../../../src/report/headline.ts";
+import { AGES } from "../../../src/report/arm-names.ts";
+import { savingsRows } from "../../../src/report/savings-wording.ts";
+import { MEANINGS } from "../../../src/report/score-tables.ts";
+import { FEW_SCENES, worstFirst } from "../../../src/report/worst-scenes.ts";
 import { BASELINE_CAUTION } from "../../../src/report/sentences.ts";
 import { AXES } from "../../../src/score/types.ts";
 import { capitalised, fixed, formatInterval, MEASURE_NAMES, signed } from "../../../src/score/wording.ts";
 import { Chart, type Palette } from "../../common/chart.tsx";
 import { Section, Table } from "../../common/layout.tsx";
 import type { Outline, SceneOutline } from "../messages.ts";
-import { Bullets, Delta, fromTo } from "../parts.tsx";
+import { Bullets, Delta, fromTo, Shortened } from "../parts.tsx";
 
 type Props = { outline: Outline };
 
@@ -26,7 +29,7 @@ function ArmBars({ label, outline, groups }: ArmBarsProps): VNode {
     data: {
       labels: groups.map(([name]) => name.split(/ |(?<=-)/)),
       datasets: ARMS.map((arm) => ({
-        label: arm.toUpperCase(),
+        label: capitalised(AGES[arm]),
         data: groups.map(([, value]) => value(arm) ?? null),
         backgroundColor: palette[arm],
         maxBarThickness: 28,
@@ -90,23 +93,36 @@ export function AccuracyAgainstTime({ outline }: Props): VNode | null {
   const { scenes, total, thresholds } = outline;
   if (total.timeSaved === null || total.delta.score === null) return null;
   const title = "Accuracy against time";
-  const rows = [...scenes, { ...total, name: "Total" }].map(({ name, chunks, ref, hyp, timeSaved, delta }) => [
+  const rows = (shown: SceneOutline[]): ComponentChildren[][] =>
+    [...shown, { ...total, name: "Total" }].map(({ name, chunks, ref, hyp, timeSaved, delta }) => [
     name,
     chunks,
     fixed(ref.seconds, 2),
     fixed(hyp.seconds, 2),
-    timeSaved === null ? "n/a" : `${fixed(timeSaved * 100, 1)}%`,
+    timeSaved === null ? "n/a" : `${fixed(timeSaved * 100, 0)}%`,
     <Delta key="delta" value={delta.score} floor={thresholds.noiseFloor} />,
   ]);
   return (
-    <Section title={title} hint={`${signed(total.delta.score, 3)} for ${describeTime(total.timeSaved)}`}>
+    <Section title={title}>
       <Chart
         label={`${title}, by scene`}
         height={220}
         data={outline}
         configure={(palette) => tradeOff(scenes, palette)}
       />
-      <Table label={title} head={["Scene", "Chunks", "REF s", "HYP s", "Saved", "Delta"]} rows={rows} />
+      <Shortened items={worstFirst(scenes)} first={FEW_SCENES}>
+        {(shown) => <Table label={title} head={["Scene", "Chunks", "Old s", "New s", "Saved", "Change"]} rows={rows(shown)} />}
+      </Shortened>
+    </Section>
+  );
+}
+
+export function Costs({ outline: { savings } }: Props): VNode | null {
+  const rows = savingsRows(savings);
+  if (rows.length === 0) return null;
+  return (
+    <Section title="Costs">
+      <Table label="Costs" head={["Cost", "Old", "New"]} rows={rows} />
     </Section>
   );
 }
@@ -115,7 +131,7 @@ export function Breakdown({ outline }: Props): VNode {
   const { total, thresholds } = outline;
   const hint = `entities ${signed(total.delta.entityF1, 3)}, events ${signed(total.delta.eventF1, 3)}`;
   const rows = [...AXES, "combined" as const].map((axis) => [
-    capitalised(MEASURE_NAMES[axis]),
+    <span key="name" title={MEANINGS[axis]}>{capitalised(MEASURE_NAMES[axis])}</span>,
     total.samples[axis],
     fixed(total.ref[axis], 4),
     fixed(total.hyp[axis], 4),
@@ -125,13 +141,13 @@ export function Breakdown({ outline }: Props): VNode {
   return (
     <Section title="F1 breakdown" hint={hint}>
       <ArmBars
-        label="REF and HYP on each axis"
+        label="The old and the new config on each axis"
         outline={outline}
         groups={AXES.map((axis) => [MEASURE_NAMES[axis], (arm) => total[arm][axis]])}
       />
-      <Table label="F1 breakdown" head={["Axis", "Chunks", "REF", "HYP", "Delta", "95% interval"]} rows={rows} />
+      <Table label="F1 breakdown" head={["Axis", "Chunks", "Old", "New", "Change", "95% interval"]} rows={rows} />
       <p class="footnote">
-        Collapsed captions: REF {total.ref.collapsed ?? "unknown"}, HYP {total.hyp.collapsed ?? "unknown"}.
+        Empty, cut-off or looping captions: {total.ref.collapsed ?? "unknown"} → {total.hyp.collapsed ?? "unknown"}.
       </p>
     </Section>
   );
@@ -139,23 +155,25 @@ export function Breakdown({ outline }: Props): VNode {
 
 export function FrameCounts({ outline }: Props): VNode | null {
   const { scenes, total, lists } = outline;
-  const known = ARMS.filter((arm) => total[arm].frames);
-  if (known.length === 0) return null;
-  const hint = `${known.map((arm) => `${arm.toUpperCase()} ${fixed(total[arm].frames?.mean, 1)}`).join(", ")} a chunk`;
-  const rows = scenes.map(({ name, ref, hyp }) => [
+  if (!total.ref.frames && !total.hyp.frames) return null;
+  const ordered = worstFirst(scenes);
+  const row = ({ name, ref, hyp }: SceneOutline): string[] => [
     name,
     fixed(ref.frames?.mean, 1),
     fixed(hyp.frames?.mean, 1),
     fixed(hyp.frames?.imageMode, 0),
-  ]);
+  ];
+  const head = ["Scene", "Old frames", "New frames", "New one-frame chunks"];
   return (
-    <Section title="Frames" hint={hint}>
+    <Section title="Frames">
       <ArmBars
         label="Mean frames a chunk, by scene"
         outline={outline}
-        groups={scenes.map((scene) => [scene.name, (arm) => scene[arm].frames?.mean])}
+        groups={ordered.slice(0, FEW_SCENES).map((scene) => [scene.name, (arm) => scene[arm].frames?.mean])}
       />
-      <Table label="Frames" head={["Scene", "REF frames", "HYP frames", "HYP one-frame chunks"]} rows={rows} />
+      <Shortened items={ordered} first={FEW_SCENES}>
+        {(shown) => <Table label="Frames" head={head} rows={shown.map(row)} />}
+      </Shortened>
       <Bullets items={lists.find(({ title }) => title === FRAMES_LIST)?.items ?? []} />
       <p class="footnote">Where the selector ran, these are its EOS OF-only counts.</p>
     </Section>
@@ -176,8 +194,10 @@ export function Baseline({ outline: { baseline, thresholds } }: Props): VNode | 
     fromTo(imageMode.base, imageMode.current, 0),
   ]);
   return (
-    <Section title="Baseline" hint={`HYP of ${baseline.name} → HYP of this run`} open>
-      <Table label="Baseline" head={["Scene", "Combined", "Delta", "Seconds", "One-frame chunks"]} rows={rows} />
+    <Section title="Baseline" hint={`the new config of ${baseline.name} → that of this run`} open>
+      <Shortened items={rows} first={FEW_SCENES}>
+        {(shown) => <Table label="Baseline" head={["Scene", "Combined", "Change", "Seconds", "One-frame chunks"]} rows={shown} />}
+      </Shortened>
       <p class="footnote">{BASELINE_CAUTION}</p>
     </Section>
   );

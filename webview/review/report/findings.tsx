@@ -50,12 +50,12 @@ function Findings({ title, findings, kinds, open }: FindingsProps): VNode | null
 
 export function CriticalEvents({ outline }: Props): VNode {
   const kinds: FindingsProps["kinds"] = [
-    ["ref", "HYP missed"],
-    ["hyp", "REF missed"],
+    ["ref", "New missed"],
+    ["hyp", "Old missed"],
   ];
   return (
     <Findings
-      title={`${outline.total.answers ? "Incidents" : "Critical events"} that one arm missed`}
+      title={`${outline.total.answers ? "Incidents" : "Critical events"} that one config missed`}
       findings={outline.oneArmCriticalEvents}
       kinds={kinds}
       open
@@ -65,8 +65,8 @@ export function CriticalEvents({ outline }: Props): VNode {
 
 export function FalseAlarms({ outline }: Props): VNode {
   const kinds: FindingsProps["kinds"] = [
-    ["hyp", "HYP raised"],
-    ["ref", "REF raised"],
+    ["hyp", "New raised"],
+    ["ref", "Old raised"],
   ];
   return <Findings title="False alarms" findings={outline.falseAlarms} kinds={kinds} />;
 }

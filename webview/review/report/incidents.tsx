@@ -12,7 +12,7 @@ export function Incidents({ outline: { incidents } }: { outline: Outline }): VNo
   const listed = lostFirst(incidents);
   const lost = listed.filter(({ isLost }) => isLost).length;
   return (
-    <Section title="Incidents" hint={`HYP lost ${lost} of ${incidents.length}`} open={lost > 0}>
+    <Section title="Incidents" hint={`${lost} of ${incidents.length} lost`}>
       <Shortened items={listed} first={Math.min(3, lost || 3)}>
         {(shown) => (
           <ul class="findings">
@@ -20,7 +20,7 @@ export function Incidents({ outline: { incidents } }: { outline: Outline }): VNo
               const { scene, chunk, time, isLost } = incident;
               return (
                 <li key={index}>
-                  <span class={isLost ? "bad" : "muted"}>{isLost ? "HYP missed" : "Not lost"}</span>
+                  <span class={isLost ? "bad" : "muted"}>{isLost ? "Lost" : "Not lost"}</span>
                   <span>
                     {criticalEventLabel(incident)}
                     <br />

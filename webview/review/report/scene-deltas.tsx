@@ -3,8 +3,9 @@ import type { VNode } from "preact";
 import { describeTime } from "../../../src/report/headline.ts";
 import { type Lead, leadOf } from "../../../src/report/lead.ts";
 import type { Summary } from "../../../src/report/types.ts";
+import { FEW_SCENES, summariseScenes, worstFirst } from "../../../src/report/worst-scenes.ts";
 import type { Interval } from "../../../src/score/types.ts";
-import { fixed, formatInterval, signed } from "../../../src/score/wording.ts";
+import { fixed, formatInterval, listNames, signed } from "../../../src/score/wording.ts";
 import { Chart, type Palette } from "../../common/chart.tsx";
 import { Section } from "../../common/layout.tsx";
 import type { Outline } from "../messages.ts";
@@ -59,7 +60,7 @@ function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor:
           <th scope="col" class="plot">
             worse · better
           </th>
-          {["Delta", "95% interval", "REF", "HYP", "Time"].map((name, index) => (
+          {["Change", "95% interval", "Old", "New", "Time"].map((name, index) => (
             <th key={name} scope="col" class={`number column-${index}`}>
               {name}
             </th>
@@ -87,8 +88,8 @@ function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor:
               <Delta value={delta} floor={floor} />
             </td>
             <td class="number column-1 muted">{formatInterval(interval)}</td>
-            <td class="number">{fixed(ref, 4)}</td>
-            <td class="number">{fixed(hyp, 4)}</td>
+            <td class="number">{fixed(ref, 3)}</td>
+            <td class="number">{fixed(hyp, 3)}</td>
             <td class="number column-4">{timeSaved === null ? "n/a" : describeTime(timeSaved).replace(" time", "")}</td>
           </tr>
         ))}
@@ -102,23 +103,22 @@ export function SceneDeltas({ outline, running }: { outline: Outline; running: b
   const floor = thresholds.noiseFloor;
   const band: Interval = noise?.interval ?? [-floor, floor];
   const bandIs = noise?.interval
-    ? `REF against REF in ${noise.name}`
+    ? `the old config against itself in ${noise.name}`
     : `the noise floor, ${signed(floor, 2).replace("+", "±")}`;
-  const scenes = outline.scenes
-    .map((scene) => rowOf({ ...scene, worse: scene.worse && !running }))
-    .sort((a, b) => (a.delta ?? 1) - (b.delta ?? 1));
+  const scenes = worstFirst(outline.scenes.map((scene) => ({ ...scene, worse: scene.worse && !running }))).map(rowOf);
   return (
     <Section title="Scenes" hint={`${leadOf(total).figure}, worst first`} open>
       {scenes.length > 0 && (
-        <Shortened items={scenes} first={12}>
+        <Shortened items={scenes} first={FEW_SCENES}>
           {(shown) => (
             <DeltaTable rows={scenes.length > 1 ? [...shown, rowOf(total)] : shown} band={band} floor={floor} />
           )}
         </Shortened>
       )}
+      {scenes.length > FEW_SCENES && !running && <p class="muted">{summariseScenes(outline)}</p>}
       {pendingScenes.length > 0 && (
         <p class="muted">
-          {running ? "Still to come" : "Not scored"}: {pendingScenes.join(", ")}
+          {running ? "Still to come" : "Not scored"}: {listNames(pendingScenes)}
         </p>
       )}
       {total.chunks > 0 && <p class="footnote">Lines are 95% intervals. The band is {bandIs}.</p>}
