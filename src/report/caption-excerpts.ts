@@ -1,5 +1,12 @@
 // Two captions of one chunk, each cut to a line or two that keep what differs.
-import { entityLabel, eventLabel, interactionLabel, inWords, withNames } from "../captions/labels.ts";
+import {
+  criticalEventLabel,
+  entityLabel,
+  eventLabel,
+  interactionLabel,
+  inWords,
+  withNames,
+} from "../captions/labels.ts";
 import type { ArmName, Caption } from "../captions/types.ts";
 import { capitalised } from "../score/wording.ts";
 
@@ -11,30 +18,36 @@ function sentence(text: string): string {
   return capitalised(text.replace(/\s+/g, " ").trim()).replace(/(?<![.!?])$/, ".");
 }
 
-/** A record's items as sentences. Of its scene fields, only those that the other caption gives otherwise. */
-function recordSentences({ criticalEvents, events, interactions, entities, scene }: Caption, other: Caption): string[] {
+function happenings({ criticalEvents, events, interactions, entities }: Caption): string[] {
   const bare = entities.map((entity) => ({ ...entity, attributes: [] }));
   const actions = [
-    ...criticalEvents.map(({ type, description }) => description || inWords(type)),
+    ...criticalEvents.map(criticalEventLabel),
     ...events.map((event) => withNames(eventLabel(event), bare)),
     ...interactions.map((interaction) => withNames(interactionLabel(interaction), bare)),
   ];
+  return actions.length > 0 ? actions : ["No events"];
+}
+
+/** The entities, with those first that the other caption lacks, and the scene fields that it gives otherwise. */
+function background({ entities, scene }: Caption, other: Caption): string[] {
   const cast = entities.map((entity) => entityLabel({ ...entity, id: "" }));
   const otherCast = new Set(other.entities.map((entity) => entityLabel({ ...entity, id: "" })));
   const [shared, own] = [cast.filter((name) => otherCast.has(name)), cast.filter((name) => !otherCast.has(name))];
   return [
-    ...(actions.length > 0 ? actions : ["No events"]),
     ...(cast.length > 0 ? [`In view: ${[...own, ...shared].join(", ")}`] : []),
     ...Object.entries(scene).flatMap(([field, value]) =>
       other.scene[field] === value ? [] : `${inWords(field)}: ${value}`,
     ),
-  ].map(sentence);
+  ];
 }
 
-function sentencesOf(caption: Caption, other: Caption): string[] {
-  if (caption.form === "structured") return [...new Set(recordSentences(caption, other))];
+function sentencesOf(caption: Caption, other: Caption, topic: string): string[] {
+  if (caption.form === "structured")
+    return [...new Set([...happenings(caption), ...(topic ? [] : background(caption, other))].map(sentence))];
   const pieces = caption.text.slice(0, LONGEST_READ).split(/(?<=[.!?])\s+|(?<=[。！？])|\n/);
-  return pieces.map((piece) => piece.replace(/\s+/g, " ").trim()).filter(Boolean);
+  const lines = pieces.map((piece) => piece.replace(/\s+/g, " ").trim()).filter(Boolean);
+  // Lines are joined, so one that ends in a word needs a mark after it.
+  return lines.map((line, at) => (at < lines.length - 1 ? line.replace(/[\p{L}\d]$/u, "$&;") : line));
 }
 
 function cut(text: string, length: number): string {
@@ -66,14 +79,15 @@ function excerpt(own: string[], others: string[], topic: string): string {
     kept.add(at);
     room -= length;
   }
+  if (own.length === 0) return "(empty)";
   return own
     .flatMap((text, at) => (kept.has(at) ? cut(text, LONGEST_EXCERPT) : at === 0 || kept.has(at - 1) ? GAP : []))
     .join(" ");
 }
 
-/** `topic` says what the reader is to look for. */
+/** `topic` is the event that the reader is to look for, if one is at issue. */
 export function excerpts({ ref, hyp }: Record<ArmName, Caption>, topic = ""): Record<ArmName, string> {
-  const [before, after] = [sentencesOf(ref, hyp), sentencesOf(hyp, ref)];
+  const [before, after] = [sentencesOf(ref, hyp, topic), sentencesOf(hyp, ref, topic)];
   return { ref: excerpt(before, after, topic), hyp: excerpt(after, before, topic) };
 }
 

@@ -4,11 +4,6 @@ import { leadOf } from "./lead.ts";
 import { describeTimeSaved } from "./savings-wording.ts";
 import type { Report } from "./types.ts";
 
-export function describeTime(timeSaved: number | null): string {
-  if (timeSaved === null) return "time unknown";
-  return `${Math.abs(timeSaved * 100).toFixed(1)}% ${timeSaved < 0 ? "more" : "less"} time`;
-}
-
 function describeFalseAlarms({ falseAlarms, falseAlarmsAnHour: hourly }: AnswerMeasures): string {
   return hourly === null ? counted(falseAlarms, "false alarm") : `${counted(hourly, "false alarm")} an hour`;
 }

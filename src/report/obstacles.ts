@@ -51,10 +51,10 @@ function wholeChange(manifest: Manifest | null, captured: boolean): Finding {
 
 const PARTS = { prompt: "prompt", frames: "frames", size: "size", chunkLength: "chunk length" };
 const STAND_INS = {
-  prompt: `the built-in default, as the repository names none (${CONFIG_FILE} can)`,
+  prompt: `the built-in default (name yours in ${CONFIG_FILE})`,
   frames: "the server's own settings",
   size: "the server's own settings",
-  chunkLength: "the review's default of 10 s",
+  chunkLength: "10 s by default",
 };
 
 /** It never blocks: a repository that names no prompt is still reviewed, and the report says with what. */

@@ -34,7 +34,9 @@ function whichGroup({ groups, group, verdict }: Report): string {
 }
 
 function describeSaving({ savings, kind }: Report): string {
-  return savings.time && kind !== "noise-floor" ? `It shows ${describeTimeSaved(savings)}.` : "";
+  if (!savings.time || kind === "noise-floor") return "";
+  const time = describeTimeSaved(savings);
+  return `${/^\d/.test(time) ? "It takes" : "There is"} ${time}.`;
 }
 
 function notesOf({ reasons, checklist, grounds, change, footage, problems }: Report): string[] {
@@ -53,7 +55,7 @@ function describeFrames({ total: { ref, hyp }, scenes }: Report): string {
   const count = (part: "traced" | "betweenFrames"): number => sum(scenes.map(({ lostEvents }) => lostEvents[part]));
   const between =
     count("betweenFrames") > 0
-      ? `, and ${count("betweenFrames")} of ${counted(count("traced"), "missed event")} fell between them`
+      ? `, and ${count("betweenFrames")} of ${counted(count("traced"), "lost event")} fell between them`
       : "";
   return `Frames: ${before} → ${after} a chunk${between}.`;
 }
@@ -73,10 +75,17 @@ export function openingOf(report: Report): Opening {
   const outcome = describeOutcome(report);
   // The outcome has counted the lost incidents already.
   const told = outcome && lostIncidentsObstacle(openLosses(report).length);
-  const checklist = report.checklist.map((item) => ({ ...item, missing: item.missing.filter((line) => line !== told) }));
+  const checklist = report.checklist.map((item) => ({
+    ...item,
+    missing: item.missing.filter((line) => line !== told),
+  }));
   const notes = notesOf(report);
   const isOnChange = report.kind !== "noise-floor";
-  const legend = legendFor([report.caveat ?? "", ...notes, ...checklist.flatMap(({ note, missing }) => [note, ...missing])]);
+  const legend = legendFor([
+    report.caveat ?? "",
+    ...notes,
+    ...checklist.flatMap(({ note, missing }) => [note, ...missing]),
+  ]);
   return {
     outcome: outcome && [whichGroup(report), outcome, describeSaving(report)].filter(Boolean).join(" "),
     nextStep: isOnChange && holds(report) ? describeNextStep(report) : "",

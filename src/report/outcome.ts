@@ -4,7 +4,6 @@ import { sum } from "../platform/arithmetic.ts";
 import { allTries, catches, lostIncidents, type TriedIncident } from "../score/incidents.ts";
 import type { Loss, Verdict } from "../score/types.ts";
 import { counted, formatInterval, joinWithAnd, listNames, signed } from "../score/wording.ts";
-import { nameOption } from "../spec/naming.ts";
 import { describeCaught } from "./answer-tables.ts";
 import { shortLabel } from "./caption-excerpts.ts";
 import { leadOf } from "./lead.ts";
@@ -22,16 +21,20 @@ function shownVerdict({ groups, group, measured }: Report): Verdict {
 
 /** Lost, and not accepted by a reviewer. */
 export function openLosses({ incidents, blockingChunks }: Report): TriedIncident[] {
-  const accepted = new Set(blockingChunks.flatMap(({ scene, chunk, accepted }) => (accepted ? `${chunk} ${scene}` : [])));
+  const accepted = new Set(
+    blockingChunks.flatMap(({ scene, chunk, accepted }) => (accepted ? `${chunk} ${scene}` : [])),
+  );
   return lostIncidents(incidents).filter(({ scene, chunk }) => !accepted.has(`${chunk} ${scene}`));
 }
 
 function incidentClause(report: Report): string | null {
   const lost = openLosses(report);
-  if (lost.length === 0) return report.grounds.losses.includes("incidents") ? "catches incidents less often" : null;
+  if (lost.length === 0)
+    return report.grounds.losses.includes("incidents") ? "misses incidents more often than the old one" : null;
   const kinds = listNames([...new Set(lost.map(({ type }) => shortLabel(inWords(type))))], 3);
   const which = `${lost.length} of ${counted(report.incidents.length, "incident")} (${kinds})`;
-  return lost.every((incident) => allTries(incident).hyp === 0) ? `misses ${which}` : `catches ${which} less often`;
+  const isOutright = lost.every((incident) => allTries(incident).hyp === 0);
+  return `misses ${which} ${isOutright ? "that the old one catches" : "more often than the old one"}`;
 }
 
 /** With as many decimals as it takes to tell the two apart. */
@@ -43,7 +46,7 @@ function tellApart(now: number, before: number, places: number): [string, string
 function recallClause({ total }: Report, recall: "eventRecall" | "entityRecall"): string {
   const [now, before] = tellApart(100 * (total.hyp[recall] ?? 0), 100 * (total.ref[recall] ?? 0), 0);
   const what = recall === "eventRecall" ? `describes ${now}% of the events` : `names ${now}% of the people and objects`;
-  return `${what} (the old one ${before}%)`;
+  return `${what} (down from ${before}%)`;
 }
 
 function lossClauses(report: Report): string[] {
@@ -57,7 +60,7 @@ function lossClauses(report: Report): string[] {
       : `gets more ${what} wrong`;
   };
   const fault = (key: "falseAlarms" | "collapsed", verb: string, noun: string): string | false =>
-    fell(key) && `${verb} ${counted(total.hyp[key] ?? 0, noun)} (the old one ${Number(total.ref[key]?.toFixed(1))})`;
+    fell(key) && `${verb} ${counted(total.hyp[key] ?? 0, noun)} (up from ${Number(total.ref[key]?.toFixed(1))})`;
   const clauses = [
     incidentClause(report),
     fault("falseAlarms", "raises", "false alarm"),
@@ -140,13 +143,16 @@ export function describeOutcome(report: Report): string {
 function afterLoss({ groups, group, change, grounds }: Report): string {
   const settings = (groups[group - 1]?.change ?? change)?.settings.filter(({ status }) => status !== "ignored") ?? [];
   const names = [...new Set(settings.map(({ name }) => name))];
-  if (names.length > 1 && grounds.losses.length > 0) return 'Do not merge it as it is. Run "caption-review explain" to find the setting at fault.';
-  return `Do not merge it as it is. ${names.length === 1 ? `Keep the old ${names[0]}` : "Keep the old config"}, or review a milder change.`;
+  if (names.length > 1 && grounds.losses.length > 0)
+    return 'Do not merge it as it is. Run "caption-review explain" to find the setting at fault.';
+  return `Do not merge it as it is. Keep the old ${names.length === 1 ? "value" : "config"}, or review a milder change.`;
 }
 
 function askForFootage({ grounds: { moreChunks }, scenes, footage }: Report): string {
-  if (footage?.isSample) return `Capture more of the footage with ${nameOption("resume")}.`;
-  const lengths = scenes.flatMap(({ perChunk: [first] }) => (first?.window ? first.window.end - first.window.start : []));
+  if (footage?.isSample) return "Resume the run, to capture more of the footage.";
+  const lengths = scenes.flatMap(({ perChunk: [first] }) =>
+    first?.window ? first.window.end - first.window.start : [],
+  );
   const minutes = Math.ceil((moreChunks * sum(lengths)) / lengths.length / 60);
   return `Add about ${minutes > 0 ? `${counted(minutes, "minute")} of footage` : counted(moreChunks, "chunk")}, and review again.`;
 }

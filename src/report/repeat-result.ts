@@ -10,8 +10,8 @@ import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
 import type { TriedIncident } from "../score/incidents.ts";
 import { sceneAxes } from "../score/totals.ts";
 import { fixed, MEASURE_NAMES } from "../score/wording.ts";
-import { AGES } from "./arm-names.ts";
 import { type AlertState, alertState } from "./alert-states.ts";
+import { AGES } from "./arm-names.ts";
 import { chunkProblems, falseAlarms, hidesLosses } from "./chunk-findings.ts";
 import { type ChunkReview, reviewChunk, type SceneMaterial, saysNothingOfTheVideo } from "./chunk-review.ts";
 import { IncidentTally } from "./incident-tally.ts";
@@ -183,7 +183,9 @@ function noteLabels(result: RepeatResult, { name, captions }: SceneMaterial): vo
   const nextStep = `Label it; the row “${name},,,none” says that it has none.`;
   // An alert that only REF raised would count in HYP's favour, and may be a lost incident.
   if (result.chunks.some(({ ref, hyp }) => ref.falseAlarms > hyp.falseAlarms))
-    result.obstacles.incidents.push(`${cause} The old config raised an alert there that the new one did not. ${nextStep}`);
+    result.obstacles.incidents.push(
+      `${cause} The old config raised an alert there that the new one did not. ${nextStep}`,
+    );
   else result.problems.push({ message: `${cause} ${nextStep}` });
 }
 

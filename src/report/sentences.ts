@@ -16,6 +16,8 @@ import type { CriticalFinding, Example, Problem, Report, Scene } from "./types.t
 export const BASELINE_CAUTION =
   "The two runs were not captured together, and separate captures of one configuration can differ by 0.05 a scene. This table has no part in the verdict.";
 
+export const ONE_ARM_TITLE = "Incidents that only one config caught";
+
 export interface FindingList {
   title: string;
   items: string[];
@@ -50,7 +52,7 @@ export function describeFrameComparison({ result, differingChunks }: FrameCompar
 }
 
 /** The opening has the counts. */
-function frames({ scenes }: Report): string[] {
+function frames({ scenes, total }: Report): string[] {
   const known = scenes.filter(({ hyp }) => hyp.frames);
   const namesOf = (some: Scene[]): string =>
     some.length === scenes.length ? "every scene" : listNames(some.map(({ name }) => name));
@@ -59,7 +61,9 @@ function frames({ scenes }: Report): string[] {
   const [unordered, untimed] = [lacking("count"), lacking("times")];
   const covered = sum(unordered.map(({ hyp }) => hyp.frames?.chunks ?? 0));
   const all = sum(unordered.map(({ chunks, hyp }) => Math.max(chunks, hyp.frames?.chunks ?? 0)));
-  const results = [...new Set(known.map(({ frameComparison }) => frameComparison.result))].map((result) => {
+  const isPlain = total.ref.frames?.mean.toFixed(1) !== total.hyp.frames?.mean.toFixed(1);
+  const found = new Set(known.map(({ frameComparison }) => frameComparison.result));
+  const results = (isPlain && found.size === 1 ? [] : [...found]).map((result) => {
     const own = known.filter(({ frameComparison }) => frameComparison.result === result);
     return `The two configs' frames in ${namesOf(own)}: ${describeFrameComparison({ result, differingChunks: [] })}.`;
   });
@@ -102,10 +106,6 @@ export function describeProblem(problem: Problem): string {
   return `${place(problem)}${problem.message}`;
 }
 
-export function oneArmTitle({ total }: Report): string {
-  return `${total.answers ? "Incidents" : "Critical events"} that only one config caught`;
-}
-
 function isAlwaysCaught(incident: TriedIncident): boolean {
   const { tries, ref, hyp } = allTries(incident);
   return ref === tries && hyp === tries;
@@ -121,12 +121,15 @@ export function settingsInBrief({ groups, group, change }: Report): { text: stri
   const value = (text: string | null): string =>
     isLong(text) ? `${text?.slice(0, LONGEST_VALUE)}…` : text === null ? "unset" : text || "empty";
   const edits = settings.map(
-    ({ name, ref, hyp, status }) => `${name} ${value(ref)} → ${value(hyp)}${status === "applied" ? "" : ` (${status})`}`,
+    ({ name, ref, hyp, status }) =>
+      `${name} ${value(ref)} → ${value(hyp)}${status === "applied" ? "" : ` (${status})`}`,
   );
   return {
     text: edits.length > 0 ? `Changed: ${listNames(edits, MOST_SETTINGS)}.` : "",
     isWhole:
-      groups.length < 2 && edits.length <= MOST_SETTINGS && !settings.some(({ ref, hyp }) => isLong(ref) || isLong(hyp)),
+      groups.length < 2 &&
+      edits.length <= MOST_SETTINGS &&
+      !settings.some(({ ref, hyp }) => isLong(ref) || isLong(hyp)),
   };
 }
 
@@ -151,13 +154,14 @@ export function findingLists(report: Report): FindingList[] {
         ({ source, cause, attested }) => `${describeSource(source)}${attested ? " (attested)" : ""}: ${cause}`,
       ) ?? [],
     "Changed, but not reviewed": change?.notReviewed ?? [],
-    [oneArmTitle(report)]: armFirst(isTried ? [] : report.oneArmCriticalEvents, "ref").map((item) =>
+    [ONE_ARM_TITLE]: armFirst(isTried ? [] : report.oneArmCriticalEvents, "ref").map((item) =>
       finding(item, repeats, `the ${item.arm === "ref" ? "new" : "old"} config missed`),
     ),
-    Incidents: lostFirst(isTried ? report.incidents : []).filter((item) => item.isLost || !isAlwaysCaught(item)).map(
-      (item) =>
-        `${finding({ ...item, repeat: 1 }, 1, item.isLost ? "lost" : "not lost,")}. ${describeTries(item)}.`,
-    ),
+    Incidents: lostFirst(isTried ? report.incidents : [])
+      .filter((item) => item.isLost || !isAlwaysCaught(item))
+      .map(
+        (item) => `${finding({ ...item, repeat: 1 }, 1, item.isLost ? "lost" : "not lost,")}. ${describeTries(item)}.`,
+      ),
     "False alarms": armFirst(report.falseAlarms, "hyp").map((item) =>
       finding(item, repeats, `the ${AGES[item.arm]} config reported`),
     ),
@@ -169,7 +173,9 @@ export function findingLists(report: Report): FindingList[] {
     Frames: frames(report),
     "Why the timing may be unfair": report.savings.unfair,
     "Other checks": otherChecks(report),
-    ...Object.fromEntries(report.checks.map(({ check, losses }) => [`What the new config lost in the ${check} check`, losses])),
+    ...Object.fromEntries(
+      report.checks.map(({ check, losses }) => [`What the new config lost in the ${check} check`, losses]),
+    ),
     Problems: report.problems.map(describeProblem),
   };
   return Object.entries(lists).flatMap(([title, items]) => (items.length > 0 ? { title, items } : []));

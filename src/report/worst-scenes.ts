@@ -19,7 +19,7 @@ export function summariseScenes({ scenes, thresholds }: { scenes: Ranked[] } & P
   });
   const count = (side: number): number => sides.filter((other) => other === side).length;
   const sure = scenes.filter(({ worse }) => worse).length;
-  const beyond = count(-1) > 0 && !scenes[0]?.answers ? ` (${sure} beyond chance)` : "";
+  const beyond = count(-1) > 0 && !scenes[0]?.answers ? ` (${sure || "none"} beyond chance alone)` : "";
   return `Of all ${counted(scenes.length, "scene")}, ${count(-1)} did worse${beyond}, ${count(0)} about the same and ${count(1)} better.`;
 }
 

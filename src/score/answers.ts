@@ -80,11 +80,15 @@ function findLosses({ chunks, incidents, look }: AnswerEvidence, { ref, hyp }: A
   if (catchesFewer("hyp", incidents, rate("incidents")))
     found.push(["incidents", `HYP loses incidents beyond chance: ${describeCatches(incidents)}.`]);
   if (hasMoreFaults("hyp", chunks, "falseAlarms", rate("falseAlarms")))
-    found.push(["falseAlarms",
-      `HYP raises more false alarms than chance explains: ${counted(hyp.falseAlarms, "window")}, against REF's ${Number(ref.falseAlarms.toFixed(1))}.`]);
+    found.push([
+      "falseAlarms",
+      `HYP raises more false alarms than chance explains: ${counted(hyp.falseAlarms, "window")}, against REF's ${Number(ref.falseAlarms.toFixed(1))}.`,
+    ]);
   if (hasMoreFaults("hyp", chunks, "collapsed", rate("unanswered")))
-    found.push(["collapsed",
-      `HYP's replies hold no answer more often than chance explains: ${counted(hyp.unanswered, "window")}, against REF's ${Number(ref.unanswered.toFixed(1))}.`]);
+    found.push([
+      "collapsed",
+      `HYP's replies hold no answer more often than chance explains: ${counted(hyp.unanswered, "window")}, against REF's ${Number(ref.unanswered.toFixed(1))}.`,
+    ]);
   if (alertsLater(incidents, rate("delay")))
     found.push(["delay", "HYP's first alert comes later than REF's more often than chance explains."]);
   return found;

@@ -13,11 +13,13 @@ const CAUSES = {
   },
   collapsed: {
     chunk: "The new caption is empty, cut off or looping",
-    run: (excess: number) => `The new config wrote ${counted(excess, "more empty, cut-off or looping caption")} than the old one`,
+    run: (excess: number) =>
+      `The new config wrote ${counted(excess, "more empty, cut-off or looping caption")} than the old one`,
   },
   unreadable: {
     chunk: "Part of a caption could not be read",
-    run: (excess: number) => `In ${counted(excess, "chunk")}, a loss could hide in what could not be read of the new caption or the ground truth`,
+    run: (excess: number) =>
+      `In ${counted(excess, "chunk")}, a loss could hide in what could not be read of the new caption or the ground truth`,
   },
 };
 

@@ -121,7 +121,10 @@ export function findLosses(sample: Sample, guards: Guard[]): { found: FoundLoss[
           hasMoreFaults("hyp", observed, fault, lossErrorRate(ERROR_SHARES[fault], look))
         : isLoss(estimate, ERROR_SHARES[fault], fault === "collapsed" ? undefined : FEWEST_EXTRA);
     if (estimate && isBeyondChance)
-      found.push([fault, `HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`]);
+      found.push([
+        fault,
+        `HYP has more ${name} than chance explains: ${signed(-100 * estimate.mean, 1)} in 100 chunks.`,
+      ]);
   }
   // A lone scene is the total, which has had its test.
   if (scored.length === 1) return { found, worseScenes: found.length > 0 ? scored.map(({ name }) => name) : [] };

@@ -1,7 +1,16 @@
 import { sum } from "../platform/arithmetic.ts";
 import { chunksToRuleOut, type Estimate, halfWidth } from "./interval.ts";
 import { passErrorRate } from "./looks.ts";
-import { describeEstimate, type Estimates, findLosses, type Guard, groundsOf, guardsOf, ROUNDING, type Sample } from "./losses.ts";
+import {
+  describeEstimate,
+  type Estimates,
+  findLosses,
+  type Guard,
+  groundsOf,
+  guardsOf,
+  ROUNDING,
+  type Sample,
+} from "./losses.ts";
 import { differences, estimateDelta, perFigure } from "./totals.ts";
 import type { Grounds, Verdict } from "./types.ts";
 import { capitalised, counted } from "./wording.ts";
@@ -140,5 +149,8 @@ export function decide(evidence: Evidence): Decision {
   const atWorst = unscored === 0 ? onScores : cap(passFor(evidence, guards, chunks, unscored));
   const missing = `Missing judgements could turn the result: ${counted(unscored, "chunk")} of ${chunks + unscored} without a score. Mend the problems listed, then judge again.`;
   if (!atWorst || obstacles.length > 0) return result("inconclusive", atWorst ? obstacles : [...obstacles, missing]);
-  return result(atWorst, [], { ...groundsOf([]), statistics: [passReason(atWorst, evidence, estimates.score, chunks)] });
+  return result(atWorst, [], {
+    ...groundsOf([]),
+    statistics: [passReason(atWorst, evidence, estimates.score, chunks)],
+  });
 }

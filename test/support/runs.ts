@@ -136,12 +136,19 @@ function judgedLikeTheReference(truth: Script, seen: Script) {
 }
 
 /** A synthetic run as the reference scripts leave it before scoring: captions, judge files and logs. */
-export function referenceRun({ scenes = 1, chunks = 60, refLoss = 0.1, hypLoss = 0.1, seed = 1 } = {}) {
+export function referenceRun({
+  scenes = 1,
+  chunks = 60,
+  refLoss = 0.1,
+  hypLoss = 0.1,
+  seed = 1,
+  script: scriptOf = randomScript,
+} = {}) {
   const random = seeded(seed);
   const run = new RunFolder(join(scratchFolder(), "run"));
   for (let index = 0; index < scenes; index++) {
     const scene = run.scene(`scene-${String(index).padStart(2, "0")}`);
-    const truth = Array.from({ length: chunks }, (_, id) => randomScript(random, id * 10));
+    const truth = Array.from({ length: chunks }, (_, id) => scriptOf(random, id * 10));
     const [ref, hyp] = [refLoss, hypLoss].map((loss) => truth.map((script) => lossy(script, random, loss))) as [
       Script[],
       Script[],

@@ -1,7 +1,7 @@
 // Used by the editor's reader process and by an exported page alike.
 import { describeSource } from "../../src/change/variables.ts";
 import { openingOf } from "../../src/report/opening.ts";
-import { findingLists, oneArmTitle } from "../../src/report/sentences.ts";
+import { findingLists, ONE_ARM_TITLE } from "../../src/report/sentences.ts";
 import type { Report } from "../../src/report/types.ts";
 import type { ChunkFlag, ChunkMark, Outline, PackedMark } from "./messages.ts";
 
@@ -12,6 +12,7 @@ const DRAWN_BY_THE_VIEW = new Set([
   "Edits that could not be read",
   "Changed, but not reviewed",
   "Incidents",
+  ONE_ARM_TITLE,
   "False alarms",
   "Chunks that block a pass",
   "Problems",
@@ -23,7 +24,7 @@ export function outlineOf(report: Report): Outline {
     change: report.groups[report.group - 1]?.change ?? report.change,
     scenes: report.scenes.map(({ perChunk: _, ...scene }) => scene),
     opening: openingOf(report),
-    lists: findingLists(report).filter(({ title }) => !DRAWN_BY_THE_VIEW.has(title) && title !== oneArmTitle(report)),
+    lists: findingLists(report).filter(({ title }) => !DRAWN_BY_THE_VIEW.has(title)),
   };
 }
 

@@ -19,7 +19,9 @@ export const checkSearch: Check = ({ run, config, spec, job }) => ({
       change: null,
       verdict: null,
       samples: queries,
-      lines: [`Search, on ${source} (${queries}): the right moment comes first for ${change("at1")}, and among the first three for ${change("at3")}.`],
+      lines: [
+        `Search, on ${source} (${queries}): the right moment comes first for ${change("at1")}, and among the first three for ${change("at3")}.`,
+      ],
       losses: lost.map(({ scene, text }) => `${scene}: ${text}`),
       details: { ...found },
     };

@@ -3,8 +3,9 @@ import { UserError } from "../../platform/errors.ts";
 import { capitalised, fixed, formatInterval, signed } from "../../score/wording.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
+import { alignColumns } from "../columns.ts";
 import type { Outcome } from "../outcome.ts";
-import { alignColumns, tripsGate } from "../results/show-report.ts";
+import { tripsGate } from "../results/show-report.ts";
 
 const MOST_ANSWERS = 5;
 

@@ -10,17 +10,10 @@ import { findingLists, placeOfExample } from "../../report/sentences.ts";
 import type { Example, Report } from "../../report/types.ts";
 import { FEW_SCENES, scenesToShow, worstFirst } from "../../report/worst-scenes.ts";
 import { capitalised, fixed } from "../../score/wording.ts";
+import { alignColumns } from "../columns.ts";
 
 const MOST_ITEMS = 5;
 const MARKS = { met: "[x]", "not met": "[ ]", "not checked": "[-]" };
-
-/** The first column is text and aligns left; the others are figures. */
-export function alignColumns(rows: string[][]): string {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const pad = (cell: string, column: number): string =>
-    column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0);
-  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
-}
 
 function lines(...parts: (string | null)[]): string {
   return parts.filter(Boolean).join("\n");
@@ -41,11 +34,14 @@ function list(items: string[], indent = ""): string {
 
 function checklistLines(item: ChecklistItem): string {
   const state = stateOf(item);
-  return lines(oneLine(`${MARKS[state]} ${item.title}${item.met ? "" : `: ${state}`}. ${item.note}`), list(item.missing, "    "));
+  return lines(
+    oneLine(`${MARKS[state]} ${item.title}${item.met ? "" : `: ${state}`}. ${item.note}`),
+    list(item.missing, "    "),
+  );
 }
 
 function exampleLines(example: Example, repeats: number): string {
-  const captions = ARMS.map((arm) => `    ${capitalised(AGES[arm])}: “${example[arm]}”`);
+  const captions = ARMS.map((arm) => `    ${capitalised(AGES[arm])}: ${example[arm]}`);
   return lines(`- ${placeOfExample(example, repeats)}. ${example.fault}`, ...captions);
 }
 
@@ -67,7 +63,9 @@ function figures(report: Report): string {
     : [measureRows(report), sceneRows(report, worstFirst(scenes))];
   const isShown = (scene: string): boolean => !note || scenes.some(({ name }) => name === scene);
   return paragraphs(
-    ...[[["Cost", "Old", "New"], ...savingsRows(savings)], ...tables].map((rows) => rows.length > 1 && alignColumns(rows)),
+    ...[[["Cost", "Old", "New"], ...savingsRows(savings)], ...tables].map(
+      (rows) => rows.length > 1 && alignColumns(rows),
+    ),
     note,
     baseline &&
       `The new config against that of ${baseline.name}, which was not captured together with it\n${alignColumns([

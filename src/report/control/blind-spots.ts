@@ -89,7 +89,9 @@ function itemSpots(scenes: SceneResult[], context: ControlContext): string[] {
   return parts.flatMap((part) => {
     const why = part.length > 0 && part.length < scenes.length && whyBlind(part, "part", context);
     const names = part.map(({ name }) => name);
-    return why ? `In ${listNames(names, MOST_NAMED)}, the old captions match only ${describeMatches(part)}, ${why}` : [];
+    return why
+      ? `In ${listNames(names, MOST_NAMED)}, the old captions match only ${describeMatches(part)}, ${why}`
+      : [];
   });
 }
 

@@ -1,9 +1,13 @@
 import { AXES } from "../../score/types.ts";
 import { fixed, formatInterval, MEASURE_NAMES, signed } from "../../score/wording.ts";
-import { answerRows, answerSceneRows, sceneChange } from "../answer-tables.ts";
-import { otherReasons } from "../checklist.ts";
-import { describeItem, findingLists, oneArmTitle } from "../sentences.ts";
-import type { Report, Summary } from "../types.ts";
+import { answerRows, answerSceneRows } from "../answer-tables.ts";
+import { legendFor } from "../arm-names.ts";
+import { savingsRows } from "../savings-wording.ts";
+import { figuresOf, MEANINGS, SCORE_COLUMNS, sceneRows, scoreCells } from "../score-tables.ts";
+import { findingLists, ONE_ARM_TITLE } from "../sentences.ts";
+import type { Report, Scene, Summary } from "../types.ts";
+import { FEW_SCENES, scenesToShow, worstFirst } from "../worst-scenes.ts";
+import { firstScreen } from "./first-screen.ts";
 import { accuracyTable, baselineTable, f1Table } from "./reference-tables.ts";
 import { blocks, bullets, section, table, text } from "./syntax.ts";
 
@@ -32,90 +36,97 @@ function axisRows({ ref, hyp, delta, interval, samples }: Summary): (string | nu
 
 const AXIS_HEADER = ["Measure", "samples", "REF", "HYP", "Δ", "95% interval"];
 
-function scoreByScene({ scenes }: Report): string {
-  const rows = scenes.map((scene) => [text(scene.name), ...(axisRows(scene)[0] ?? []).slice(1)]);
-  return table(["Score by scene", ...AXIS_HEADER.slice(1)], rows);
-}
-
+/** Only the first column holds text from outside. */
 function textTable([header = [], ...rows]: string[][]): string {
-  return table(
-    header,
-    rows.map((row) => row.map(text)),
-  );
+  return rows.length === 0
+    ? ""
+    : table(
+        header,
+        rows.map(([name = "", ...figures]) => [text(name), ...figures]),
+      );
 }
 
-function checklistLines({ checklist }: Report, most: number): string {
-  const lines = checklist.map((item) => {
-    const [first = "", ...missing] = describeItem(item);
-    const below = bullets(missing, most).replace(/^-/gm, "  -");
-    return `- [${item.met ? "x" : " "}] ${text(first)}${below && `\n${below}`}`;
-  });
-  return lines.join("\n");
+function costTable({ savings }: Report): string {
+  return textTable([["Cost", "Old", "New"], ...savingsRows(savings)]);
 }
 
-/** `most` limits each list. */
-function opening(report: Report, most = Infinity): string {
-  const { heading, headline, caveat } = report;
-  return blocks(
-    `## Verdict: ${heading.replace(/^./, (letter) => letter.toLowerCase())}`,
-    text(headline),
-    caveat && text(caveat),
-    bullets(otherReasons(report), most),
-    section("What a pass needs", checklistLines(report, most)),
-  );
+/** With these scenes' rows alone. The totals stay those of all. */
+function narrowed(report: Report, scenes: Scene[]): Report {
+  if (scenes.length === report.scenes.length) return report;
+  const { baseline } = report;
+  const rows = baseline?.rows.filter(({ scene }) => scenes.some(({ name }) => name === scene)) ?? [];
+  return { ...report, scenes, baseline: baseline && { ...baseline, rows } };
 }
 
-/** `summary.md`: the verdict, the score and every axis, the reference's tables, then every finding. */
+function withLegend(body: string): string {
+  return blocks(legendFor([body]), body);
+}
+
+const SUMMARY_LIMITS = { opening: 10, items: 30, scenes: 25 };
+
+/** `summary.md`: the first screen, the statistics, every axis, the reference's tables, then the findings. */
 export function summaryMarkdown(report: Report): string {
   const { answers } = report.total;
-  const sceneRows = report.scenes.flatMap((scene) =>
+  const { scenes, note } = scenesToShow(report, SUMMARY_LIMITS.scenes);
+  const shown = narrowed(report, scenes);
+  const axesByScene = scenes.flatMap((scene) =>
     axisRows(scene).map(([measure, ...cells]) => [`${measure} (${text(scene.name)})`, ...cells]),
   );
-  return `${blocks(
-    opening(report),
+  const lists = findingLists(report);
+  const isCut = note || lists.some(({ items }) => items.length > SUMMARY_LIMITS.items);
+  const figures = blocks(
+    isCut && `${note} \`caption-review table --json\` gives every scene and finding.`.trim(),
+    section("Statistics", bullets(report.grounds.statistics, SUMMARY_LIMITS.opening)),
+    costTable(report),
     answers &&
       blocks(
         section("Alerts", textTable(answerRows(answers))),
-        section("Alerts by scene", textTable(answerSceneRows(report.scenes))),
+        section("Alerts by scene", textTable(answerSceneRows(scenes))),
       ),
     report.groups.length > 0 &&
       !answers &&
       blocks(
         section("All axes", table(AXIS_HEADER, axisRows(report.total))),
-        accuracyTable(report),
-        f1Table(report),
-        baselineTable(report),
-        report.scenes.length > 1 && section("All axes by scene", table(AXIS_HEADER, sceneRows)),
+        accuracyTable(shown),
+        f1Table(shown),
+        baselineTable(shown),
+        scenes.length > 1 && section("All axes by scene", table(AXIS_HEADER, axesByScene)),
       ),
-    ...findingLists(report).map(({ title, items }) => section(title, bullets(items))),
-  )}\n`;
+    ...lists.map(({ title, items }) => section(title, bullets(items, SUMMARY_LIMITS.items))),
+  );
+  return `${blocks(firstScreen(report, "Verdict", SUMMARY_LIMITS.opening), figures && "## Figures and findings", withLegend(figures))}\n`;
 }
 
 /** GitHub takes 65,536 characters in a comment. */
-const COMMENT_LIMITS = { items: 10, incidents: 50, itemLength: 300, scenes: 40 };
+const COMMENT_LIMITS = { opening: 3, items: 10, incidents: 30, itemLength: 300 };
+
+function measureTable(report: Report): string {
+  // `combined` would be a second overall figure beside the score, and has no part in the verdict.
+  const figures = figuresOf(report).filter((figure, _, all) => figure !== "combined" || !all.includes("score"));
+  const rows = figures.map((figure) => [MEASURE_NAMES[figure], MEANINGS[figure], ...scoreCells(report.total, figure)]);
+  return textTable([["Measure", "From 0 to 1, against the ground truth", ...SCORE_COLUMNS], ...rows]);
+}
 
 export function pullRequestComment(report: Report): string {
   const shorten = (item: string): string =>
     item.length > COMMENT_LIMITS.itemLength ? `${item.slice(0, COMMENT_LIMITS.itemLength)}…` : item;
-  const lists = findingLists(report).map(({ title, items }) =>
-    section(title, bullets(items.map(shorten), COMMENT_LIMITS[title === oneArmTitle(report) ? "incidents" : "items"])),
-  );
-  const worstFirst = report.scenes.toSorted((a, b) => sceneChange(a) - sceneChange(b));
-  const shown = {
-    ...report,
-    scenes: worstFirst.slice(0, COMMENT_LIMITS.scenes),
-  };
-  const hidden = report.scenes.length - shown.scenes.length;
+  const lists = findingLists(report).map(({ title, items }) => {
+    const most = title === ONE_ARM_TITLE || title === "Incidents" ? "incidents" : "items";
+    return section(title, bullets(items.map(shorten), COMMENT_LIMITS[most]));
+  });
+  const { scenes, note } = scenesToShow(report, FEW_SCENES);
   const { answers } = report.total;
   const details = blocks(
-    answers ? textTable(answerSceneRows(shown.scenes)) : blocks(scoreByScene(shown), accuracyTable(shown)),
-    hidden > 0 && `The ${hidden} best scenes are left out.`,
-    baselineTable(report),
+    answers ? textTable(answerRows(answers)) : measureTable(report),
+    costTable(report),
+    scenes.length > 1 &&
+      textTable(answers ? answerSceneRows(worstFirst(scenes)) : sceneRows(report, worstFirst(scenes))),
+    note,
+    baselineTable(narrowed(report, scenes)),
+    ...lists,
   );
   return `${blocks(
-    opening(shown, COMMENT_LIMITS.items).replace("## Verdict", "## Caption Review"),
-    report.groups.length > 0 && (answers ? textTable(answerRows(answers)) : table(AXIS_HEADER, axisRows(report.total))),
-    ...lists,
-    report.groups.length > 0 && `<details><summary>Scenes, worst first</summary>\n\n${details}\n\n</details>`,
+    firstScreen(report, "Caption Review", COMMENT_LIMITS.opening),
+    details && `<details><summary>Figures and findings</summary>\n\n${withLegend(details)}\n\n</details>`,
   )}\n`;
 }

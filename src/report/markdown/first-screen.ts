@@ -18,8 +18,10 @@ function checklistLine(item: ChecklistItem, most: number): string {
 }
 
 function exampleLines(example: Example, index: number, repeats: number): string {
-  const captions = ARMS.map((arm) => `   - ${capitalised(AGES[arm])}: “${text(example[arm])}”`);
-  return [`${index + 1}. **${text(placeOfExample(example, repeats))}.** ${text(example.fault)}`, ...captions].join("\n");
+  const captions = ARMS.map((arm) => `   - ${capitalised(AGES[arm])}: ${text(example[arm])}`);
+  return [`${index + 1}. **${text(placeOfExample(example, repeats))}.** ${text(example.fault)}`, ...captions].join(
+    "\n",
+  );
 }
 
 /** `most` limits each list. */

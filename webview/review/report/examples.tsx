@@ -17,12 +17,12 @@ export function Examples({ outline: { opening, repeats } }: { outline: Outline }
           const { scene, chunk, repeat, fault } = example;
           return (
             <li key={`${chunk} ${scene}`}>
-              <PlaceLink place={{ scene, chunk, repeat }}>{placeOfExample(example, repeats)}</PlaceLink> {fault}
+              <PlaceLink place={{ scene, chunk, repeat }}>{placeOfExample(example, repeats)}</PlaceLink>. {fault}
               <dl>
                 {ARMS.map((arm) => (
                   <Fragment key={arm}>
                     <dt class="muted">{capitalised(AGES[arm])}</dt>
-                    <dd>{example[arm] || <span class="muted">empty</span>}</dd>
+                    <dd>{example[arm]}</dd>
                   </Fragment>
                 ))}
               </dl>

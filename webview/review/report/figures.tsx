@@ -4,8 +4,8 @@ import { ARMS, type ArmName } from "../../../src/captions/types.ts";
 import { AGES } from "../../../src/report/arm-names.ts";
 import { savingsRows } from "../../../src/report/savings-wording.ts";
 import { MEANINGS } from "../../../src/report/score-tables.ts";
-import { FEW_SCENES, worstFirst } from "../../../src/report/worst-scenes.ts";
 import { BASELINE_CAUTION } from "../../../src/report/sentences.ts";
+import { FEW_SCENES, worstFirst } from "../../../src/report/worst-scenes.ts";
 import { AXES } from "../../../src/score/types.ts";
 import { capitalised, fixed, formatInterval, MEASURE_NAMES, signed } from "../../../src/score/wording.ts";
 import { Chart, type Palette } from "../../common/chart.tsx";
@@ -95,13 +95,13 @@ export function AccuracyAgainstTime({ outline }: Props): VNode | null {
   const title = "Accuracy against time";
   const rows = (shown: SceneOutline[]): ComponentChildren[][] =>
     [...shown, { ...total, name: "Total" }].map(({ name, chunks, ref, hyp, timeSaved, delta }) => [
-    name,
-    chunks,
-    fixed(ref.seconds, 2),
-    fixed(hyp.seconds, 2),
-    timeSaved === null ? "n/a" : `${fixed(timeSaved * 100, 0)}%`,
-    <Delta key="delta" value={delta.score} floor={thresholds.noiseFloor} />,
-  ]);
+      name,
+      chunks,
+      fixed(ref.seconds, 2),
+      fixed(hyp.seconds, 2),
+      timeSaved === null ? "n/a" : `${fixed(timeSaved * 100, 0)}%`,
+      <Delta key="delta" value={delta.score} floor={thresholds.noiseFloor} />,
+    ]);
   return (
     <Section title={title}>
       <Chart
@@ -111,7 +111,9 @@ export function AccuracyAgainstTime({ outline }: Props): VNode | null {
         configure={(palette) => tradeOff(scenes, palette)}
       />
       <Shortened items={worstFirst(scenes)} first={FEW_SCENES}>
-        {(shown) => <Table label={title} head={["Scene", "Chunks", "Old s", "New s", "Saved", "Change"]} rows={rows(shown)} />}
+        {(shown) => (
+          <Table label={title} head={["Scene", "Chunks", "Old s", "New s", "Saved", "Change"]} rows={rows(shown)} />
+        )}
       </Shortened>
     </Section>
   );
@@ -131,7 +133,9 @@ export function Breakdown({ outline }: Props): VNode {
   const { total, thresholds } = outline;
   const hint = `entities ${signed(total.delta.entityF1, 3)}, events ${signed(total.delta.eventF1, 3)}`;
   const rows = [...AXES, "combined" as const].map((axis) => [
-    <span key="name" title={MEANINGS[axis]}>{capitalised(MEASURE_NAMES[axis])}</span>,
+    <span key="name" title={MEANINGS[axis]}>
+      {capitalised(MEASURE_NAMES[axis])}
+    </span>,
     total.samples[axis],
     fixed(total.ref[axis], 4),
     fixed(total.hyp[axis], 4),
@@ -196,7 +200,9 @@ export function Baseline({ outline: { baseline, thresholds } }: Props): VNode | 
   return (
     <Section title="Baseline" hint={`the new config of ${baseline.name} → that of this run`} open>
       <Shortened items={rows} first={FEW_SCENES}>
-        {(shown) => <Table label="Baseline" head={["Scene", "Combined", "Change", "Seconds", "One-frame chunks"]} rows={shown} />}
+        {(shown) => (
+          <Table label="Baseline" head={["Scene", "Combined", "Change", "Seconds", "One-frame chunks"]} rows={shown} />
+        )}
       </Shortened>
       <p class="footnote">{BASELINE_CAUTION}</p>
     </Section>

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { criticalEventLabel } from "../../../src/captions/labels.ts";
 import { formatSpan } from "../../../src/captions/times.ts";
 import type { ArmName } from "../../../src/captions/types.ts";
-import { describeProblem } from "../../../src/report/sentences.ts";
+import { describeProblem, ONE_ARM_TITLE } from "../../../src/report/sentences.ts";
 import type { CriticalFinding } from "../../../src/report/types.ts";
 import { Link } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
@@ -53,14 +53,7 @@ export function CriticalEvents({ outline }: Props): VNode {
     ["ref", "New missed"],
     ["hyp", "Old missed"],
   ];
-  return (
-    <Findings
-      title={`${outline.total.answers ? "Incidents" : "Critical events"} that one config missed`}
-      findings={outline.oneArmCriticalEvents}
-      kinds={kinds}
-      open
-    />
-  );
+  return <Findings title={ONE_ARM_TITLE} findings={outline.oneArmCriticalEvents} kinds={kinds} open />;
 }
 
 export function FalseAlarms({ outline }: Props): VNode {

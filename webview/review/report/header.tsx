@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type ChecklistId, otherReasons } from "../../../src/report/checklist.ts";
+import type { ChecklistId } from "../../../src/report/checklist.ts";
 import { toneOf } from "../../../src/report/standing.ts";
-import { capitalised, counted } from "../../../src/score/wording.ts";
+import { counted } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
 import { Notice, VerdictLabel } from "../../common/layout.tsx";
@@ -100,32 +100,22 @@ function Actions({ outline }: { outline: Outline }): VNode {
 export function Header({ overview }: { overview: Overview }): VNode {
   const { outline, running } = overview;
   if (running || !outline) return <Running outline={outline} />;
-  const { verdict, heading, headline, caveat, name, total, kind, status } = outline;
-  const sampleNote = outline.footage?.note;
+  const { heading, opening, caveat, name, status } = outline;
   // A change that reaches no server was not tested, and must not look as if it had passed a test.
   const tone = outline.nothingToReview ? null : toneOf(outline);
   return (
     <header>
       <div class="title">
         <h1>{tone ? <VerdictLabel verdict={tone} text={heading} /> : heading}</h1>
-        <span class="hint">
-          {name}
-          {outline.groups.length > 1
-            ? ` · ${outline.groups.length} groups`
-            : total.chunks > 0 && ` · ${counted(total.chunks, "chunk")}`}
-          {kind === "noise-floor" && " · REF against REF"}
-          {outline.repeats > 1 && ` · ${outline.repeats} repeats`}
-        </span>
+        <span class="hint">{name}</span>
       </div>
-      <p class="headline">{capitalised(headline.replace(`${heading}: `, ""))}</p>
       {caveat && <Notice kind={status === "failed" ? "error" : "warning"}>{caveat}</Notice>}
-      <div class="muted">
-        <Bullets
-          items={otherReasons(outline).filter((reason) => reason !== sampleNote)}
-          first={verdict === "worse" ? 2 : 4}
-        />
-        {sampleNote && <p>{sampleNote}</p>}
-      </div>
+      {opening.outcome && (
+        <p class="headline">
+          {opening.outcome} <span class="next-step">{opening.nextStep}</span>
+        </p>
+      )}
+      {opening.notes.length > 0 && <Bullets items={opening.notes} first={3} />}
       {inEditor && <Actions outline={outline} />}
     </header>
   );

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { LEGEND } from "../../../src/report/arm-names.ts";
 import { wereTriedAgain } from "../../../src/report/incident-list.ts";
 import { holds } from "../../../src/report/standing.ts";
 import { Link } from "../../common/controls.tsx";
@@ -8,7 +9,8 @@ import type { Outline, Overview } from "../messages.ts";
 import { Bullets } from "../parts.tsx";
 import { Alerts } from "./alerts.tsx";
 import { Checklist } from "./checklist.tsx";
-import { AccuracyAgainstTime, Baseline, Breakdown, FRAMES_LIST, FrameCounts } from "./figures.tsx";
+import { Examples } from "./examples.tsx";
+import { AccuracyAgainstTime, Baseline, Breakdown, Costs, FRAMES_LIST, FrameCounts } from "./figures.tsx";
 import { BlockingChunks, CriticalEvents, FalseAlarms, Problems } from "./findings.tsx";
 import { Groups } from "./groups.tsx";
 import { Header } from "./header.tsx";
@@ -55,7 +57,15 @@ export function ReportPage({ overview }: { overview: Overview }): VNode {
       <Header overview={overview} />
       {outline && (
         <>
-          {!running && <Checklist outline={outline} />}
+          {!running && (
+            <>
+              <Checklist outline={outline} />
+              <Examples outline={outline} />
+              <p class="footnote basis">
+                {outline.opening.frames} {outline.opening.basis}
+              </p>
+            </>
+          )}
           <Groups outline={outline} running={running} />
           <ChangedSettings change={outline.change} canAct={canAct} />
           <UnreadEdits change={outline.change} canAct={canAct} />
@@ -65,11 +75,13 @@ export function ReportPage({ overview }: { overview: Overview }): VNode {
           {outline.groups.length > 0 && !outline.total.answers && <SceneDeltas outline={outline} running={running} />}
           {scored && <AccuracyAgainstTime outline={outline} />}
           {scored && <Breakdown outline={outline} />}
+          <Costs outline={outline} />
           <FrameCounts outline={outline} />
           <FalseAlarms outline={outline} />
           <Baseline outline={outline} />
           {!running && <Problems outline={outline} />}
           <OtherLists outline={outline} />
+          {outline.scenes.length > 0 && <p class="footnote">{LEGEND}</p>}
         </>
       )}
     </>

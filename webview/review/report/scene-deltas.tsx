@@ -1,6 +1,5 @@
 import type { ChartConfiguration } from "chart.js";
 import type { VNode } from "preact";
-import { describeTime } from "../../../src/report/headline.ts";
 import { type Lead, leadOf } from "../../../src/report/lead.ts";
 import type { Summary } from "../../../src/report/types.ts";
 import { FEW_SCENES, summariseScenes, worstFirst } from "../../../src/report/worst-scenes.ts";
@@ -15,7 +14,7 @@ import { Delta, PlaceLink, Shortened } from "../parts.tsx";
 const ROW_HEIGHT = 28;
 
 type Labels = { name?: string; worse?: boolean };
-type Row = Lead & Labels & Pick<Summary, "timeSaved">;
+type Row = Lead & Labels;
 
 function rowOf(summary: Summary & Labels): Row {
   return { ...summary, ...leadOf(summary) };
@@ -60,7 +59,7 @@ function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor:
           <th scope="col" class="plot">
             worse · better
           </th>
-          {["Change", "95% interval", "Old", "New", "Time"].map((name, index) => (
+          {["Change", "95% interval", "Old", "New"].map((name, index) => (
             <th key={name} scope="col" class={`number column-${index}`}>
               {name}
             </th>
@@ -68,7 +67,7 @@ function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor:
         </tr>
       </thead>
       <tbody>
-        {rows.map(({ name, worse, delta, interval, ref, hyp, timeSaved }, index) => (
+        {rows.map(({ name, worse, delta, interval, ref, hyp }, index) => (
           <tr key={name} class={name === undefined ? "total" : undefined}>
             <td class="scene-name" title={name}>
               {name === undefined ? "Total" : <PlaceLink place={{ scene: name }}>{name}</PlaceLink>}
@@ -90,7 +89,6 @@ function DeltaTable({ rows, band, floor }: { rows: Row[]; band: Interval; floor:
             <td class="number column-1 muted">{formatInterval(interval)}</td>
             <td class="number">{fixed(ref, 3)}</td>
             <td class="number">{fixed(hyp, 3)}</td>
-            <td class="number column-4">{timeSaved === null ? "n/a" : describeTime(timeSaved).replace(" time", "")}</td>
           </tr>
         ))}
       </tbody>
