@@ -49,7 +49,7 @@ describe("what a pass needs", () => {
     }
     assert.match(
       pullRequestComment(first),
-      /- \[ \] All configured footage took part: not met.\n {2}- Scene gate has no/,
+      /- ❌ All configured footage took part: \*\*not met\*\*.\n {2}- Scene gate has no/,
     );
     assert.equal(pullRequestComment(first).match(/Scene gate has no video/g)?.length, 1);
     folderWithVideos({ gate: 2 }, cwd);

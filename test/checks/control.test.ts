@@ -75,7 +75,7 @@ describe("the control of planted damage", () => {
     const judge = await mockJudge();
     const report = await compare({ gt, ref, hyp: reworded }, judge.spec);
     assert.deepEqual([report.verdict, control(report).met], ["unchanged", true]);
-    assert.match(control(report).note, /damage to 8 captions cut matched items from [1-9]\d* to 0/);
+    assert.match(control(report).note, /8 captions damaged on purpose .*items [1-9]\d* → 0/);
     assert.deepEqual([judge.requests.length, report.judge.usage?.calls], [CHUNKS + 8, CHUNKS + 8]);
     rmSync(join(report.folder, "control.json"));
     const again = await cli(["judge", ...at(report.folder), "--json", ...judge.judgeArgs]);
@@ -94,7 +94,7 @@ describe("the control of planted damage", () => {
     const hyp = ref.map((text) => text.replace(/(?<=s\] E\d )(?!contact|follow).*/g, "dance"));
     const report = await compare({ gt, ref, hyp }, judge.spec);
     assert.deepEqual([report.verdict, control(report).met], ["inconclusive", false]);
-    assert.match(report.reasons.join(), /REF matches only 0 of GT's \d+ entities.*another judge/);
+    assert.match(report.reasons.join(), /match only 0 of the ground truth's \d+ entities.*another judge/);
     const without = await assessRun(new RunFolder(report.folder), { withoutControl: true });
     assert.equal(without.report.verdict, "unchanged");
   });
@@ -103,7 +103,7 @@ describe("the control of planted damage", () => {
     const inOrder = (a: object, b: object) => Object.keys(a).flatMap((key) => (key in b ? [[+key, +key]] : []));
     const report = await compare({ gt, ref, hyp: reworded }, (await mockJudge(grading(inOrder))).spec);
     assert.equal(report.verdict, "inconclusive");
-    assert.match(control(report).missing.join(), /did not show: with REF's items replaced in 4 captions/);
+    assert.match(control(report).missing.join(), /did not show: with the items replaced in 4 old captions/);
     const offline = await cli(["judge", ...at(report.folder), "--judge", "offline", "--json"]);
     const { verdict, otherJudges } = JSON.parse(String(offline.stdout));
     assert.deepEqual([verdict, otherJudges], ["unchanged", [{ name: "mock-judge", verdict: "inconclusive" }]]);
@@ -124,7 +124,7 @@ describe("the control of planted damage", () => {
     for (const hyp of [reworded, ref]) {
       const report = await compare({ gt: records(2), ref, hyp });
       assert.equal(report.verdict, "inconclusive");
-      assert.match(control(report).missing.join(), /Check that GT describes this footage/);
+      assert.match(control(report).missing.join(), /Check that the ground truth describes this footage/);
     }
   });
 
@@ -134,7 +134,7 @@ describe("the control of planted damage", () => {
     for (const scene of run.scenes()) rmSync(join(run.path, "judge", scene.name), { recursive: true });
     const report = JSON.parse(String((await cli(["judge", ...at(run.path), "--judge", "offline", "--json"])).stdout));
     assert.equal(report.verdict, "inconclusive");
-    assert.match(control(report).missing.join("\n"), /^In scene-01, REF matches only [^\n]*$/);
+    assert.match(control(report).missing.join("\n"), /^In scene-01, the old captions match only [^\n]*$/);
   });
 
   it("stops the demo's harmful PR when both arms are cut off at 120 tokens", async () => {
@@ -153,7 +153,7 @@ describe("the control of planted damage", () => {
     const run = referenceRun({ refLoss: 0, hypLoss: 0 });
     const report = await writeTables(run);
     assert.equal(report.verdict, "unchanged");
-    assert.match(control(report).note, /No judge was shown damaged.*REF matches (\d+) of GT's \1 entities/);
+    assert.match(control(report).note, /No judge was shown damaged.*match (\d+) of the ground truth's \1 entities/);
     const empty = await writeTables(referenceRun({ refLoss: 1, hypLoss: 1 }));
     assert.deepEqual([empty.verdict, control(empty).met], ["inconclusive", false]);
   });

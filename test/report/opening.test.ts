@@ -48,7 +48,7 @@ describe("the first screen", () => {
   });
 
   it("asks for as much more footage as would settle it, and claims nothing meanwhile", async () => {
-    const { outcome, nextStep } = openingOf(await reportOn({ chunks: 12, script: withoutIncidents, seed: 3 }));
+    const { outcome, nextStep } = openingOf(await reportOn({ chunks: 12, script: withoutIncidents, seed: 1 }));
     assert.match(outcome, /too little to show a loss|cannot tell that from chance/);
     assert.match(nextStep, /^Add about \d+ minutes of footage/);
   });

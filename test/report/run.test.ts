@@ -183,7 +183,7 @@ describe("what rules out a pass", () => {
     const other = captions.map(() => "A violin.");
     assert.match(
       await reasonsWith({}, await judged(other, captions, reworded)),
-      /^inconclusive.*matches only 0 of GT's/,
+      /^inconclusive.*match only 0 of the ground truth's/,
     );
   });
 
@@ -233,7 +233,7 @@ describe("what rules out a pass", () => {
     const errors = captions.map(() => "Error: Generation failed");
     assert.match(
       await reasonsWith({}, await judged(captions, errors, errors)),
-      /^inconclusive: Most of REF's captions/,
+      /^inconclusive: Most of the old config's captions/,
     );
   });
 
@@ -371,12 +371,14 @@ describe("a hostile caption", () => {
     const caption = captionOf({ ...scripts(1)[0]!, critical: [["fall", 1, "E1"]] });
     const gt = [caption.replace("Seen beside the rack.", attack)];
     const { report } = await openRun(await judged(gt, gt, [caption.replace("type: fall", "type: none")]));
-    const line = pullRequestComment(report)
+    const lines = pullRequestComment(report)
       .split("\n")
-      .find((text) => text.includes("HYP missed “fall"));
-    assert.match(
-      line!,
-      /&lt;img src=x&gt; \\\[run\\\]\(command:x\) @\u2060team #\u206012 https:\u2060\/\/a.example \\\|/,
-    );
+      .filter((text) => text.includes("img src"));
+    assert.equal(lines.length, 2, "as an example and as a finding");
+    for (const line of lines)
+      assert.match(
+        line,
+        /&lt;img src=x&gt; \\\[run\\\]\(command:x\) @\u2060team #\u206012 https:\u2060\/\/a.example \\\|/,
+      );
   });
 });

@@ -56,7 +56,7 @@ describe("a change that reaches several profiles and clients", () => {
       [report.verdict, report.group, report.total.hyp.frames?.mean, gt.requests.length],
       ["worse", 2, 1, 2],
     );
-    assert.match(pullRequestComment(report), /Worse in 1 of 2 groups.*Group 1 \(a\)\. Unchanged/s);
+    assert.match(pullRequestComment(report), /2 different changes, of which 1 is worse.*Group 1 \(a\)\. Unchanged/s);
     const run = new RunFolder(report.folder);
     const first = (await openRun(run, { group: 1 })).report;
     assert.deepEqual([first.verdict, first.total.hyp.frames?.mean], ["worse", 20]);

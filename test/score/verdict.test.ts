@@ -203,7 +203,7 @@ describe("chunks that block a pass", () => {
   it("leave out an incident that HYP catches as often in shifted windows, and count the tries of one that it does not", () => {
     assert.deepEqual(blocked([incident(1, 1, 0, { shifted: { tries: 11, ref: 8, hyp: 9, both: 7 } })]), []);
     const { chunks } = blocking([incident(1, 1, 0, { shifted: { tries: 11, ref: 10, hyp: 1, both: 1 } })]);
-    assert.match(chunks[0]!.cause, /REF caught it 11 of 12 times, HYP 1 of 12/);
+    assert.match(chunks[0]!.cause, /old config caught it 11 of 12 times, the new one 1 of 12/);
   });
 });
 

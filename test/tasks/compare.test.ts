@@ -92,7 +92,7 @@ describe("a deployment's own prompt", () => {
             judge,
           );
           assert.match(report.headline, /^Worse: HYP caught 0 of 7 incidents \(REF 7\), 0 false alarms an hour/);
-          assert.match(report.comment, /yard, chunk 3: HYP missed “incident: .*” at 30-40 s/);
+          assert.match(report.comment, /yard, chunk 3: the new config missed “incident: .*” at 30-40 s/);
         }
         assert.equal(mock.requests.length, calls);
       });
@@ -100,14 +100,14 @@ describe("a deployment's own prompt", () => {
       it("is worse when 5 falls in 300 chunks of prose are dropped, and names each", async () => {
         const report = await compare(files(300, { gt: withFalls, ref: withFalls, hyp: prose(() => false) }), judge);
         assert.deepEqual([report.verdict, report.total.ref.criticalEventF1], ["worse", null]);
-        assert.equal(report.comment.match(/HYP missed “fall: A roofer falls from the ladder.”/g)?.length, 5);
+        assert.equal(report.comment.match(/new config missed “fall: A roofer falls from the ladder.”/g)?.length, 5);
       });
 
       it("is worse when 10 fires are invented", async () => {
         const hyp = prose((id) => (id % 60 === 30 && FALL) || (id % 30 === 7 && "A fire burns in a bin."));
         const report = await compare(files(300, { gt: withFalls, ref: withFalls, hyp }), judge);
         assert.equal(report.verdict, "worse");
-        assert.equal(report.comment.match(/HYP reported “fire or smoke: A fire burns/g)?.length, 10);
+        assert.equal(report.comment.match(/new config reported “fire or smoke: A fire burns/g)?.length, 10);
       });
 
       it("is unchanged when the same is said in JSON, between time tags or in box tokens", async () => {
@@ -136,7 +136,10 @@ describe("a deployment's own prompt", () => {
         const same = await compare(files(64, { gt: record, ref: record, hyp: told }), judge);
         assert.deepEqual([same.verdict, same.oneArmCriticalEvents], ["unchanged", []], same.comment);
         const againstProse = await compare(files(64, { gt: told, ref: record, hyp: told }), judge);
-        assert.match(`${againstProse.verdict} ${againstProse.reasons}`, /^inconclusive .*favours HYP/);
+        assert.match(
+          `${againstProse.verdict} ${againstProse.reasons}`,
+          /^inconclusive .*new captions' form, which favours them/,
+        );
         const hyp: Captions = (id) => told(id).replace(/ The \w+ falls[^.]*\./, "");
         const lost = await compare(files(64, { gt: record, ref: record, hyp }), judge);
         assert.deepEqual([lost.verdict, lost.oneArmCriticalEvents.length], ["worse", 8]);

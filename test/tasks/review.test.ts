@@ -63,7 +63,10 @@ describe("a review of answers", () => {
       target: faulty("short-chunks", "hyp", "ref"),
     });
     assert.equal(verdict, "inconclusive");
-    assert.match(reasons.join("\n"), /labels do not name gate.* REF raised an alert there that HYP did not/);
+    assert.match(
+      reasons.join("\n"),
+      /labels do not name gate.* The old config raised an alert there that the new one did not/,
+    );
   });
 
   it("pools the tries of its repeats", async () => {

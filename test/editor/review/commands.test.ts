@@ -77,7 +77,7 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
       release();
     }
     assert.equal((await running).exitCode, 0);
-    await window.view('.headline:has-text("judged by mock-judge")');
+    await window.view('.basis:has-text("judged by mock-judge")');
     await window.treeRow(/live.*inconclusive/).waitFor();
   });
 

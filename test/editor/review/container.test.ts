@@ -42,7 +42,7 @@ describeWithEngine("a review through every real part", [...EDITOR_PROGRAMS, "cla
     await window.command("Caption Review: Review This Change");
     const plan = await window.confirm("Start");
     assert.ok(plan.includes(name) && plan.includes("Judge: claude-opus-4-8"), plan);
-    const view = await window.view('.headline:has-text("judged by claude-opus-4-8")');
+    const view = await window.view('.basis:has-text("judged by claude-opus-4-8")');
     assert.ok(
       mock.requests.length > 0 && mock.requests.every(({ headers }) => headers["user-agent"]?.startsWith("claude-cli")),
     );

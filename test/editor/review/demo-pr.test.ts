@@ -36,7 +36,8 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
     assert.match(plan, /CHOOSE_FSELECT: false → true/);
     assert.match(plan, /nothing to any outside host/);
     view = await window.view("h1 .verdict-worse");
-    assert.match(await view.locator(".headline").innerText(), / time .*judged by the offline judge/);
+    assert.match(await view.locator(".headline").innerText(), /^The new config misses 1 of 3 incidents .* time /);
+    await view.getByText("judged by the offline judge").waitFor();
     await window.page
       .locator(".editor-group-container")
       .first()

@@ -27,10 +27,11 @@ describeTier("the views of a review that stopped early", ["chromium"], function 
     const asked: unknown[] = [];
     const page = await openReview(browser, report.folder, { answers: { runCommand: (input) => asked.push(input) } });
     await page.getByText(/used [\d.]+ of 50 minutes of footage/).waitFor();
-    await page.getByText(/^REF caught it (\d+) of \1 times, HYP 0 of \1$/).waitFor();
-    assert.match(pullRequestComment(report), /HYP missed “fall.* REF caught it (\d+) of \1 times, HYP 0 of/);
+    const tries = /Misses the incident “fall”.* The old config caught it (\d+) of \1 times, the new one 0 of \1/;
+    assert.match(await page.locator(".examples > li").first().innerText(), tries);
+    assert.match(pullRequestComment(report), tries);
     await unfoldAll(page);
-    assert.match(await page.locator(".checklist > li").last().innerText(), /^No incident was lost.*not met/);
+    assert.match(await page.locator(".checklist > li").last().innerText(), /^No incident was lost.*not met/s);
     await assertAccessible(page);
     await page.getByRole("button", { name: "Capture All Footage" }).click();
     await eventually(async () => assert.deepEqual(asked, [{ command: "captureAll" }]));

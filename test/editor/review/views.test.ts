@@ -194,7 +194,7 @@ describeTier("the report and scene views", ["chromium"], () => {
       await unfoldAll(page);
       assert.deepEqual((await rowOf(page, "F1 breakdown", "Critical")).slice(1, 4), ["31", "0.8076", "0.6286"]);
       assert.match((await rowOf(page, "Baseline", "warehouse"))[1]!, / → 0\.6413$/);
-      await page.getByText("HYP's counts cover 60 of 60 chunks, in unknown order").waitFor();
+      await page.getByText("the new config's counts cover 60 of 60 chunks, in unknown order").waitFor();
     });
   });
 });

@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
 import { ARMS, type ArmName, type Span } from "../../../src/captions/types.ts";
 import type { AlertState } from "../../../src/report/alert-states.ts";
+import { AGES } from "../../../src/report/arm-names.ts";
+import { capitalised } from "../../../src/score/wording.ts";
 import type { ChunkMark } from "../messages.ts";
 
 export const ROW_HEIGHT = 20;
@@ -63,7 +65,7 @@ export function ArmNames(): VNode {
   return (
     <div class="arm-names" aria-hidden="true">
       {ARMS.map((arm) => (
-        <b key={arm}>{arm.toUpperCase()}</b>
+        <b key={arm}>{capitalised(AGES[arm])}</b>
       ))}
     </div>
   );
