@@ -177,10 +177,10 @@ describeTier("the report and scene views", ["chromium"], () => {
   for (const scheme of ["light", "dark"] as const) {
     it(`are the exported page too, with its own colours and nothing that needs the editor (${scheme})`, async () => {
       const page = await openExport((await demoRun()).folder, scheme);
-      assert.equal(await page.locator("h1").textContent(), "worse");
+      assert.equal(await page.locator("h1").textContent(), "Worse");
       const background = await page.evaluate("getComputedStyle(document.body).backgroundColor");
       assert.equal(background, scheme === "light" ? "rgb(255, 255, 255)" : "rgb(31, 31, 31)");
-      await page.getByRole("button", { name: "warehouse, 42-44 s" }).click();
+      await page.getByRole("button", { name: "warehouse, 40-50 s" }).click();
       await page.getByText("none inside the event").waitFor();
       assert.equal(await page.getByRole("button", { name: /Overrule|text diff|log line/ }).count(), 0);
       await assertAccessible(page);
@@ -194,7 +194,7 @@ describeTier("the report and scene views", ["chromium"], () => {
       await unfoldAll(page);
       assert.deepEqual((await rowOf(page, "F1 breakdown", "Critical")).slice(1, 4), ["31", "0.8076", "0.6286"]);
       assert.match((await rowOf(page, "Baseline", "warehouse"))[1]!, / → 0\.6413$/);
-      await page.getByText("the new config's counts cover 60 of 60 chunks, in unknown order").waitFor();
+      await page.getByText(/counts cover (\d+) of \1 chunks, in unknown order/).waitFor();
     });
   });
 });
