@@ -159,7 +159,7 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
       await window.answer("Open Results Folder", `${sharedData("conformance/results")}/`);
       await window.pick("candidate");
       const view = await window.view('.title:has-text("candidate")');
-      assert.deepEqual((await rowOf(view, "Scenes", "Total")).slice(-3), ["0.8621", "0.7742", "39.1% less"]);
+      assert.deepEqual((await rowOf(view, "Scenes", "Total")).slice(-3), ["-0.136 to -0.040", "0.862", "0.774"]);
       await window.command("Caption Review: Compare with a Baseline");
       await window.pick("control");
       await view.getByRole("table", { name: "Baseline" }).waitFor();
