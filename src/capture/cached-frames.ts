@@ -25,7 +25,7 @@ export function noteFramesSent(
   fields: RequestFields,
 ): string[] {
   // Each arm connects to a running server anew, and its cache outlives the connection.
-  const owner = server.startLog === null ? server.target : server;
+  const owner = server.startLog === null ? server.target : server.client;
   const frames = JSON.stringify([serverIdentity(server.url), video, pieces, BEFORE_PROMPT.map((name) => fields[name])]);
   const earlier = sent.get(owner) ?? new Set();
   const again = earlier.has(frames) && mayCache(server);

@@ -12,7 +12,7 @@ import { poll } from "./poll.ts";
 import { collectReply, type Listener, type Reply } from "./reply.ts";
 import { awaitsLastLine, failureLine, loggedSeconds, quoteLog, showsSelector } from "./server-log.ts";
 import { chunking, fromChunk, type RequestFields, tokenLimit, withinTokenLimit } from "./settings.ts";
-import type { Capture } from "./types.ts";
+import type { Capture, CapturedChunk } from "./types.ts";
 import { removeFile, uploadName } from "./uploads.ts";
 import type { Watch } from "./watch.ts";
 
@@ -28,6 +28,8 @@ export interface CaptionJob {
   /** Caption a little first, untimed, so that a cold server does not count against its arm. */
   warmUp?: boolean;
   onChunk?: Listener["onChunk"];
+  /** Gets what the log calls the video, once the server has it. The captioning waits for it. */
+  onAdded?(names: string[]): Promise<void>;
 }
 
 /** The fault lies with this video alone, so the other scenes can go on. */
@@ -155,6 +157,8 @@ async function attempt(
 ): Promise<{ reply: Reply; log: string | null }> {
   const listener = { signal: watch.signal, stallSeconds: watch.timeouts.stall, piecesAtOnce: job.piecesAtOnce };
   return withVideo(server, job.video, watch, async (id) => {
+    const path = job.onAdded && (await server.pathTo?.(job.video));
+    await job.onAdded?.(path ? [id, `file=${path}`] : [id]);
     const fields = { ...job.fields, id, model: server.model };
     if (job.warmUp) {
       const reply = await collectReply(server.client, warmUpRequest(fields), listener);
@@ -202,4 +206,16 @@ export function captionVideo(server: ReadyServer, job: CaptionJob, watch: Watch)
   return (
     server.captioner?.caption(server, job, watch) ?? withConditions(server, () => captionOnRtvlm(server, job, watch))
   );
+}
+
+/** The warm-up alone, with the chunk that it gave. */
+export async function captionFirstChunk(
+  server: ReadyServer,
+  video: string,
+  fields: RequestFields,
+  watch: Watch,
+): Promise<CapturedChunk | undefined> {
+  const { chunks, log } = await captionVideo(server, { video, fields: warmUpRequest(fields) }, watch);
+  if (log) server.startLog += log;
+  return chunks[0];
 }

@@ -110,14 +110,19 @@ async function waitUntilReady(
 }
 
 /** Starts a server and waits until it takes requests. The caller stops the target, also after a failure. */
-export async function launch(target: Target, settings: ServerSettings, watch: Watch): Promise<ReadyServer> {
+export async function launch(
+  target: Target,
+  settings: ServerSettings,
+  watch: Watch,
+  name = settings.role.toUpperCase(),
+): Promise<ReadyServer> {
   const server = await target.start(settings, watch.signal);
   if (server.captioner) {
     const { model, endpoint } = server.captioner;
     const unknown = { hearsAudio: false, version: null, simulated: false, env: null, startLog: null };
     return { ...server, ...unknown, url: endpoint.url, target, client: new RtvlmClient(endpoint.url), model };
   }
-  const { url, startLog } = await waitUntilReady(target, server, settings.role.toUpperCase(), watch);
+  const { url, startLog } = await waitUntilReady(target, server, name, watch);
   const client = new RtvlmClient(url);
   const [{ id: model, hearsAudio }, version, env = null] = await Promise.all([
     client.model(watch.signal),

@@ -94,7 +94,7 @@ async function collectOne(
 }
 
 /** Enough to fill a GPU's batch with pieces of one chunk. */
-const PIECES_AT_ONCE = 16;
+export const PIECES_AT_ONCE = 16;
 
 /** The whole video's chunks, or those of these pieces. */
 export async function collectReply(

@@ -86,7 +86,7 @@ export function fromChunk(fields: RequestFields, id: number, extent: "alone" | "
   const { length, step, from } = chunking(fields);
   if (length === 0) return fields;
   const start = from + id * step;
-  const end = extent === "alone" ? start + length : END;
+  const end = extent === "alone" ? start + length : Number(Object(fields.media_info).end_offset ?? END);
   return { ...fields, media_info: { type: "offset", start_offset: start, end_offset: end } };
 }
 

@@ -4,6 +4,7 @@ import type { Change, Group } from "../change/types.ts";
 import { UserError } from "../platform/errors.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { Spec } from "../spec/options.ts";
+import { urlPairs } from "../workers/urls/pairs.ts";
 
 /** The groups whose arms can differ. Two running servers may differ in ways that no file shows. */
 export function groupsToCompare({ groups, lead, summary }: Change, { refUrl, hypUrl }: Spec): Group[] {
@@ -15,7 +16,8 @@ export function groupsToCompare({ groups, lead, summary }: Change, { refUrl, hyp
     );
   }
   if (groups.length > 0) return groups;
-  if (refUrl && hypUrl && serverIdentity(refUrl) !== serverIdentity(hypUrl)) return [lead];
+  if (urlPairs({ refUrl, hypUrl }).some(({ ref = "", hyp = "" }) => serverIdentity(ref) !== serverIdentity(hyp)))
+    return [lead];
   // Without a history, the absence of a change shows nothing.
   if (!summary.baseCommit) throw noChangeError(summary);
   return [];

@@ -2,6 +2,7 @@
 import { EventEmitter, once } from "node:events";
 import { WorkerLost } from "../capture/target.ts";
 import { describeError, UserError } from "../platform/errors.ts";
+import type { Sighting } from "../results/records.ts";
 import type { Spec } from "../spec/options.ts";
 import { withWorker } from "../workers/lease.ts";
 import { refuseUnlike } from "../workers/likeness.ts";
@@ -81,7 +82,8 @@ export class Crew {
 
   private engageSpares(): void {
     const lacking = this.wanted - this.members.filter((member) => member.isKeepingUp).length;
-    if (lacking <= 0 || this.batch.openTo(null, (owner) => !owner.isKeepingUp).length === 0) return;
+    if (lacking <= 0 || this.members.some(({ fault }) => fault && this.pointsAtWork(fault))) return;
+    if (this.batch.openTo(null, (owner) => !owner.isKeepingUp).length === 0) return;
     for (const member of this.members.filter(({ state }) => state === "spare").slice(0, lacking)) {
       member.state = "engaged";
       this.shifts.push(this.shift(member));
@@ -94,20 +96,24 @@ export class Crew {
     for (const { fault } of this.members) {
       if (!fault) continue;
       const { of, error } = fault;
-      const struck = this.members.filter((member) => member.fault?.of === of);
-      const mayStartElsewhere =
-        typeof of === "string" &&
-        (this.firstServers.has(of) || this.members.some(({ starting }) => starting?.key === of && !starting.lacksGpu));
-      if (!isNobodyLeft && (struck.length < MOST_TRIES || mayStartElsewhere)) continue;
-      // A member that was dropped in an earlier batch has no work here to be blamed in its place.
-      if (!this.isOpen(fault)) continue;
-      for (const member of struck) member.fault = null;
+      const mayYetStart = this.members.some(({ starting }) => starting?.key === of && !starting.lacksGpu);
+      if (!(isNobodyLeft ? this.isOpen(fault) : this.pointsAtWork(fault) && !mayYetStart)) continue;
+      for (const member of this.members) if (member.fault?.of === of) member.fault = null;
       if (typeof of === "string") this.failedStarts.set(of, error);
       else this.fail(of, error);
     }
     if (!this.batch.isDone && isNobodyLeft && !this.members.some((member) => member.isSound)) throw this.noneLeft();
   }
 
+  private pointsAtWork(fault: Fault): boolean {
+    const { of } = fault;
+    const hasStarted = typeof of === "string" && this.firstServers.has(of);
+    return (
+      !hasStarted && this.members.filter((member) => member.fault?.of === of).length >= MOST_TRIES && this.isOpen(fault)
+    );
+  }
+
+  /** A member that was dropped in an earlier batch has no work here to be blamed in its place. */
   private isOpen({ of }: Fault): boolean {
     return this.batch.openTo(null, () => true).some((item) => item === of || item.arm.serverKey === of);
   }
@@ -139,7 +145,7 @@ export class Crew {
       // Of its own, as Node warns of a signal with many listeners.
       signal: AbortSignal.any([this.signal]),
       emit: (event) =>
-        this.job.emit(event.type === "step" && this.worker.members ? { ...event, worker: worker.description } : event),
+        this.job.emit(event.type === "step" && this.worker.members ? { ...event, worker: this.nameOf(member) } : event),
     };
     const serve = async (): Promise<void> => {
       while (!this.signal.aborted && member.state === "engaged") {
@@ -210,8 +216,12 @@ export class Crew {
     }
     const first = this.firstServers.get(key) ?? server;
     this.firstServers.set(key, first);
-    if (first.member !== server.member)
-      refuseUnlike(name, [first.member.description, first], [server.member.description, server]);
+    const seen = ({ member, model, version }: StartedServer): Sighting => ({
+      member: member.description,
+      model,
+      version,
+    });
+    if (first.member !== server.member) refuseUnlike(name, seen(first), seen(server));
   }
 
   private async attempt(member: Member, first: WorkItem, job: JobContext): Promise<void> {
@@ -269,8 +279,13 @@ export class Crew {
     if (this.members.some(({ state }) => state !== "lost")) this.warn(member, "is dropped", error);
   }
 
-  private warn({ worker }: Member, what: string, error: unknown): void {
-    const message = `A worker (${worker.description}) ${what}, and its unfinished work is done again. ${describeError(error)}`;
+  /** As the plan numbers it. */
+  private nameOf(member: Member): string {
+    return `Worker ${this.members.indexOf(member) + 1}`;
+  }
+
+  private warn(member: Member, what: string, error: unknown): void {
+    const message = `${this.nameOf(member)} (${member.worker.description}) ${what}; any work that it has begun is done again. ${describeError(error)}`;
     this.job.emit({ type: "warning", message });
   }
 }

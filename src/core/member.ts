@@ -33,10 +33,10 @@ export class Member {
     return this.isSound && !this.starting?.isLate;
   }
 
-  async start({ server, serverKey }: Arm, watch: Watch): Promise<StartedServer> {
+  async start({ name, server, serverKey }: Arm, watch: Watch): Promise<StartedServer> {
     const [startedAt, began] = [new Date().toISOString(), performance.now()];
     if (!this.worker.standing) await this.stop();
-    const ready = await launch(this.worker.target, server, watch);
+    const ready = await launch(this.worker.target, server, watch, this.worker.standing && name);
     const started = { ...ready, member: this.worker, startedAt, startSeconds: (performance.now() - began) / 1000 };
     this.servers.set(serverKey, started);
     return started;

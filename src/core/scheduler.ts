@@ -39,7 +39,9 @@ export async function runBatches(
   scheduling: Scheduling,
 ): Promise<void> {
   const waiting = [...work.keys()];
-  await recoverAbandoned(job, waiting);
+  const recover = async (skipped: Worker[]): Promise<void> =>
+    scheduling.skipsRecovery ? undefined : recoverAbandoned(job, skipped);
+  await recover(waiting);
   for (const [worker, batches] of work) {
     waiting.shift();
     const crew = new Crew(worker, spec, job, scheduling);
@@ -49,7 +51,7 @@ export async function runBatches(
       await crew.dismiss();
     }
     // Members that got no work have not been restored by their use.
-    await recoverAbandoned(job, [...waiting, ...crew.used]);
+    await recover([...waiting, ...crew.used]);
   }
 }
 

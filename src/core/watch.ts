@@ -1,4 +1,3 @@
-import type { CaptionJob } from "../capture/caption-video.ts";
 import { DEFAULT_TIMEOUTS, type Watch } from "../capture/watch.ts";
 import type { Spec } from "../spec/options.ts";
 import type { JobContext, Stage } from "./job.ts";
@@ -21,7 +20,7 @@ export function chunkCounter(
   stage: Stage,
   scene: { name: string; chunks: number | null },
   message: string,
-): CaptionJob["onChunk"] {
+): (chunk: unknown, done: number) => void {
   return (_chunk, done) => {
     const step = { type: "step", stage, scene: scene.name, message } as const;
     if (scene.chunks !== null) job.emit({ ...step, done, total: Math.max(done, scene.chunks) });

@@ -37,4 +37,6 @@ export interface Scheduling {
   stage: Stage;
   /** For items that are not timed against each other: on standing servers, those of a unit then run at once. */
   together?: boolean;
+  /** Leaves alone what crashed reviews left, since the job has other workers, whose plan counts on finding them so. */
+  skipsRecovery?: boolean;
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Spec } from "../spec/options.ts";
+import { each } from "../spec/values.ts";
 import { readSettings } from "./settings.ts";
 
 interface Key extends vscode.QuickPickItem {
@@ -26,9 +27,10 @@ const SERVERS = [
 /** The providers' keys, and those of the servers that the spec names. */
 function knownKeys(spec: Spec): Key[] {
   const serverKeys = SERVERS.flatMap(({ name, option, ...key }) => {
-    const url = spec[option];
-    if (!url || !URL.canParse(url)) return [];
-    const { origin } = new URL(url);
+    const urls = each(spec[option]);
+    if (urls.length === 0 || !urls.every((url) => URL.canParse(url))) return [];
+    // A pool's key goes to all its servers, so it is asked for anew when they change.
+    const origin = urls.map((url) => new URL(url).origin).join(", ");
     return { ...key, label: origin, storedAs: `${name} ${origin}` };
   });
   return [...PROVIDER_KEYS, ...serverKeys];

@@ -19,7 +19,10 @@ export function readSettings(...ids: OptionId[]): Spec {
   const settings = vscode.workspace.getConfiguration("captionReview");
   const entries = ids.map((id) => {
     const { setting, type } = OPTIONS[id];
-    const value = String((setting && settings.get(setting)) ?? "").trim();
+    const given = (setting && settings.get(setting)) ?? "";
+    if (type.isList && Array.isArray(given))
+      return [id, type.read(given.map((item) => String(item).trim()).filter(Boolean)) || undefined];
+    const value = String(given).trim();
     if (value === "" || (id === "judge" && value === "auto")) return [id, undefined];
     return [id, type.isPath ? userPath(value) : value];
   });

@@ -83,13 +83,17 @@ export function saveLoneCapture(scene: SceneFolder, capture: Capture): void {
   writeCapture(scene, "index", scene.lone, capture);
 }
 
+let lastStamp = 0;
+
 /** Sets aside what a failed or orphaned capture gave; it is never scored. Returns the path of its log, if it has one. */
 export function keepFailedCapture(
   scene: SceneFolder,
   arm: ArmName | "gt",
   { chunks, log }: Pick<Capture, "chunks" | "log">,
 ): string | null {
-  const stamp = String(Date.now());
+  // Parts of one scene can be set aside within a millisecond.
+  lastStamp = Math.max(lastStamp + 1, Date.now());
+  const stamp = String(lastStamp);
   if (chunks.length > 0) writeText(scene.failedCapture(arm, stamp, "txt"), writeHeaderFormat(chunks, scene.name));
   if (!log) return null;
   const logFile = scene.failedCapture(arm, stamp, "log");

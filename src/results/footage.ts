@@ -1,7 +1,7 @@
 // Which parts of a scene's video its pair of captures covers, and the shifted windows that were captured beside them.
 import { existsSync, rmSync } from "node:fs";
 import * as z from "zod";
-import { ARMS, type ArmName, type Span } from "../captions/types.ts";
+import type { ArmName, Span } from "../captions/types.ts";
 import { StoredCapture, StoredChunk } from "../capture/stored.ts";
 import type { Capture } from "../capture/types.ts";
 import { sum } from "../platform/arithmetic.ts";
@@ -56,18 +56,18 @@ export function earlierCapture(scene: SceneFolder, arm: ArmName): Capture | null
 /** `joined` holds the earlier footage and what was `added`. Only the last file that is written makes it count. */
 export function addFootage(
   scene: SceneFolder,
-  spans: Span[],
-  added: Record<ArmName, Capture>,
+  added: ({ spans: Span[] } & Record<ArmName, Capture>)[],
   joined: Record<ArmName, Capture>,
 ): void {
-  const [ref, hyp] = ARMS.map((arm) => ({ seconds: added[arm].seconds, origin: added[arm].origin }));
+  const sitting = ({ seconds, origin }: Capture): z.infer<typeof Sitting> => ({ seconds, origin });
+  const parts = added.map(({ spans, ref, hyp }) => ({ spans, ref: sitting(ref), hyp: sitting(hyp) }));
   if (hasPair(scene)) {
     writePair(scene, joined);
-    writeJson(scene.footage, [...(readParts(scene) ?? []), { spans, ref, hyp }]);
+    writeJson(scene.footage, [...(readParts(scene) ?? []), ...parts]);
     return;
   }
-  if (isWhole(spans)) rmSync(scene.footage, { force: true });
-  else writeJson(scene.footage, [{ spans, ref, hyp }]);
+  if (parts.length === 1 && isWhole(parts.flatMap(({ spans }) => spans))) rmSync(scene.footage, { force: true });
+  else writeJson(scene.footage, parts);
   writePair(scene, joined);
 }
 

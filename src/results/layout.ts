@@ -151,6 +151,7 @@ export class RunFolder {
       | "result.json"
       | "labels.json"
       | "control.json"
+      | "workers.json"
       | "summary.md",
   ): string {
     return join(this.path, name);

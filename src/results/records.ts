@@ -89,3 +89,27 @@ export type Plant = z.infer<typeof Plant>;
 
 /** How each judge scored damaged copies of REF's captions. One that is listed with none has yet to. */
 export const storedControls = runRecord("control.json", z.array(z.object({ judge: text, plants: z.array(Plant) })));
+
+/** What shows of a server from outside. The counts are of the first chunk of `scene`. */
+const Sighting = z.object({
+  member: text,
+  model: text,
+  version: text.nullable(),
+  scene: text.optional(),
+  frameCount: number.optional(),
+  inputTokens: number.optional(),
+});
+export type Sighting = z.infer<typeof Sighting>;
+const Finding = z.object({
+  status: z.enum(["applied", "ignored", "attested", "not applied", "unverified"]),
+  evidence: text,
+});
+
+/** Of a run on a pool: each arm's first server, and by member and setting, whether the change arrived. */
+export const storedMembers = runRecord(
+  "workers.json",
+  z.object({
+    first: z.object({ ref: Sighting.optional(), hyp: Sighting.optional() }),
+    findings: z.record(text, z.record(text, Finding)),
+  }),
+);

@@ -1,8 +1,6 @@
 // Goes from round to round: capture, wait for ground truth and the judge, look, and decide what else to capture.
 import type { JobContext } from "../core/job.ts";
 import { runBatches, type WorkItem } from "../core/scheduler.ts";
-import { UserError } from "../platform/errors.ts";
-import { assessRun } from "../report/assess-run.ts";
 import { noteLook } from "../report/footage.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
@@ -10,7 +8,7 @@ import { type Addition, NO_DOUBTS } from "../rounds/next-round.ts";
 import type { Doubts } from "../score/doubts.ts";
 import { PairCapture } from "./capture-pairs.ts";
 import type { ReviewPlan } from "./plan.ts";
-import { type PairToCapture, unfinishedPairs } from "./rounds.ts";
+import { lookAt, type PairToCapture, unfinishedPairs } from "./rounds.ts";
 import { type PlacedPlan, sittingsOf, turnsOfRound } from "./turns.ts";
 
 export interface RoundHooks {
@@ -21,17 +19,11 @@ export interface RoundHooks {
   canLook(): Promise<boolean>;
 }
 
-/** Null where a look calls for nothing more. What keeps a run from being scored is reported when it ends. */
+/** Null where a look calls for nothing more. */
 async function look(folder: RunFolder, { canLook }: RoundHooks): Promise<Doubts | null> {
-  if (!(await canLook())) return null;
-  try {
-    const { scenes, decision } = await assessRun(folder, { withoutControl: true });
-    noteLook(folder, scenes);
-    return decision.doubts;
-  } catch (error) {
-    if (error instanceof UserError) return null;
-    throw error;
-  }
+  const seen = (await canLook()) ? await lookAt(folder) : null;
+  if (seen) noteLook(folder, seen.scenes);
+  return seen?.decision.doubts ?? null;
 }
 
 export async function captureInRounds(
@@ -40,7 +32,7 @@ export async function captureInRounds(
   job: JobContext,
   hooks: RoundHooks,
 ): Promise<void> {
-  const capture = new PairCapture(plan, run, job, hooks.skipped);
+  const capture = new PairCapture(plan, run, job, hooks.skipped, hooks.onPair);
 
   /** Each round is stored before it is captured, so a resumed run finishes the same round and takes the same looks. */
   async function nextPairs(group: PlacedPlan): Promise<PairToCapture[]> {
@@ -49,13 +41,18 @@ export async function captureInRounds(
     const scenes = rounds.setting.scenes.filter((scene) => capture.isWanted(group, scene));
     const unfinished = unfinishedPairs(folder, scenes, plan.repeats);
     if (unfinished.length > 0 || scenes.length === 0) return unfinished;
-    const before = readManifest(folder)?.rounds ?? [];
+    const before = [...(readManifest(folder)?.rounds ?? [])];
     const needsNoLook = before.length === 0 || rounds.setting.allFootage;
     let round: Addition[] = needsNoLook ? await rounds.next(folder, scenes, NO_DOUBTS) : [];
     if (round.length === 0) round = await rounds.next(folder, scenes, await look(folder, hooks));
-    if (round.length === 0) return [];
-    updateManifest(folder, { rounds: [...before, round] });
-    return unfinishedPairs(folder, scenes, plan.repeats);
+    let pairs: PairToCapture[] = [];
+    while (round.length > 0) {
+      before.push(round);
+      updateManifest(folder, { rounds: before });
+      pairs = unfinishedPairs(folder, scenes, plan.repeats);
+      round = rounds.takesMore(pairs) ? await rounds.next(folder, scenes, NO_DOUBTS) : [];
+    }
+    return pairs;
   }
 
   async function* roundsOf(sittings: PlacedPlan[][]): AsyncGenerator<WorkItem[]> {
@@ -66,7 +63,7 @@ export async function captureInRounds(
         going = going.filter((group) => work.some((item) => item.group === group));
         if (round > 0 && work.length > 0)
           job.emit({ type: "step", stage: "capture", message: "Capturing another round" });
-        if (work.length > 0) yield turnsOfRound(work, round).map((turn) => capture.itemFor(turn, hooks.onPair));
+        if (work.length > 0) yield capture.itemsFor(turnsOfRound(work, round, plan.spec.requestsAtOnce));
       }
     }
   }
@@ -79,6 +76,6 @@ export async function captureInRounds(
   try {
     await runBatches(batches, plan.spec, job, { stage: "capture" });
   } finally {
-    capture.keepHalves();
+    capture.keepTheRest();
   }
 }

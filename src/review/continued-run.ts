@@ -16,6 +16,7 @@ import { groupsOf, runsStartedAs } from "../results/run-folder.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { Spec } from "../spec/options.ts";
 import { containerName } from "../workers/container/name.ts";
+import { urlPairs } from "../workers/urls/pairs.ts";
 import type { VideoScene } from "./scenes.ts";
 
 /** What a run's captures and ground truth are made with. `identity` is null while only ground truth is made. */
@@ -27,7 +28,7 @@ export interface Making {
 }
 
 function groupIdentity({ arms, summary, serverFiles }: Group, schedule: Schedule, spec: Spec): string {
-  const urls = [spec.refUrl, spec.hypUrl].map((url) => url && serverIdentity(url));
+  const urls = urlPairs(spec).flatMap(({ ref, hyp }) => [ref, hyp].map((url) => url && serverIdentity(url)));
   const place = urls.some(Boolean) ? urls.concat(spec.visionModel ?? []) : (spec.target ?? containerName(spec));
   const services = summary.settings.filter(({ kind }) => kind === "service").map(({ name, hyp }) => [name, hyp]);
   const paths = serverFiles.map((file) => join(summary.repository ?? "", file));

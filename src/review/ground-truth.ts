@@ -6,9 +6,9 @@ import { saveGroundTruth } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest, updateManifest } from "../results/manifest.ts";
 import { groupsOf } from "../results/run-folder.ts";
+import { each } from "../spec/values.ts";
 import { type StoredTruth, TruthStore } from "../truth/store.ts";
 import type { TruthJob } from "../truth/types.ts";
-import { withWorker } from "../workers/lease.ts";
 import { type ReviewPlan, STAGES } from "./plan.ts";
 import { type SceneToReview, skipUnreadable, type TruthNeed } from "./truth-needs.ts";
 
@@ -40,8 +40,8 @@ export function refuseSimulatedTruth({ scenes, truths }: ReviewPlan, run: RunFol
 
 /** Ground truth that loads an arm's server would count against that arm's time. */
 function sharesServer({ gtEndpoint, refUrl, hypUrl }: ReviewPlan["spec"]): boolean {
-  const [truth, ...arms] = [gtEndpoint, refUrl, hypUrl].map((url) => url && new URL(serverIdentity(url)).host);
-  return Boolean(truth) && arms.includes(truth);
+  const hostOf = (url: string): string => new URL(serverIdentity(url)).host;
+  return Boolean(gtEndpoint) && [...each(refUrl), ...each(hypUrl)].map(hostOf).includes(hostOf(gtEndpoint ?? ""));
 }
 
 type OnTruth = (need: TruthNeed, scene: string, truth: StoredTruth) => void;
@@ -56,27 +56,26 @@ export async function makeTruth(
   const skipped: string[] = [];
   for (const need of plan.truths) {
     if (!need.plan) continue;
-    const { make, worker } = need.plan;
-    const work = (): ReturnType<typeof make> =>
-      make({
-        ...hooks,
-        watch: (scene) => watchFor(job, "gt", plan.spec, scene?.name),
-        onProgress({ name: scene, chunks }, done) {
-          job.emit({
-            type: "step",
-            stage: "gt",
-            scene,
-            message: "Captioning GT",
-            done,
-            total: Math.max(done, chunks ?? 0),
-          });
-        },
-        onScene({ name }, made) {
-          job.emit({ type: "scene-done", stage: "gt", scene: name });
-          onTruth?.(need, name, made);
-        },
-      });
-    const unreadable = await (worker ? withWorker(worker, job, work) : work());
+    const unreadable = await need.plan.make({
+      ...hooks,
+      job,
+      spec: plan.spec,
+      watch: (scene) => watchFor(job, "gt", plan.spec, scene?.name),
+      onProgress({ name: scene, chunks }, done) {
+        job.emit({
+          type: "step",
+          stage: "gt",
+          scene,
+          message: "Captioning GT",
+          done,
+          total: Math.max(done, chunks ?? 0),
+        });
+      },
+      onScene({ name }, made) {
+        job.emit({ type: "scene-done", stage: "gt", scene: name });
+        onTruth?.(need, name, made);
+      },
+    });
     for (const message of skipUnreadable(unreadable, plan.scenes.length, !STAGES[plan.stage].captures))
       job.emit({ type: "warning", message });
     skipped.push(...[...unreadable.keys()].map(({ name }) => name));

@@ -1,14 +1,12 @@
-import { rmSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { readCaptionFile } from "../captions/file.ts";
-import { captionResumably } from "../capture/resumable.ts";
-import { chunking } from "../capture/settings.ts";
+import { chunking, type RequestFields } from "../capture/settings.ts";
 import { hashVideo } from "../capture/video-hash.ts";
-import type { JobContext } from "../core/job.ts";
+import { captionItems } from "../core/caption-on-pool.ts";
 import type { Prepared } from "../core/lifecycle.ts";
 import { planLoneArm } from "../core/lone-arm.ts";
 import { unfinishedRuns } from "../core/resume.ts";
-import { runItems, type StartedServer } from "../core/scheduler.ts";
+import { runItems, type StartedServer, type WorkItem } from "../core/scheduler.ts";
 import { chunkCounter, watchFor } from "../core/watch.ts";
 import { UserError } from "../platform/errors.ts";
 import { contentKey } from "../platform/hash.ts";
@@ -18,7 +16,7 @@ import { checkName, type RunFolder } from "../results/layout.ts";
 import { updateManifest } from "../results/manifest.ts";
 import { createRun, runsOfKind } from "../results/run-folder.ts";
 import type { WorkerSpec } from "../workers/kinds.ts";
-import { estimateChunks, isFile, type VideoScene } from "./scenes.ts";
+import { chunksOfLength, isFile, type VideoScene, videoSeconds } from "./scenes.ts";
 
 export interface IndexedVideo {
   folder: string;
@@ -56,21 +54,29 @@ export async function prepareIndex(path: string, spec: WorkerSpec): Promise<Prep
     };
 
   const { arm, worker, plan, identity: settings } = await planLoneArm({ ...spec, hypUrl: spec.url });
-  const chunks = await estimateChunks(video, chunking(arm.request).step);
+  const seconds = await videoSeconds(video);
+  const chunks = chunksOfLength(seconds, chunking(arm.request).step);
   const identity = contentKey(scene, settings);
-  async function caption(run: RunFolder, server: StartedServer, job: JobContext): Promise<void> {
-    const fields = server.hearsAudio ? { enable_audio: true, ...arm.request } : arm.request;
-    // At temperature 0, top_k changes nothing that would be worth captioning again for.
-    const asked = { ...fields, top_k: fields.temperature === 0 ? undefined : fields.top_k };
-    const journal = storePath("indexing", contentKey(scene.videoHash, asked, arm.intended, server.model));
-    const onChunk = chunkCounter(job, "index", { name: scene.name, chunks }, "Captioning");
-    const watch = watchFor(job, "index", spec, scene.name);
-    const capture = await captionResumably(server, { video, fields, onChunk }, journal, watch);
-    for (const warning of capture.warnings) watch.warn(warning);
-    updateManifest(run, { simulated: server.simulated });
-    saveLoneCapture(run.scene(scene.name), capture);
-    rmSync(journal, { force: true });
-  }
+  const fields = ({ hearsAudio }: StartedServer): RequestFields =>
+    hearsAudio ? { enable_audio: true, ...arm.request } : arm.request;
+  const itemsFor = (run: RunFolder): WorkItem[] =>
+    captionItems(worker, arm, {
+      ...{ video, seconds, fields },
+      journal(server) {
+        // At temperature 0, top_k changes nothing that would be worth captioning again for.
+        const sent = fields(server);
+        const asked = { ...sent, top_k: sent.temperature === 0 ? undefined : sent.top_k };
+        return storePath("indexing", contentKey(scene.videoHash, asked, arm.intended, server.model));
+      },
+      watch: (job) => watchFor(job, "index", spec, scene.name),
+      onChunks: (done, job) => chunkCounter(job, "index", { name: scene.name, chunks }, "Captioning")(null, done),
+      async store(captioning, { simulated }, job) {
+        const capture = await captioning();
+        for (const warning of capture.warnings) watchFor(job, "index", spec, scene.name).warn(warning);
+        updateManifest(run, { simulated });
+        saveLoneCapture(run.scene(scene.name), capture);
+      },
+    });
   return {
     plan: { ...plan, hash: contentKey(plan.hash, scene) },
     start: {
@@ -79,7 +85,7 @@ export async function prepareIndex(path: string, spec: WorkerSpec): Promise<Prep
         createRun(spec, "index"),
       manifest: { kind: "index", scenes: [scene], identity },
       async work(run, job) {
-        await runItems([{ worker, arm, run: (server) => caption(run, server, job) }], spec, job, { stage: "index" });
+        await runItems(itemsFor(run), spec, job, { stage: "index" });
         job.emit({ type: "scene-done", stage: "index", scene: scene.name });
         return indexedIn(run, scene, false) as IndexedVideo;
       },

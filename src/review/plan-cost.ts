@@ -1,19 +1,18 @@
 // What a review will take: its time, what it sends where, and how small a loss it can rule out.
 
-import type { Span } from "../captions/types.ts";
 import { countStarts } from "../core/scheduler.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { onSameScenes, type ScoredRun } from "../results/noise-floor.ts";
 import { scoredRuns } from "../results/run-folder.ts";
 import { USUAL_ROUNDS } from "../rounds/next-round.ts";
-import { isWhole, secondsIn } from "../rounds/spans.ts";
 import { FEWEST_WINDOWS } from "../score/answers.ts";
 import { chunksToRuleOut, smallestLossRuledOut } from "../score/interval.ts";
 import { DEFAULT_WORKERS } from "../spec/defaults.ts";
 import { requestKey } from "../truth/request.ts";
-import { ASSUMED_PACE, readPace } from "../workers/pace.ts";
+import { membersWorth, paceOf, readPace } from "../workers/pace.ts";
+import type { Worker } from "../workers/worker.ts";
 import { type GroupPlan, needsJudge, type ReviewPlan } from "./plan.ts";
-import type { SceneToReview } from "./truth-needs.ts";
+import { chunksIn } from "./rounds.ts";
 import { turnsOf } from "./turns.ts";
 
 const ASSUMED_JUDGE_SECONDS = 25;
@@ -62,14 +61,8 @@ export function sentOutside({ groups, truths, judge }: ReviewPlan): Sent[] {
   return [...new Map(sent.map((item) => [JSON.stringify(item), item])).values()];
 }
 
-/** Null while the video's length is unknown. */
-export function chunksIn(spans: Span[], { chunks, seconds }: SceneToReview): number | null {
-  if (spans.length === 0) return 0;
-  return isWhole(spans) || !chunks || !seconds ? chunks : Math.round((chunks * secondsIn(spans, seconds)) / seconds);
-}
-
 /** Of both arms, in the rounds that are foreseen. */
-export function chunksToCapture({ foreseen }: GroupPlan): number | null {
+export function chunksToCapture({ foreseen }: Pick<GroupPlan, "foreseen">): number | null {
   const once = total(foreseen.flat().flatMap(({ scene, footage, tries }) => [chunksIn(footage, scene), tries.length]));
   return once && 2 * once;
 }
@@ -80,14 +73,25 @@ export function restOfFootage(groups: GroupPlan[]): { chunks: number; seconds: n
     if (!placed) return [];
     const { rounds, worker } = placed;
     const { scenes, repeats } = rounds.setting;
-    const pace = readPace(worker) ?? worker.simulated ?? ASSUMED_PACE;
+    const pace = paceOf(worker);
     const chunks = 2 * repeats * sum(scenes.map((scene) => chunksIn(rounds.leftOut.get(scene.name) ?? [], scene) ?? 0));
     const starts = countStarts(turnsOf(groups)) > 1 ? Math.max(1, USUAL_ROUNDS - foreseen.length) : 0;
-    return chunks > 0 ? { chunks, seconds: chunks * pace.chunk + starts * pace.start } : [];
+    return chunks > 0
+      ? { chunks, seconds: (chunks * pace.chunk) / membersWorth(worker, chunks) + starts * pace.start }
+      : [];
   });
   return rests.length > 0
     ? { chunks: sum(rests.map(({ chunks }) => chunks)), seconds: sum(rests.map(({ seconds }) => seconds)) }
     : null;
+}
+
+/** The most members that one of the foreseen rounds repays. */
+export function membersUsed(worker: Worker, groups: GroupPlan[]): number {
+  const own = groups.filter(({ placed }) => placed?.worker === worker);
+  const rounds = Array.from({ length: Math.max(...own.map(({ foreseen }) => foreseen.length)) }, (_, round) =>
+    total(own.map(({ foreseen }) => chunksToCapture({ foreseen: foreseen.slice(round, round + 1) }))),
+  );
+  return membersWorth(worker, Math.max(0, ...rounds.map((chunks) => chunks ?? Infinity)));
 }
 
 /** The time that these groups keep their workers busy. */
@@ -96,8 +100,10 @@ export function captureTime(groups: GroupPlan[]): Duration | null {
   const seconds = total(
     workers.map((worker) => {
       const own = groups.filter(({ placed }) => placed?.worker === worker);
-      const [chunks, pace] = [total(own.map(chunksToCapture)), readPace(worker) ?? worker.simulated ?? ASSUMED_PACE];
-      return chunks === null ? null : countStarts(turnsOf(own)) * pace.start + chunks * pace.chunk;
+      const [chunks, pace] = [total(own.map(chunksToCapture)), paceOf(worker)];
+      return chunks === null
+        ? null
+        : countStarts(turnsOf(own)) * pace.start + (chunks * pace.chunk) / membersUsed(worker, own);
     }),
   );
   return seconds === null ? null : { seconds, measured: workers.length > 0 && workers.every(readPace) };

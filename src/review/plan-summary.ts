@@ -10,12 +10,14 @@ import { unreadObstacles } from "../report/obstacles.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { FoundTruth } from "../truth/find.ts";
 import type { TruthCost } from "../truth/types.ts";
+import { memberLines } from "../workers/pool.ts";
 import { type GroupPlan, needsJudge, type ReviewPlan, type ReviewStage, STAGES } from "./plan.ts";
 import {
   captureTime,
   chunksToCapture,
   type Duration,
   expectedDuration,
+  membersUsed,
   reach,
   restOfFootage,
   type Sent,
@@ -60,6 +62,10 @@ export interface PlanFacts {
   /** What later rounds may add, in both arms. Null where no footage is left for them. */
   rest: { chunks: number; seconds: number } | null;
   target: string | null;
+  /** A pool's members, a line each. Empty without a pool. */
+  workers: string[];
+  /** How many of them repay their start on those pairs. */
+  workersUsed: number;
   /** The first group's. */
   schedule: Schedule | null;
   starts: number;
@@ -147,6 +153,7 @@ function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts
   const whole = wholeSummary([first, ...others]);
   const costs = truths.flatMap((need) => need.plan?.cost ?? []);
   const tokens = (side: "input" | "output"): number => sum(costs.map((cost) => cost.tokens?.[side] ?? 0));
+  const pools = [...new Set(plan.groups.flatMap(({ placed }) => (placed?.worker.members ? placed.worker : [])))];
   const targets = [...new Set(groups.flatMap(({ target }) => target ?? []))];
   return {
     stage,
@@ -172,6 +179,8 @@ function factsOf(plan: ReviewPlan, smallestLoss: SmallestLoss | null): PlanFacts
     pairs: sum(groups.map(({ pairs }) => pairs)),
     rest: restOfFootage(plan.groups),
     target: targets.join("; ") || (costs[0]?.maker ?? null),
+    workers: pools.flatMap(memberLines),
+    workersUsed: sum(pools.map((pool) => membersUsed(pool, plan.groups))),
     schedule: groups[0]?.schedule ?? null,
     starts: countStarts(turnsOf(plan.groups)),
     judge: judge && needsJudge(plan.groups) ? { name: judge.judge.name, fallback: judge.fallback } : null,
@@ -197,7 +206,19 @@ export function summarisePlan(plan: ReviewPlan): PlanSummary {
   const needs = plan.truths.map(({ request }) => request);
   return {
     ...facts,
-    hash: contentKey(plan.identity, change, needs, plan.labels, plan.scenes, pairs, target, judge, sent, unsafe),
+    hash: contentKey(
+      plan.identity,
+      change,
+      needs,
+      plan.labels,
+      plan.scenes,
+      pairs,
+      target,
+      judge,
+      sent,
+      unsafe,
+      ...facts.workers,
+    ),
     question: target === null && sent.length === 0 ? null : questionOf(facts),
     lines: planLines(facts).map(redact),
     unsafe,

@@ -43,6 +43,10 @@ function roughly({ seconds }: Pick<Duration, "seconds">): string {
   return seconds < 5400 ? `about ${Math.round(seconds / 60)} min` : `about ${(seconds / 3600).toFixed(1)} h`;
 }
 
+function spares({ workers, workersUsed }: PlanFacts): string {
+  return workersUsed < workers.length ? `; this footage is for ${workersUsed} of them, and the others are spares` : "";
+}
+
 function groupLine({ name, settings, target, pairs, starts, duration }: GroupOutline): string {
   const cost = [count(pairs, "pair"), starts > 0 && count(starts, "server start"), duration && roughly(duration)];
   const edits = names([...new Set(settings.map((setting) => setting.name))]) || "the server's code";
@@ -84,7 +88,8 @@ export function planLines(plan: PlanFacts): string[] {
   const scenes = plan.scenes.map(({ name, chunks }) =>
     chunks === null ? name : `${name} (${count(chunks, "chunk")})`,
   );
-  const starts = plan.starts > 0 ? `, ${count(plan.starts, "server start")}` : "";
+  const starts =
+    plan.starts > 0 ? `, ${count(plan.starts, "server start")}${plan.workersUsed > 1 ? " on each worker" : ""}` : "";
   const schedules = [...new Set(groups.flatMap(({ target, schedule }) => (target ? SCHEDULES[schedule] : [])))];
   const [only] = groups.length === 1 ? groups : [];
   const ofChange: Record<string, string[]> = {
@@ -97,7 +102,8 @@ export function planLines(plan: PlanFacts): string[] {
     Note: change.notes,
   };
   const ofCapture: Record<string, string[]> = {
-    Server: plan.target && schedules.length > 0 ? [plan.target] : [],
+    Server: plan.target && schedules.length > 0 ? [plan.target + spares(plan)] : [],
+    "": plan.workers,
     Capture: [
       plan.pairs > 0
         ? `${count(plan.pairs, "pair")}${starts}; ${schedules.join(", or ")}`
@@ -128,5 +134,7 @@ export function planLines(plan: PlanFacts): string[] {
     ...(captures && ofChange),
     ...(groups.length > 0 && ofWork),
   };
-  return Object.entries(sections).flatMap(([label, lines]) => lines.map((line) => `${label}: ${line}`));
+  return Object.entries(sections).flatMap(([label, lines]) =>
+    lines.map((line) => (label ? `${label}: ${line}` : line)),
+  );
 }

@@ -198,12 +198,13 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     const [truth, folder] = [needs[index] as TruthNeed, run?.group(index + 1)];
     const place = truth.refusal ?? places.get(group);
     const marked = folder && !spec.labels ? storedLabels.read(folder) : null;
+    const worker = place instanceof UserError ? null : place;
     const rounds = new Rounds({
+      members: worker?.members?.length,
       ...{ group, repeats, task: task(group), allFootage: needsAllFootage(group, spec, stage) },
       scenes: truth.scenes.filter((scene) => !truth.plan?.unreadable.has(scene)),
       labels: marked?.edited ? marked : labels,
     });
-    const worker = place instanceof UserError ? null : place;
     const placed = worker ? { ...(spec.noiseFloor ? placeTwice : placeGroup)(group, worker), worker, rounds } : null;
     const foreseen = placed ? await rounds.foresee(folder) : [];
     const refusal = place instanceof UserError ? place : null;

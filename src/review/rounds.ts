@@ -4,6 +4,7 @@ import type { Task } from "../captions/task.ts";
 import { ARMS, type CaptionChunk, type Span } from "../captions/types.ts";
 import { armRequest, chunking } from "../capture/settings.ts";
 import type { Group } from "../change/types.ts";
+import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { assessRun } from "../report/assess-run.ts";
 import { trueIncidents } from "../report/true-incidents.ts";
@@ -12,9 +13,9 @@ import { coveredBy, isEmpty, lackedBy, type Wanted, wantedBy } from "../results/
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import type { StoredLabels } from "../results/records.ts";
-import { type Addition, NO_DOUBTS, nextRound, type SceneFootage } from "../rounds/next-round.ts";
+import { type Addition, FIRST_CHUNKS, NO_DOUBTS, nextRound, type SceneFootage } from "../rounds/next-round.ts";
 import { type Cutting, commonStep } from "../rounds/segments.ts";
-import { isWhole, joinSpans, subtractSpans, WHOLE } from "../rounds/spans.ts";
+import { isWhole, joinSpans, secondsIn, subtractSpans, WHOLE } from "../rounds/spans.ts";
 import type { Doubts } from "../score/doubts.ts";
 import type { VideoScene } from "./scenes.ts";
 import type { SceneToReview } from "./truth-needs.ts";
@@ -32,9 +33,17 @@ export interface RoundsSetting {
   task: Task | null;
   labels: StoredLabels | null;
   allFootage: boolean;
+  /** How many places capture side by side. */
+  members?: number;
 }
 
 const NOTHING: Wanted = { footage: [], tries: [] };
+
+/** Null while the video's length is unknown. */
+export function chunksIn(spans: Span[], { chunks, seconds }: SceneToReview): number | null {
+  if (spans.length === 0) return 0;
+  return isWhole(spans) || !chunks || !seconds ? chunks : Math.round((chunks * secondsIn(spans, seconds)) / seconds);
+}
 
 /** A pair from a release without rounds is of the whole video, though no round names it. */
 function takenSoFar(folder: RunFolder | undefined): (scene: string) => Wanted {
@@ -69,22 +78,25 @@ export function unfinishedPairs<Scene extends VideoScene>(
     : [];
 }
 
-async function leavesDoubt(folder: RunFolder): Promise<boolean> {
+/** Null where the run cannot be scored. What keeps it from that is reported when it ends. */
+export async function lookAt(folder: RunFolder): Promise<Awaited<ReturnType<typeof assessRun>> | null> {
   try {
-    const {
-      scenes,
-      decision: { doubts },
-    } = await assessRun(folder, { withoutControl: true });
-    return (
-      doubts !== null &&
-      (doubts.inAll ||
-        doubts.scenes.length + doubts.retries.length > 0 ||
-        scenes.some(({ uncaptured }) => uncaptured > 0))
-    );
+    return await assessRun(folder, { withoutControl: true });
   } catch (error) {
-    if (error instanceof UserError) return false;
+    if (error instanceof UserError) return null;
     throw error;
   }
+}
+
+async function leavesDoubt(folder: RunFolder): Promise<boolean> {
+  const look = await lookAt(folder);
+  const doubts = look?.decision.doubts;
+  if (!look || !doubts) return false;
+  return (
+    doubts.inAll ||
+    doubts.scenes.length + doubts.retries.length > 0 ||
+    look.scenes.some(({ uncaptured }) => uncaptured > 0)
+  );
 }
 
 /** `needed`: something is known to be missing. `possible`: a look may ask for more. */
@@ -143,6 +155,21 @@ export class Rounds {
     return truth;
   }
 
+  /** Also for a video whose length only its ground truth has shown. */
+  cuttingOf(scene: SceneToReview): Cutting | null {
+    return cuttingOf(this.setting.group, this.known.get(scene.name)?.seconds ?? scene.seconds);
+  }
+
+  /**
+   * Whether the next round is captured together with these pairs. Rounds without looks only limit what an interruption
+   * can lose, which on a pool is less by its size. They are stored as for one worker, so that the same looks follow.
+   */
+  takesMore(pairs: PairToCapture[]): boolean {
+    const { allFootage, members = 1 } = this.setting;
+    const chunks = sum(pairs.map(({ footage, scene }) => chunksIn(footage, scene) ?? FIRST_CHUNKS / 2));
+    return allFootage && members > 1 && chunks < members * FIRST_CHUNKS;
+  }
+
   /** The round after those stored and those `foreseen`. Empty when there is nothing more to capture. */
   async next(
     folder: RunFolder | undefined,
@@ -184,6 +211,12 @@ export class Rounds {
         ...(repeat > 1 && { tries: [] }),
       }));
     });
-    return [unfinishedPairs(folder, scenes, repeats), ...planned].filter((pairs) => pairs.length > 0);
+    const sittings: PairToCapture[][] = [];
+    for (const pairs of planned) {
+      const last = sittings.at(-1);
+      if (last && this.takesMore(last)) last.push(...pairs);
+      else sittings.push(pairs);
+    }
+    return [unfinishedPairs(folder, scenes, repeats), ...sittings].filter((pairs) => pairs.length > 0);
   }
 }

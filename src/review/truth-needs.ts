@@ -1,4 +1,6 @@
 // Which ground truth a review's groups need, what of it exists, and how the rest is made.
+import { availableParallelism } from "node:os";
+import PQueue from "p-queue";
 import type { Task } from "../captions/task.ts";
 import { chunking } from "../capture/settings.ts";
 import type { Group } from "../change/types.ts";
@@ -105,13 +107,15 @@ export async function planTruths(groups: Group[], circumstances: Circumstances):
     const source = spec.gtSrc ? truthSource(otherRun(spec, spec.gtSrc, "GT_SRC"), keyOf(group), index === 0) : null;
     const search = { request, run: run?.group(index + 1) ?? null, source };
     const isLabelled = groups.every((other) => keyOf(other) !== keyOf(group) || hasLabelsAlone(other));
-    const found: SceneToReview[] = [];
-    for (const scene of scenes) {
-      const truth = isLabelled ? null : findTruth(scene, search, options);
-      const seconds = truth?.capture.chunks.at(-1)?.window?.end ?? (await videoSeconds(scene.video));
-      const chunks = truth?.capture.chunks.length ?? chunksOfLength(seconds, chunking(request).step);
-      found.push({ ...scene, truth, chunks, seconds });
-    }
+    const probing = new PQueue({ concurrency: availableParallelism() });
+    const found = await probing.addAll(
+      scenes.map((scene) => async (): Promise<SceneToReview> => {
+        const truth = isLabelled ? null : findTruth(scene, search, options);
+        const seconds = truth?.capture.chunks.at(-1)?.window?.end ?? (await videoSeconds(scene.video));
+        const chunks = truth?.capture.chunks.length ?? chunksOfLength(seconds, chunking(request).step);
+        return { ...scene, truth, chunks, seconds };
+      }),
+    );
     const wanted = groups.some((other) => keyOf(other) === keyOf(group) && isWanted(other));
     const lacking = found.filter(({ truth }) => wanted && !isLabelled && !truth);
     // A group that lacks its ground truth must not hold up those that labels are enough for.

@@ -1,16 +1,21 @@
-import type { ArmName } from "../captions/types.ts";
+import { ARMS, type ArmName } from "../captions/types.ts";
+import { PIECES_AT_ONCE } from "../capture/reply.ts";
 import { turnsFor } from "../capture/schedule.ts";
 import type { Arm } from "../core/arms.ts";
+import { membersWorth } from "../workers/pace.ts";
 import type { Worker } from "../workers/worker.ts";
+import { type Cuttable, type Flight, flightsOf, type Part } from "./flights.ts";
 import type { GroupPlan } from "./plan.ts";
-import type { PairToCapture } from "./rounds.ts";
+import { chunksIn, type PairToCapture } from "./rounds.ts";
 
 export type PlacedPlan = GroupPlan & { placed: NonNullable<GroupPlan["placed"]> };
 
-/** One arm's half of a pair. */
-export interface Turn {
+export type TurnPair = PairToCapture & Cuttable & { group: PlacedPlan };
+export type TurnPart = Part<TurnPair>;
+
+/** One arm's half of a flight. */
+export interface Turn extends Flight<TurnPair> {
   group: PlacedPlan;
-  pair: PairToCapture;
   side: ArmName;
   arm: Arm;
   worker: Worker;
@@ -30,19 +35,38 @@ export function sittingsOf(groups: GroupPlan[]): PlacedPlan[][] {
   );
 }
 
-/** The order of one round. Where changing arms costs a start, each arm does all its part at once. */
-export function turnsOfRound(work: Pick<Turn, "group" | "pair">[], roundsBefore: number): Turn[] {
-  const slots = groupBy(
-    work,
-    ({
-      group: {
-        placed: { worker, arms },
-      },
-      pair,
-    }) => (worker.standing || arms.ref.serverKey === arms.hyp.serverKey ? `${pair.repeat}/${pair.scene.name}` : ""),
+/** The frame selector's log lines name no video, and a vision server's frames are cut here, a few at a time. */
+function mayShareFlights({ placed: { worker, arms } }: PlacedPlan): boolean {
+  const selects = ARMS.some((arm) => ({ ...worker.env, ...arms[arm].intended }).CHOOSE_FSELECT === "true");
+  return !worker.vision && (worker.standing !== undefined || !selects);
+}
+
+/** The order of one round of one sitting. Where changing arms costs a start, each arm does all its part at once. */
+export function turnsOfRound(
+  work: { group: PlacedPlan; pair: PairToCapture }[],
+  roundsBefore: number,
+  requestsAtOnce = PIECES_AT_ONCE,
+): Turn[] {
+  if (!work[0]) return [];
+  const { worker, arms } = work[0].group.placed;
+  const pairs = work.map(({ group, pair }) => ({
+    ...pair,
+    group,
+    cutting: group.placed.rounds.cuttingOf(pair.scene),
+    chunks: chunksIn(pair.footage, pair.scene),
+    flightKey: mayShareFlights(group) ? `${group.number}/${pair.repeat}` : null,
+  }));
+  const flights = flightsOf(pairs, (chunks) => membersWorth(worker, ARMS.length * chunks), requestsAtOnce);
+  const firstOf = ({ parts }: Flight<TurnPair>): TurnPair => (parts[0] as TurnPart).pair;
+  const changesFreely = worker.standing || arms.ref.serverKey === arms.hyp.serverKey;
+  const slots = groupBy(flights, (flight) =>
+    changesFreely ? `${flight.share}/${firstOf(flight).repeat}/${firstOf(flight).scene.name}` : "",
   );
   return turnsFor(slots, roundsBefore).flatMap(({ pair: slot, arm: side }) =>
-    slot.map(({ group, pair }) => ({ group, pair, side, arm: group.placed.arms[side], worker: group.placed.worker })),
+    slot.map((flight) => {
+      const { group } = firstOf(flight);
+      return { ...flight, group, side, arm: group.placed.arms[side], worker };
+    }),
   );
 }
 

@@ -5,7 +5,7 @@ import type { Doubts } from "../score/doubts.ts";
 import { type Cutting, chunksAround, segmentsOf, shiftedWindows, shows } from "./segments.ts";
 import { isWhole, secondsIn, subtractSpans, WHOLE } from "./spans.ts";
 
-const FIRST_CHUNKS = 120;
+export const FIRST_CHUNKS = 120;
 const GROWTH = 3;
 /** A smaller rest is not worth a round of its own. */
 const NEARLY_ALL = 0.75;

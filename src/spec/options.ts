@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { UserError } from "../platform/errors.ts";
 import { COMMAND_NAMES, type CommandName } from "./commands.ts";
 import { DEFAULT_FRAMES, DEFAULT_MODELS, DEFAULT_WORKERS } from "./defaults.ts";
-import { list, number, oneOf, path, text, toggle, type ValueType, whole } from "./values.ts";
+import { list, number, oneOf, oneOrMore, path, text, toggle, type ValueType, whole } from "./values.ts";
 
 interface Traits {
   /** The flag, where it is not the id with hyphens. */
@@ -48,13 +48,15 @@ const STORED: CommandName[] = [...DECISIONS, "table", "show", "export"];
 const CHARTS: CommandName[] = ["charxiv run", "charxiv grade", "charxiv report"];
 const CHANGE_ONLY = ["base", "set", "preset", "refUrl", "hypUrl"];
 
+const OWN_SERVERS = ["target", "gpus", "dockerHost"];
+
 const remembered = true;
 const anyRun = optionOf(COMMAND_NAMES.filter((name) => name !== "init" && name !== "cuts"));
 const planned = optionOf([...STAGES, "index", "charxiv run"]);
 const pairs = optionOf(PAIRS);
 const change = optionOf([...TWO_ARMS, "index"], { heading: "The change", remembered });
 const servers = optionOf([...TWO_ARMS, "index"], { heading: "The servers" });
-const armServer = optionOf(TWO_ARMS, { heading: "The servers", remembered, conflicts: ["target"] });
+const armServer = optionOf(TWO_ARMS, { heading: "The servers", remembered, conflicts: OWN_SERVERS });
 const truth = optionOf([...STAGES, "doctor"], { heading: "Ground truth", remembered });
 const judging = optionOf(["run", "judge", "compare", "find", "charxiv run", "charxiv grade", "doctor"], {
   heading: "The judge",
@@ -115,17 +117,21 @@ const DECLARED = {
     { variable: "RTVI_CONTAINER", setting: "container.name", remembered }),
   vssRepoDir: servers(text("path"), "the repository inside it (default: /workspace)",
     { variable: "VSS_REPO_DIR", setting: "container.repository", remembered }),
+  gpus: servers(oneOrMore("ids"), "run a Compose copy on each of these GPUs, such as 0,1",
+    { setting: "docker.gpus", remembered }),
+  dockerHost: servers(oneOrMore("host"), "an engine to use, by URL or context (default: the docker CLI's)",
+    { setting: "docker.hosts", remembered }),
   keepDeployed: servers(toggle, "leave a deployed Compose service running beside the throw-away one", { remembered }),
   startTimeout: servers(seconds, "give up on a start whose log is silent this long (default: 1200)"),
   stallTimeout: servers(seconds, "give up when no chunk arrives for this long (default: 600)"),
   requestsAtOnce: pairs(whole(), "how many parts of a video a server gets at once (default: 16)", { remembered }),
   allowUnsafe: servers(toggle, "consent to what the plan lists as unsafe", { inEditor: "Allow and Start" }),
-  refUrl: armServer(text("url"), "a running server without the change", { setting: "servers.ref" }),
-  hypUrl: armServer(text("url"), "a running server with the change", { setting: "servers.hyp" }),
+  refUrl: armServer(oneOrMore("url"), "a running server without the change; several are paired with HYP's in order", { setting: "servers.ref" }),
+  hypUrl: armServer(oneOrMore("url"), "a running server with the change", { setting: "servers.hyp" }),
   visionModel: optionOf([...TWO_ARMS, "index"], { heading: "The servers", remembered })(text("model"),
     "the model to ask, where those are OpenAI-compatible vision servers (default: the one that they list)",
     { setting: "servers.visionModel" }),
-  url: only("index")(text("url"), "a running server", { setting: "servers.hyp", conflicts: ["target"] }),
+  url: only("index")(oneOrMore("url"), "a running server", { setting: "servers.hyp", conflicts: OWN_SERVERS }),
   again: only("index")(toggle, "caption it even if it has been indexed"),
 
   gtModel: truth(text("model"), `the vision model that makes ground truth (default: ${DEFAULT_MODELS.openai})`,
@@ -134,7 +140,7 @@ const DECLARED = {
     { setting: "groundTruth.endpoint" }),
   gtFrames: truth(whole(1, 512), `frames a chunk for that model (default: ${DEFAULT_FRAMES})`,
     { setting: "groundTruth.frames" }),
-  gtUrl: truth(text("url"), "a running RT-VLM that makes it instead", { setting: "servers.groundTruth" }),
+  gtUrl: truth(oneOrMore("url"), "a running RT-VLM that makes it instead", { setting: "servers.groundTruth" }),
   gtSrc: only(...STAGES, "judge", "table")(text("run"), "reuse this run's ground truth",
     { variable: "GT_SRC", remembered }),
   labels: truth(path("path"), LABELS_HELP, { setting: "labels" }),

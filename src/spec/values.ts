@@ -34,6 +34,19 @@ export function list(placeholder: string): ValueType<string[]> {
   return { placeholder, isList: true, wanted: "a list of texts", read };
 }
 
+/** An option that is usually given once. One value stays plain text, as in a setting or a stored run. */
+export function oneOrMore(placeholder: string): ValueType<string | string[]> {
+  const { read, ...many } = list(placeholder);
+  const fewest = (items?: string[]): string | string[] | undefined =>
+    items && items.length < 2 ? (items[0] ?? "") : items;
+  return { ...many, wanted: "text, or a list of texts", read: (given) => fewest(read(given)) };
+}
+
+/** The values of a `oneOrMore` option. */
+export function each(given: string | string[] | undefined): string[] {
+  return [given ?? []].flat().filter(Boolean);
+}
+
 export function oneOf<const Choice extends string>(placeholder: string, ...choices: Choice[]): ValueType<Choice> {
   const read = (given: unknown): Choice | undefined => choices.find((choice) => choice === given);
   return { placeholder, choices, wanted: `one of ${choices.join(", ")}`, read };

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
 import { holdsNoCaption } from "../capture/chunk-warnings.ts";
 import type { Capture } from "../capture/types.ts";
@@ -67,15 +68,20 @@ async function readVideos<Scene extends TruthScene>(
     throw new UserError(cause, `Install ffmpeg, ${otherSources()}`);
   }
   const [videos, unreadable] = [new Map<Scene, VideoInfo>(), new Map<Scene, UserError>()];
-  for (const scene of scenes) {
+  const read = async (scene: Scene): Promise<[Scene, VideoInfo | UserError]> => {
     try {
       const video = await probeVideo(scene.video);
       await checkDecodable(video);
-      videos.set(scene, video);
+      return [scene, video];
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      unreadable.set(scene, error);
+      return [scene, error];
     }
+  };
+  const queue = new PQueue({ concurrency: availableParallelism() });
+  for (const [scene, video] of await queue.addAll(scenes.map((scene) => () => read(scene)))) {
+    if (video instanceof UserError) unreadable.set(scene, video);
+    else videos.set(scene, video);
   }
   return { videos, unreadable };
 }

@@ -1,5 +1,7 @@
 import type { Watch } from "../capture/watch.ts";
+import type { JobContext } from "../core/job.ts";
 import type { UserError } from "../platform/errors.ts";
+import type { Spec } from "../spec/options.ts";
 import type { Worker } from "../workers/worker.ts";
 import type { StoredTruth } from "./store.ts";
 
@@ -7,7 +9,7 @@ export type StartSimulator = (model?: string) => Promise<{ url: string; stop(): 
 
 /** From flags, user settings or the environment; never from the repository under review. */
 export interface TruthOptions {
-  gtUrl?: string;
+  gtUrl?: Spec["gtUrl"];
   gtModel?: string;
   gtEndpoint?: string;
   gtFrames?: number;
@@ -20,9 +22,13 @@ export interface TruthScene {
   name: string;
   video: string;
   videoHash: string;
+  /** Its length, where that is known. */
+  seconds?: number | null;
 }
 
 export interface TruthJob<Scene extends TruthScene> {
+  job: JobContext;
+  spec: Spec;
   /** Cancels, limits and reports the work on a scene, or without one, the work as a whole. */
   watch(scene?: Scene): Watch;
   /** Once this is aborted nothing more is asked for, but replies on their way are still awaited and kept. */

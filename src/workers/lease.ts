@@ -35,15 +35,20 @@ function withLocks<T>([name, ...others]: string[], description: string, work: ()
   );
 }
 
+/** What holds the locks and leases of a worker's members. */
+function leased(worker: Worker): Worker[] {
+  return membersOf(worker).flatMap((member) => (member.problem ? [] : (member.host ?? member)));
+}
+
 /** Refuses before anything is created or confirmed. `withWorker` takes the locks, and a pool goes on without a busy member. */
 export function checkFree(worker: Worker): void {
-  if (membersOf(worker).every(({ locks }) => locks.some((name) => isLocked(lockPath(name)))))
+  if (leased(worker).every(({ locks }) => locks.some((name) => isLocked(lockPath(name)))))
     throw inUse(worker.description);
 }
 
 /** Puts right what crashed reviews left. The workers in `next` are skipped, since using one ends by restoring it. */
 export async function recoverAbandoned(job: JobContext, next: Worker[]): Promise<void> {
-  const skipped = next.flatMap(membersOf).flatMap(({ address }) => (address ? leaseFile(address) : []));
+  const skipped = next.flatMap(leased).flatMap(({ address }) => (address ? leaseFile(address) : []));
   for (const path of listFolder(storePath(LEASES)).map((file) => storePath(LEASES, file))) {
     if (!path.endsWith(".json") || skipped.includes(path)) continue;
     try {
@@ -61,6 +66,51 @@ export async function recoverAbandoned(job: JobContext, next: Worker[]): Promise
 
 /** Has the worker to itself while `work` goes on, and leaves it as it was found however `work` ends. */
 export function withWorker<T>(worker: Worker, job: JobContext, work: () => Promise<T>): Promise<T> {
+  const { host } = worker;
+  return host ? withHost(host, job, () => withLease(worker, job, work)) : withLease(worker, job, work);
+}
+
+interface Hold {
+  members: number;
+  acquired: Promise<void>;
+  release(): Promise<void>;
+}
+const holds = new WeakMap<Worker, Hold>();
+
+function hold(host: Worker, job: JobContext, earlier: Hold | undefined): Hold {
+  let [onAcquired, letGo] = [(): void => {}, (): void => {}];
+  const [acquired, released] = [
+    new Promise<void>((resolve) => (onAcquired = resolve)),
+    new Promise<void>((resolve) => (letGo = resolve)),
+  ];
+  const held = Promise.resolve(earlier?.release()).then(() =>
+    withLease(host, job, () => {
+      onAcquired();
+      return released;
+    }),
+  );
+  const release = (): Promise<void> => {
+    letGo();
+    return held.catch(() => {});
+  };
+  return { members: 0, acquired: Promise.race([acquired, held]), release };
+}
+
+/** Holds the host for as long as any of its members is in use. */
+async function withHost<T>(host: Worker, job: JobContext, work: () => Promise<T>): Promise<T> {
+  const earlier = holds.get(host);
+  const shared = earlier?.members ? earlier : hold(host, job, earlier);
+  holds.set(host, shared);
+  shared.members++;
+  try {
+    await shared.acquired;
+    return await work();
+  } finally {
+    if (--shared.members === 0) await shared.release();
+  }
+}
+
+function withLease<T>(worker: Worker, job: JobContext, work: () => Promise<T>): Promise<T> {
   return withLocks(worker.locks, worker.description, async () => {
     const lease = worker.address && leaseFile(worker.address);
     if (lease) writeJson(lease, { locks: worker.locks, address: worker.address });

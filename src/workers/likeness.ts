@@ -1,19 +1,9 @@
 // The servers of one arm must be alike. A pool that mixes two configurations waters a loss down into a pass.
-import * as z from "zod";
 import { UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
+import type { Sighting } from "../results/records.ts";
 
-/** What shows of a server from outside. The counts are of one chunk that every member is given. */
-export const Likeness = z.object({
-  model: z.string(),
-  version: z.string().nullable(),
-  frameCount: z.number().optional(),
-  inputTokens: z.number().optional(),
-});
-export type Likeness = z.infer<typeof Likeness>;
-type Sighting = [member: string, seen: Likeness];
-
-const TRAITS: [keyof Likeness, string][] = [
+const TRAITS: [keyof Sighting, string][] = [
   ["model", "model"],
   ["version", "release"],
   ["frameCount", "frames for the same chunk"],
@@ -21,12 +11,12 @@ const TRAITS: [keyof Likeness, string][] = [
 ];
 
 /** Nothing tells which of the two is the right one, so neither is just dropped. */
-export function refuseUnlike(arm: string, [one, first]: Sighting, [other, second]: Sighting): void {
+export function refuseUnlike(arm: string, first: Sighting, second: Sighting): void {
   for (const [trait, name] of TRAITS) {
     const [a, b] = [first[trait], second[trait]];
     if (!a || !b || a === b) continue;
     throw new UserError(
-      redact(`The ${arm} servers differ in their ${name}: ${a} (${one}) and ${b} (${other}).`),
+      redact(`The ${arm} servers differ in their ${name}: ${a} (${first.member}) and ${b} (${second.member}).`),
       "Give every server of an arm the same image and settings, then start a new run.",
     );
   }

@@ -8,10 +8,10 @@ import type { Pace, Worker } from "./worker.ts";
 
 const StoredPace = z.object({ start: z.number(), chunk: z.number() });
 
-export const ASSUMED_PACE: Pace = { start: 180, chunk: 2.5 };
+const ASSUMED_PACE: Pace = { start: 180, chunk: 2.5 };
 
 function paceFile(worker: Worker): string {
-  return storePath("pace", `${contentKey(worker.description)}.json`);
+  return storePath("pace", `${contentKey(...membersOf(worker).map(({ description }) => description))}.json`);
 }
 
 /** How fast the worker was in its last review. */
@@ -33,7 +33,7 @@ export function paceOf(worker: Worker): Pace {
 export function membersWorth(worker: Worker, chunks: number): number {
   const { start, chunk } = paceOf(worker);
   const worth = start > 0 && chunks < Infinity ? Math.floor((chunks * chunk) / start) : Infinity;
-  return Math.max(1, Math.min(membersOf(worker).length, worth));
+  return Math.max(1, Math.min(membersOf(worker).filter(({ problem }) => !problem).length, worth));
 }
 
 export function recordPace(worker: Worker, pace: Pace): void {

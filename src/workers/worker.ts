@@ -37,6 +37,10 @@ export interface Worker {
   description: string;
   /** Set by `poolOf`. Of a pool, only the members are acquired, started and released. */
   members?: Worker[];
+  /** Why a pool goes on without this member, where the plan shows that already. */
+  problem?: UserError;
+  /** What it shares with other members. That is acquired before the first of them, and released after the last. */
+  host?: Worker;
   target: Target;
   /** One name for each server that no other review may use meanwhile. */
   locks: string[];

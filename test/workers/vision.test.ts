@@ -177,7 +177,10 @@ describeTier("an OpenAI-compatible vision server as an arm", ["ffmpeg"], functio
     assert.equal(await findVisionServers({ hypUrl: unlisted.url }), null);
     await assert.rejects(findVisionServers({ hypUrl: several.url }), /serves a, b\..*--vision-model/);
     const named = await findVisionServers({ refUrl: unlisted.url, hypUrl: several.url, visionModel: "b" });
-    assert.deepEqual([named?.ref?.model, named?.hyp?.model], ["b", "b"]);
+    assert.deepEqual(
+      named?.flatMap((pair) => Object.values(pair).map(({ model }) => model)),
+      ["b", "b"],
+    );
     await assert.rejects(findVisionServers({ refUrl: rtvlm.url, hypUrl: several.url, visionModel: "b" }), /one kind/);
     const spec = {
       refUrl: several.url,

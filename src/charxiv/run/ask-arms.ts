@@ -6,7 +6,7 @@ import { nameOption } from "../../spec/naming.ts";
 import type { ChartQuestion, ChartSet } from "../types.ts";
 import { askQuestions, type ChartServer } from "./ask.ts";
 import type { ChartRun } from "./chart-run.ts";
-import type { Subjects } from "./subjects.ts";
+import type { Share, Subjects } from "./subjects.ts";
 
 export async function findImages(set: ChartSet, questions: ChartQuestion[]): Promise<Map<number, string>> {
   const images = await set.images();
@@ -27,6 +27,13 @@ function recordServer(check: ChartRun, arm: ArmName, server: ChartServer, hasAns
   check.update({ models: { ...models, [arm]: server.model }, simulated: simulated || server.simulated });
 }
 
+/** A chart's questions stay together, for the server's prefix cache. */
+function partOf(questions: ChartQuestion[], { index, count }: Share): ChartQuestion[] {
+  const charts = [...new Set(questions.map(({ chart }) => chart.id))];
+  const own = new Set(charts.filter((_, at) => at % count === index));
+  return questions.filter(({ chart }) => own.has(chart.id));
+}
+
 /** Asks each arm what it has not answered yet. */
 export async function askWhatIsLeft(
   check: ChartRun,
@@ -36,17 +43,21 @@ export async function askWhatIsLeft(
   job: JobContext,
 ): Promise<void> {
   const kept = { ref: check.responses("ref", all), hyp: check.responses("hyp", all) };
+  // A kept answer may be from another member than the one that the other arm would now get.
+  for (const { key } of subjects.members?.length ? all : [])
+    if (!kept.ref.has(key) || !kept.hyp.has(key)) for (const arm of subjects.arms) kept[arm].delete(key);
   const run = check.parent.name;
   const keptCount = sum(subjects.arms.map((arm) => kept[arm].size));
   if (keptCount > 0) job.emit({ type: "step", stage: "charxiv", message: `Keeping ${keptCount} answers of ${run}` });
   const open = subjects.arms.filter((arm) => kept[arm].size < all.length);
   if (open.length === 0) return;
-  async function ask(arm: ArmName, server: ChartServer, armJob: JobContext): Promise<void> {
-    const [answered, questions] = [kept[arm].size, all.filter(({ key }) => !kept[arm].has(key))];
-    recordServer(check, arm, server, answered > 0);
+  async function ask(arm: ArmName, server: ChartServer, armJob: JobContext, share?: Share): Promise<void> {
+    const left = all.filter(({ key }) => !kept[arm].has(key));
+    const [answered, questions] = share ? [0, partOf(left, share)] : [kept[arm].size, left];
+    recordServer(check, arm, server, kept[arm].size > 0);
     const name = subjects.arms.length > 1 ? arm.toUpperCase() : server.model;
     const keep = (question: ChartQuestion, response: string): void => check.keepResponse(arm, question, response);
     await askQuestions(server, { answered, questions, name, run, images, keep }, armJob);
   }
-  await subjects.withServers(open, ask, job);
+  await subjects.withServers(open, ask, job, all.length - kept.hyp.size);
 }

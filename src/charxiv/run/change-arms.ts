@@ -1,19 +1,28 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ARMS, type ArmName } from "../../captions/types.ts";
+import { Refusal } from "../../capture/client.ts";
+import { ServerFailure } from "../../capture/launch.ts";
 import { armRequest, type RequestFields, withinTokenLimit } from "../../capture/settings.ts";
 import { noChangeError, readChange } from "../../change/read-change.ts";
 import { groupName } from "../../change/summary.ts";
 import type { Group } from "../../change/types.ts";
 import { placeGroup } from "../../core/arms.ts";
 import { groupsToCompare } from "../../core/compared-groups.ts";
-import { runItems, type WorkItem } from "../../core/scheduler.ts";
+import { allOrNone, type JobContext } from "../../core/job.ts";
+import { runItems, type StartedServer, type WorkItem } from "../../core/scheduler.ts";
+import { UserError } from "../../platform/errors.ts";
 import { unreadObstacles } from "../../report/obstacles.ts";
 import { nameOption } from "../../spec/naming.ts";
 import { type WorkerSpec, workerFor } from "../../workers/kinds.ts";
 import { checkFree } from "../../workers/lease.ts";
+import { membersWorth } from "../../workers/pace.ts";
+import { memberLines } from "../../workers/pool.ts";
 import type { Subjects } from "./subjects.ts";
 
 /** Small GPUs have been reported to stall under many requests at once. */
 const RTVLM_WORKERS = 8;
+const HEALTH_EVERY_MS = 1000;
+const QUESTIONS_A_SHARE = 200;
 /** The caption request's fields that also bear on a single image. */
 const IMAGE_FIELDS = new Set([
   ...["temperature", "top_p", "top_k", "seed", "max_tokens", "min_tokens", "ignore_eos", "enable_reasoning"],
@@ -40,6 +49,31 @@ function uncheckedGroups(checked: Group, others: Group[]): string[] {
     : [];
 }
 
+/** A question is tried for long, and then only warned of. Where a member's server has gone, another should answer it. */
+async function onMember(
+  { client }: StartedServer,
+  job: JobContext,
+  ask: (job: JobContext) => Promise<void>,
+): Promise<void> {
+  const answered = new AbortController();
+  const asking = (linked: JobContext): Promise<void> =>
+    ask(linked)
+      .catch((error) =>
+        Promise.reject(error instanceof UserError ? new ServerFailure(error.reason, error.nextStep, "") : error),
+      )
+      .finally(() => answered.abort());
+  const watching = async ({ signal }: JobContext): Promise<void> => {
+    while (!answered.signal.aborted) {
+      await sleep(HEALTH_EVERY_MS, null, { signal: answered.signal }).catch(() => {});
+      // A vision server may lack the route.
+      await client
+        .checkReady(signal)
+        .catch((error) => (error instanceof Refusal && error.status < 500) || Promise.reject(error));
+    }
+  };
+  await allOrNone(job, [asking, watching]);
+}
+
 /** The two arms of the change in the working tree, on the servers that a review would use. */
 export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
   const change = await readChange(spec);
@@ -55,7 +89,13 @@ export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
   return {
     // HYP goes first, since it is the arm that may not start.
     arms: ["hyp", "ref"],
-    identity: [worker.description, group.arms, baseCommit, files],
+    identity: [
+      worker.description,
+      group.arms,
+      baseCommit,
+      files,
+      ...(worker.members ?? []).map(({ description }) => description),
+    ],
     description: worker.standing ? worker.description : `REF and HYP, one after the other, in ${worker.description}`,
     change: group.summary,
     unsafe: [...group.unsafe, ...worker.unsafe],
@@ -69,26 +109,38 @@ export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
       ...unsent.map(({ name }) => `A chart request has no ${name}, so this check says nothing about it.`),
       ...(ARMS.some((arm) => arms[arm].intended.VLM_SYSTEM_PROMPT) ? [NO_SYSTEM_PROMPT] : []),
     ],
-    withServers(sides, ask, job) {
-      const item = (side: ArmName): WorkItem => ({
+    members: memberLines(worker),
+    withServers(sides, ask, job, questions) {
+      const members = membersWorth(worker, sides.length * questions);
+      const count = worker.members ? Math.max(members, Math.ceil(questions / QUESTIONS_A_SHARE)) : 1;
+      const item = (side: ArmName, index: number): WorkItem => ({
         worker,
         arm: arms[side],
-        unit: "charts",
-        run({ url, model, simulated, env, captioner }, itemJob) {
+        unit: String(index),
+        chunks: questions / count,
+        run(server, itemJob) {
+          const { url, model, simulated, env, captioner } = server;
           const endpoint = captioner?.endpoint ?? {
             url: url.replace(/(\/v1)?\/*$/, "/v1"),
             apiKey: null,
             keySource: "the URL, as user:password@",
           };
           const fields = withinTokenLimit(imageFields(arms[side].request), env);
-          return ask(
-            side,
-            { endpoint, model, fields, preferred: {}, workers: spec.evalBatchSize ?? RTVLM_WORKERS, simulated },
-            itemJob,
-          );
+          const asked = {
+            endpoint,
+            model,
+            fields,
+            preferred: {},
+            workers: spec.evalBatchSize ?? RTVLM_WORKERS,
+            simulated,
+          };
+          return worker.members
+            ? onMember(server, itemJob, (linked) => ask(side, asked, linked, { index, count }))
+            : ask(side, asked, itemJob);
         },
       });
-      return runItems(sides.map(item), spec, job, { stage: "charxiv", together: true });
+      const items = sides.flatMap((side) => Array.from({ length: count }, (_, index) => item(side, index)));
+      return runItems(items, spec, job, { stage: "charxiv", together: true });
     },
   };
 }

@@ -46,6 +46,7 @@ function outline(spec: WorkerSpec, subjects: Subjects, charts: string, grading: 
   const settings = subjects.change?.settings ?? [];
   const lines = [
     `Asks: ${subjects.description}.`,
+    ...(subjects.members ?? []),
     ...settings.map(({ name, ref, hyp }) => `Change: ${name}: ${ref ?? "unset"} → ${hyp ?? "unset"}`),
     `Charts: ${charts}.`,
     `Grading: ${grading}.`,

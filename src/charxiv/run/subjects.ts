@@ -25,11 +25,19 @@ export interface Subjects {
   unsafe: string[];
   obstacles: string[];
   notes: string[];
-  /** Gives each of these arms its server, for as long as `ask` goes on. */
-  withServers(arms: ArmName[], ask: Ask, job: JobContext): Promise<void>;
+  /** The members of a pool, for the plan. Both arms of a question are then asked on one of them. */
+  members?: string[];
+  /** Gives each of these arms its server, for as long as `ask` goes on. So many `questions` are left for each. */
+  withServers(arms: ArmName[], ask: Ask, job: JobContext, questions: number): Promise<void>;
 }
 
-type Ask = (arm: ArmName, server: ChartServer, job: JobContext) => Promise<void>;
+/** One of so many equal parts of the questions. */
+export interface Share {
+  index: number;
+  count: number;
+}
+
+type Ask = (arm: ArmName, server: ChartServer, job: JobContext, share?: Share) => Promise<void>;
 
 const PLAIN = { change: null, unsafe: [], obstacles: [], notes: [] };
 

@@ -1,16 +1,17 @@
 import type { Group } from "../../change/types.ts";
 import type { Endpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/model-list.ts";
-import { type Finding, fail, pass, skip, warn } from "../../platform/findings.ts";
+import { check, type Finding, fail, pass, skip, warn } from "../../platform/findings.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
+import { each } from "../../spec/values.ts";
 import { findTruth } from "../../truth/find.ts";
 import { planTruth } from "../../truth/plan.ts";
 import { isSimulated } from "../../truth/types.ts";
 import { chooseVisionModel } from "../../truth/vision-model.ts";
 import type { VideoScene } from "../scenes.ts";
 import { taskOf, truthOptions, truthRequestOf } from "../truth-needs.ts";
-import { checkRunningServers } from "./server-checks.ts";
+import { checkRunningServers, overMembers } from "./server-checks.ts";
 
 /** Null unless the API says when it withdraws this model. */
 export async function checkShutdown(endpoint: Endpoint, model: string, flag: string): Promise<Finding | null> {
@@ -34,7 +35,10 @@ export async function checkKeys(
   const lacking = scenes.filter((scene) => findTruth(scene, search, options)?.simulated ?? true);
   if (scenes.length > 0 && lacking.length === 0)
     return pass("Ground truth is stored for every scene, so no key is needed.");
-  if (options.gtUrl) return checkRunningServers({ GT: options.gtUrl }, signal);
+  if (options.gtUrl) {
+    const checks = each(options.gtUrl).map((GT) => check("GT", () => checkRunningServers({ GT }, signal)));
+    return overMembers(await Promise.all(checks));
+  }
   // The videos have a check of their own.
   const { obstacle, cost } = await planTruth([], search.request, options);
   if (obstacle) throw obstacle;

@@ -88,3 +88,10 @@ export async function checkRunningServers(
   }
   return pass(`${found.join(", ")}.`);
 }
+
+/** One finding for a pool, as bad as the worst of its members'. */
+export function overMembers(findings: Finding[]): Finding {
+  const worst = findings.find(({ status }) => status === "fail") ?? findings.find(({ status }) => status === "warn");
+  const details = findings.map(({ detail }, at) => (findings.length > 1 ? `Worker ${at + 1}: ${detail}` : detail));
+  return { status: worst?.status ?? "pass", detail: details.join(" "), fix: worst?.fix ?? null };
+}

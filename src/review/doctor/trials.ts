@@ -4,26 +4,43 @@ import { holdsNoCaption } from "../../capture/chunk-warnings.ts";
 import type { ReadyServer } from "../../capture/launch.ts";
 import { fromChunk } from "../../capture/settings.ts";
 import type { Capture } from "../../capture/types.ts";
+import type { Arm } from "../../core/arms.ts";
 import { agreeOn } from "../../core/consent.ts";
 import type { JobContext } from "../../core/job.ts";
 import { planLoneArm } from "../../core/lone-arm.ts";
 import { runItems } from "../../core/scheduler.ts";
 import { watchFor } from "../../core/watch.ts";
 import { chooseJudge, type JudgeChoice } from "../../judge/choose.ts";
-import { type Finding, fail, pass, skip, warn } from "../../platform/findings.ts";
+import { check, type Finding, fail, pass, skip, warn } from "../../platform/findings.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { WorkerSpec } from "../../workers/kinds.ts";
+import { recoverAbandoned } from "../../workers/lease.ts";
+import { membersOf } from "../../workers/pool.ts";
+import type { Worker } from "../../workers/worker.ts";
 import type { VideoScene } from "../scenes.ts";
+import { overMembers } from "./server-checks.ts";
 
-/** Starts HYP's server as a review would, and captions a scene's first chunk. */
+/** Starts HYP's server as a review would, on every member of a pool, and captions a scene's first chunk. */
 export async function tryCaption(scene: VideoScene, spec: WorkerSpec, job: JobContext): Promise<Finding> {
   const { arm, worker } = await agreeOn(() => planLoneArm(spec), spec, job);
+  await recoverAbandoned(job, [worker]);
+  const tries = membersOf(worker).map((member) => check("caption", () => captionOn(member, arm, scene, spec, job)));
+  return overMembers(await Promise.all(tries));
+}
+
+async function captionOn(
+  worker: Worker,
+  arm: Arm,
+  scene: VideoScene,
+  spec: WorkerSpec,
+  job: JobContext,
+): Promise<Finding> {
   const fields = fromChunk(arm.request, 0, "alone");
   const captures: Capture[] = [];
   const run = async (server: ReadyServer): Promise<void> => {
     captures.push(await captionVideo(server, { video: scene.video, fields }, watchFor(job, "capture", spec)));
   };
-  await runItems([{ worker, arm, run }], spec, job, { stage: "capture" });
+  await runItems([{ worker, arm, run }], spec, job, { stage: "capture", skipsRecovery: true });
   const [capture] = captures as [Capture];
   const [chunk] = capture.chunks;
   const frames = chunk?.frameCount === undefined ? "" : ` from ${chunk.frameCount} frames`;

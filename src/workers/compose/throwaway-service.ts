@@ -11,14 +11,22 @@ import { Container } from "../docker/container.ts";
 import { type Engine, orMissing } from "../docker/engine.ts";
 import { listenerEnvironment } from "../docker/processes.ts";
 import { answersHttp, publishedUrl, Route } from "../docker/reach.ts";
+import { type Gpu, onOneGpu } from "./one-gpu.ts";
 import { type DeployedService, OWNER_LABEL, readService, SERVICE, throwawayProject } from "./throwaway-project.ts";
 
 /** One name for each engine, so that a second review there finds the first. */
 export const PROJECT = "caption-review";
-const IN_PROJECT = { label: [`com.docker.compose.project=${PROJECT}`] };
+const PROJECT_LABEL = "com.docker.compose.project";
+const OF_ANY_GPU = new RegExp(`^${PROJECT}(?:-gpu-\\d+)?$`);
 
-export async function removeProject({ docker }: Engine): Promise<void> {
-  for (const { Id, Labels, State } of await docker.listContainers({ all: true, filters: IN_PROJECT })) {
+export type Program = readonly [string, ...string[]];
+
+/** Without a name, removes the projects of all GPUs. */
+export async function removeProject({ docker }: Engine, project?: string): Promise<void> {
+  const filters = { label: [project ? `${PROJECT_LABEL}=${project}` : PROJECT_LABEL] };
+  const ours = <Item extends { Labels?: Record<string, string> }>(items: Item[]): Item[] =>
+    items.filter(({ Labels }) => OF_ANY_GPU.test(Labels?.[PROJECT_LABEL] ?? ""));
+  for (const { Id, Labels, State } of ours(await docker.listContainers({ all: true, filters }))) {
     if (!(OWNER_LABEL in Labels)) continue;
     if (State === "running" && Labels[OWNER_LABEL] !== reviewerId()) {
       const nextStep = `Wait for it to finish or, if it crashed, run "docker rm -f ${Id.slice(0, 12)}".`;
@@ -26,8 +34,7 @@ export async function removeProject({ docker }: Engine): Promise<void> {
     }
     await orMissing(docker.getContainer(Id).remove({ force: true, v: true }));
   }
-  for (const { Id } of await docker.listNetworks({ filters: IN_PROJECT }))
-    await orMissing(docker.getNetwork(Id).remove());
+  for (const { Id } of ours(await docker.listNetworks({ filters }))) await orMissing(docker.getNetwork(Id).remove());
 }
 
 export class ThrowawayService implements Target {
@@ -36,12 +43,17 @@ export class ThrowawayService implements Target {
 
   constructor(
     private readonly engine: Engine,
-    private readonly program: readonly [string, ...string[]],
+    private readonly program: Program,
+    private readonly gpu?: Gpu,
   ) {}
+
+  private get project(): string {
+    return this.gpu ? `${PROJECT}-gpu-${this.gpu.slot}` : PROJECT;
+  }
 
   async start({ service, env }: ServerSettings, signal: AbortSignal): Promise<Server> {
     if (!service) throw new Error("A group without a Compose service was given to Compose.");
-    const { container, port } = await this.up(readService(service), env, signal);
+    const { container, port } = await this.up(...onOneGpu(readService(service), env, this.gpu), signal);
     rememberSecrets(container.env);
     const output = (await container.handle.logs({ follow: true, stdout: true, stderr: true })) as Readable;
     const route = new Route(container, port, publishedUrl(container, port));
@@ -77,7 +89,7 @@ export class ThrowawayService implements Target {
     this.running?.route.close();
     this.running?.output.destroy();
     this.running = null;
-    await removeProject(this.engine);
+    await removeProject(this.engine, this.project);
   }
 
   private async up(
@@ -104,7 +116,7 @@ export class ThrowawayService implements Target {
     // The file holds keys, so it goes through stdin. It is resolved already, so no .env may be read.
     const args = [
       "--project-name",
-      PROJECT,
+      this.project,
       "--file",
       "-",
       "--env-file",
@@ -118,7 +130,7 @@ export class ThrowawayService implements Target {
     signal.throwIfAborted();
     const [created] = await docker.listContainers({
       all: true,
-      filters: { label: [...IN_PROJECT.label, `com.docker.compose.service=${SERVICE}`] },
+      filters: { label: [`${PROJECT_LABEL}=${this.project}`, `com.docker.compose.service=${SERVICE}`] },
     });
     if (failed || !created) {
       const cause = `Compose could not start a copy of ${deployment.name}: ${lastLine(stderr) ?? shortMessage}.`;

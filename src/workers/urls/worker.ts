@@ -1,12 +1,13 @@
-import type { ArmName } from "../../captions/types.ts";
 import { serverIdentity } from "../../capture/client.ts";
 import type { Target } from "../../capture/target.ts";
 import { UserError } from "../../platform/errors.ts";
 import { nameOption } from "../../spec/naming.ts";
+import { poolOf } from "../pool.ts";
 import type { Worker, WorkerKind } from "../worker.ts";
+import { type UrlPair, urlPairs } from "./pairs.ts";
 
 /** Servers that someone else runs. Their settings are out of reach, and so are their logs. */
-export function runningServers(urls: Partial<Record<ArmName, string>>): Worker {
+export function runningServers(urls: UrlPair): Worker {
   const target: Target = {
     async start({ role }) {
       const url = urls[role];
@@ -28,5 +29,7 @@ export function runningServers(urls: Partial<Record<ArmName, string>>): Worker {
   };
 }
 
-export const open: WorkerKind["open"] = async ({ refUrl: ref, hypUrl: hyp }) =>
-  ref || hyp ? runningServers({ ref, hyp }) : null;
+export const open: WorkerKind["open"] = async (spec) => {
+  const pairs = urlPairs(spec);
+  return pairs.length > 0 ? poolOf(pairs.map(runningServers), `${pairs.length} workers on running servers`) : null;
+};

@@ -6,6 +6,7 @@ import { listModels } from "../../models/model-list.ts";
 import { UserError } from "../../platform/errors.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
+import { type UrlPair, urlPairs } from "../urls/pairs.ts";
 
 const KEY_VARIABLES = { ref: "CAPTION_REVIEW_REF_KEY", hyp: "CAPTION_REVIEW_HYP_KEY" };
 const MODELS_NAMED = 5;
@@ -17,9 +18,10 @@ export interface VisionServer {
   listed: string[];
 }
 
-function endpointOf(url: string, role: ArmName, { refUrl, hypUrl }: Spec): Endpoint {
+export type VisionPair = Partial<Record<ArmName, VisionServer>>;
+
+function endpointOf(url: string, role: ArmName, urls: UrlPair): Endpoint {
   const own = serverIdentity(url);
-  const urls = { ref: refUrl, hyp: hypUrl };
   const sharing = [role, ...ARMS].filter((arm) => urls[arm] && serverIdentity(urls[arm]) === own);
   const value = sharing.map((arm) => process.env[KEY_VARIABLES[arm]]).find(Boolean);
   const api = url.replace(/(\/v1)?(\/chat\/completions)?\/*$/, "/v1");
@@ -27,8 +29,8 @@ function endpointOf(url: string, role: ArmName, { refUrl, hypUrl }: Spec): Endpo
 }
 
 /** Null for RT-VLM, and for a server that does not answer. A named model stands in for a list that cannot be had. */
-async function recognise(url: string, role: ArmName, spec: Spec): Promise<VisionServer | null> {
-  const endpoint = endpointOf(url, role, spec);
+async function recognise(url: string, role: ArmName, urls: UrlPair, spec: Spec): Promise<VisionServer | null> {
+  const endpoint = endpointOf(url, role, urls);
   const models = await listModels(endpoint);
   const listed = models.map(({ id }) => id);
   const model = spec.visionModel ?? listed[0];
@@ -39,14 +41,13 @@ async function recognise(url: string, role: ArmName, spec: Spec): Promise<Vision
   throw new UserError(`${serverIdentity(url)} serves ${names}.`, `Choose one with ${nameOption("visionModel")}.`);
 }
 
-/** The vision servers behind the arms' URLs. Null where there are none. */
-export async function findVisionServers(spec: Spec): Promise<Partial<Record<ArmName, VisionServer>> | null> {
+async function recognisePair(urls: UrlPair, spec: Spec): Promise<VisionPair | null> {
   const named = ARMS.flatMap((role) => {
-    const url = spec[`${role}Url`];
+    const url = urls[role];
     return url ? { role, url } : [];
   });
   const found = await Promise.all(
-    named.map(async (arm) => ({ ...arm, server: await recognise(arm.url, arm.role, spec) })),
+    named.map(async (arm) => ({ ...arm, server: await recognise(arm.url, arm.role, urls, spec) })),
   );
   if (found.every(({ server }) => !server)) return null;
   const other = found.find(({ server }) => !server);
@@ -55,4 +56,23 @@ export async function findVisionServers(spec: Spec): Promise<Partial<Record<ArmN
     `One arm is an OpenAI-compatible vision server, and ${serverIdentity(other.url)} is RT-VLM or lists no model.`,
     `Give two servers of one kind, and check that both are running and that ${KEY_VARIABLES[other.role]} holds any key needed.`,
   );
+}
+
+/** The vision servers behind each pair of URLs, or why that pair is left out. Null where there are none. */
+export async function findVisionServers(spec: Spec): Promise<(VisionPair | UserError)[] | null> {
+  const found = await Promise.all(
+    urlPairs(spec).map((urls) =>
+      recognisePair(urls, spec).catch((error) => (error instanceof UserError ? error : Promise.reject(error))),
+    ),
+  );
+  if (found.every((pair) => !pair || pair instanceof UserError)) {
+    const refusal = found.find(Boolean);
+    if (refusal) throw refusal;
+    return null;
+  }
+  const other = new UserError(
+    "It is RT-VLM or lists no model, and the others are vision servers.",
+    "Check that it is running.",
+  );
+  return found.map((pair) => pair ?? other);
 }
