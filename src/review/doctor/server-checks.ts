@@ -23,7 +23,7 @@ export async function checkContainerGpu(container: Container): Promise<Finding> 
   if (lines.at(-1) === "failed" || !lines[0]) {
     return fail(
       `Container ${container.name} sees no GPU (${lines[0]}).`,
-      "Install the NVIDIA Container Toolkit, and create the container with --gpus all.",
+      "Install the NVIDIA Container Toolkit, and create the container with access to a GPU.",
     );
   }
   return pass(`${lines.map((line) => line.replace(/^(.*), (.*), (.*)$/, "$1 ($2 of $3 free)")).join(", ")}.`);
