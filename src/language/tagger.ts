@@ -4,6 +4,12 @@ import { repairTags, type Token } from "./tag-repair.ts";
 
 let tagger: WinkMethods | undefined;
 
+/** Whether the tagger's own word list has it. Unlike WordNet, that holds words such as "unless" and "okay". */
+export function isListedWord(form: string): boolean {
+  tagger ??= winkNlp(model, ["pos"]);
+  return !tagger.readDoc("").isOOV(form);
+}
+
 /** The words and commas of one sentence, with their lemmas and parts of speech. */
 export function tagSentence(sentence: string): Token[] {
   tagger ??= winkNlp(model, ["pos"]);

@@ -66,6 +66,8 @@ const PLAIN_NOUNS = new Map([
   ["lady", "woman"],
   ["guy", "man"],
   ["gentleman", "man"],
+  ["hardhat", "helmet"],
+  ["hard_hat", "helmet"],
 ]);
 
 export function nounWord(lemma: string): Word {

@@ -3,8 +3,9 @@ import { hasContent } from "../language/readings.ts";
 import { parseReply } from "../models/reply.ts";
 import type { Model } from "../models/types.ts";
 import { best, type Candidate } from "./candidate.ts";
+import { checkQuery } from "./query-text.ts";
 import { quoted } from "./quotes.ts";
-import { checkQuery, conclude, planOffline, type SearchOptions } from "./search.ts";
+import { conclude, type SearchOptions, shortlistOffline } from "./search.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { type Shortlist, shortlist } from "./shortlist.ts";
 import { partition, traceStep } from "./trace.ts";
@@ -73,9 +74,10 @@ const verdict = z.object({
 });
 type Verdict = z.infer<typeof verdict>;
 
-function shownTexts({ passage }: Candidate): Record<Evidence["kind"], string> {
+function shownTexts({ passage, proof }: Candidate): Record<Evidence["kind"], string> {
   const visual = passage.lines.map(({ text }) => text).join("\n");
-  return { visual: visual.slice(0, LONGEST_CAPTION), dialogue: passage.dialogue.slice(0, LONGEST_CAPTION) };
+  const dialogue = proof?.kind === "dialogue" ? proof.text : passage.dialogue;
+  return { visual: visual.slice(0, LONGEST_CAPTION), dialogue: dialogue.slice(0, LONGEST_CAPTION) };
 }
 
 function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): Candidate {
@@ -87,7 +89,8 @@ function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): 
   const kind = (["visual", "dialogue"] as const).find(
     (kind) => quote && hasContent(quote) && quoted(quote)(shown[kind]),
   );
-  return kind && quote && !candidate.full ? { ...candidate, full: true, proof: { kind, text: quote } } : candidate;
+  if (!kind || !quote || candidate.full) return candidate;
+  return { ...candidate, full: true, proof: candidate.proof ?? { kind, text: quote } };
 }
 
 /** Null where the model gave no valid answer. */
@@ -116,7 +119,7 @@ async function verifyWithModel(list: Shortlist, model: Model, signal: AbortSigna
   if (plan.text.trim() === "" || list.anchors.some(({ found }) => !found)) return list;
   const limit = plan.ordinal === null ? REVIEWED : REVIEWED_FOR_ORDINAL;
   // What runs on over several chunks cannot be judged from one caption.
-  const open = list.candidates.filter(({ from, to, proof }) => from === to && !proof);
+  const open = list.candidates.filter(({ kind, from, to, full }) => (kind === "seen" ? from === to : !full));
   const chosen = partition(open, ({ full }) => full)
     .flatMap((tier) => best(tier, limit))
     .slice(0, limit);
@@ -162,10 +165,9 @@ export async function searchWithModel(
   };
   const answer = await model.ask(question, signal);
   const planned = "value" in answer;
-  const list = shortlist(
-    index,
-    planned ? answer.value : planOffline(index, query, `${model.name} gave no valid plan: try again.`),
-  );
+  const list = planned
+    ? shortlist(index, answer.value)
+    : shortlistOffline(index, query, `${model.name} gave no valid plan: try again.`);
   if (!planned) list.notes.push(`${model.name} gave no valid plan (${answer.failure}), so the rules read the query.`);
   return conclude(query, await verifyWithModel(list, model, signal), planned ? model.name : "rules", options);
 }

@@ -1,6 +1,6 @@
 import { memoize } from "../language/memo.ts";
 import { answers, hasAnswers, type Query, type Recall, recallOf } from "./queries.ts";
-import { UnreadableQuery } from "./search.ts";
+import { UnreadableQuery } from "./query-text.ts";
 import { buildIndex, type SearchIndex } from "./search-index.ts";
 import type { Footage, Hit, SearchResult } from "./types.ts";
 

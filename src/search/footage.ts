@@ -1,6 +1,6 @@
 import type { CaptionChunk } from "../captions/types.ts";
 import { secondsToRange } from "../video/time-base.ts";
-import type { Segment } from "./types.ts";
+import type { Segment, Subtitle } from "./types.ts";
 
 const CHUNK_SECONDS = 10;
 
@@ -14,17 +14,27 @@ export function segmentsOf(chunks: CaptionChunk[]): Segment[] {
   }));
 }
 
-/** Gives each segment the subtitles that are on screen during it, in place of any transcript. */
-export function withSubtitles(segments: Segment[], subtitles: CaptionChunk[]): Segment[] {
-  const cues = segmentsOf(subtitles).sort((a, b) => a.startMs - b.startMs);
-  let [showing, next]: [Segment[], number] = [[], 0];
-  return segments
-    .toSorted((a, b) => a.startMs - b.startMs)
-    .map((segment) => {
-      while ((cues[next]?.startMs ?? Infinity) < segment.endMs) showing.push(cues[next++] as Segment);
-      showing = showing.filter((cue) => cue.endMs > segment.startMs);
-      const own = showing.filter((cue) => cue.startMs < segment.endMs);
-      const spoken = own.map(({ startMs, endMs, caption }) => ({ startMs, endMs, text: caption.replace(/\s+/g, " ") }));
-      return { ...segment, dialogue: spoken.map(({ text }) => text).join(" "), subtitles: spoken };
-    });
+/** A cue this short only holds the last line on screen while the text scrolls. */
+const FLASH_MS = 100;
+
+/** How many of a cue's first lines were the last lines of the one before. */
+function linesCarried(before: string[], lines: string[]): number {
+  const count = (length: number): boolean => before.slice(-length).join("\n") === lines.slice(0, length).join("\n");
+  return [3, 2, 1].find((length) => length <= Math.min(before.length, lines.length) && count(length)) ?? 0;
+}
+
+/** Each line once, at the time when it is said. Rolling subtitles show it again above the next. */
+export function subtitlesOf(cues: CaptionChunk[]): Subtitle[] {
+  const subtitles: Subtitle[] = [];
+  let shown = { lines: [] as string[], endMs: -Infinity };
+  for (const { startMs, endMs, caption } of segmentsOf(cues).sort((a, b) => a.startMs - b.startMs)) {
+    const lines = caption.split("\n").flatMap((line) => line.trim() || []);
+    const carried = startMs - shown.endMs < FLASH_MS ? linesCarried(shown.lines, lines) : 0;
+    const last = subtitles.at(-1);
+    if (carried < lines.length) subtitles.push({ startMs, endMs, text: lines.slice(carried).join(" ") });
+    else if (carried > 0 && endMs - startMs >= FLASH_MS) subtitles.push({ startMs, endMs, text: lines.join(" ") });
+    else if (carried > 0 && last) last.endMs = Math.max(last.endMs, endMs);
+    shown = { lines, endMs };
+  }
+  return subtitles;
 }

@@ -1,48 +1,67 @@
+import type { MsRange } from "../video/time-base.ts";
 import { type Candidate, rangeOf } from "./candidate.ts";
-import { missingFrom } from "./matches.ts";
 import { quoted } from "./quotes.ts";
 import type { Shortlist } from "./shortlist.ts";
 import type { Evidence, Hit } from "./types.ts";
-import { tellingLines } from "./verify.ts";
+import { missingFrom, tellingLines } from "./verify.ts";
 
 const MOST_LINES = 3;
+const MOST_SPOKEN = 300;
 
-function evidenceFor({ passage, to, line, proof }: Candidate, { index, plan, terms }: Shortlist): Evidence[] {
-  const later = terms.filter((term) => term.clause > 0);
-  const next = to > passage.position ? index.passages[passage.position + 1] : undefined;
-  const [own, runOn] = [tellingLines(passage, terms), next ? tellingLines(next, later) : []];
-  const written = plan.quotes.map(quoted).flatMap((holds) => passage.lines.filter(({ text }) => holds(text)));
-  const texts = new Set([...written, line ?? own[0], runOn[0], ...own].flatMap((found) => found?.text ?? []));
-  const visual = [...texts].slice(0, MOST_LINES).map((text): Evidence => ({ kind: "visual", text }));
-  const isQuoted = [...plan.quotes, plan.text].some((quote) => quoted(quote)(passage.dialogue));
-  const dialogue: Evidence[] = passage.dialogue === "" ? [] : [{ kind: "dialogue", text: passage.dialogue }];
-  const found = [
-    ...(proof ? [proof] : []),
-    ...(!proof && (isQuoted || visual.length === 0) ? dialogue : []),
-    ...visual,
-  ];
-  return found.length > 0 ? found : [{ kind: "visual", text: passage.lines[0]?.text ?? "" }];
+function seen(texts: string[]): Evidence[] {
+  return [...new Set(texts)].slice(0, MOST_LINES).map((text) => ({ kind: "visual", text }));
+}
+
+/** What is seen and said within a candidate's own times, timed events first. */
+function allThatHappens(candidate: Candidate, { index }: Shortlist): Evidence[] {
+  const isWithin = ({ startMs, endMs }: MsRange): boolean => startMs < candidate.endMs && endMs > candidate.startMs;
+  const { passage: main, from, to } = candidate;
+  const passages = new Set([main, ...index.passages.slice(from, to + 1)]);
+  const lines = [...passages].flatMap((passage) => passage.lines.filter((line) => isWithin(rangeOf(line, passage))));
+  lines.sort((a, b) => (a.time?.start ?? Number.MAX_VALUE) - (b.time?.start ?? Number.MAX_VALUE));
+  const spoken = index.dialogue
+    .in(main.footage)
+    .filter(isWithin)
+    .map(({ text }) => text)
+    .join(" ");
+  const said: Evidence[] = spoken ? [{ kind: "dialogue", text: spoken.slice(0, MOST_SPOKEN) }] : [];
+  return [...seen(lines.map(({ text }) => text)), ...said];
+}
+
+function evidenceFor(candidate: Candidate, list: Shortlist): Evidence[] {
+  const { passage, terms, line, laterLines, proof } = candidate;
+  const telling = tellingLines(passage, terms);
+  const written = proof
+    ? []
+    : list.plan.quotes.map(quoted).flatMap((holds) => passage.lines.filter(({ text }) => holds(text)));
+  const lines = [...written, line ?? telling[0], ...laterLines, ...telling];
+  const found = [...(proof ? [proof] : []), ...seen(lines.flatMap((one) => one?.text ?? []))];
+  const shown = found.length > 0 ? found : allThatHappens(candidate, list);
+  return shown.length > 0 ? shown : [{ kind: "visual", text: "No caption tells what happens here." }];
 }
 
 export function toHit(candidate: Candidate, list: Shortlist): Hit {
-  const [{ passage }, { index, terms }] = [candidate, list];
-  const line = candidate.line ?? tellingLines(passage, terms)[0];
+  const { passage, terms, kind } = candidate;
+  const { name: scene, group, video } = passage.footage;
+  const line = kind === "seen" ? (candidate.line ?? tellingLines(passage, terms)[0]) : undefined;
   const time = line?.time;
   // A near match has not been narrowed to an event yet.
   const isLoose = !candidate.full && !candidate.lacks && line && terms.some((term) => term.role === "action");
   const { startMs, endMs } = isLoose ? rangeOf(line, passage) : candidate;
-  const [from, to] = [Math.max(startMs, passage.startMs), Math.min(endMs, passage.endMs)];
+  const [from, to] =
+    kind === "seen" ? [Math.max(startMs, passage.startMs), Math.min(endMs, passage.endMs)] : [startMs, endMs];
   const eventMs = time ? (time.start + time.end) * 500 : -1;
   return {
     id: passage.id,
-    segmentIds: index.passages.slice(candidate.from, candidate.to + 1).map(({ id }) => id),
-    scene: passage.footage.name,
-    video: passage.footage.video,
+    segmentIds: list.index.passages.slice(candidate.from, candidate.to + 1).map(({ id }) => id),
+    scene,
+    ...(group !== undefined && { group }),
+    video,
     startMs,
     endMs,
-    keyMs: Math.round(eventMs >= from && eventMs < to ? eventMs : (from + to) / 2),
+    keyMs: Math.floor(eventMs >= from && eventMs < to ? eventMs : (from + to) / 2),
     match: candidate.full ? "full" : "near",
-    missing: missingFrom(candidate, terms),
+    missing: missingFrom(candidate),
     evidence: evidenceFor(candidate, list),
     score: Number(candidate.score.toPrecision(4)),
   };

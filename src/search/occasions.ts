@@ -1,5 +1,6 @@
 import type { Candidate } from "./candidate.ts";
 import type { Passage, SearchIndex } from "./search-index.ts";
+import { partition } from "./trace.ts";
 
 /** Pauses shorter than this do not end an event. */
 const PAUSE_MS = 2000;
@@ -17,6 +18,8 @@ function areChunks({ passages }: SearchIndex, later: Passage): boolean {
 
 function continues(index: SearchIndex, event: Candidate, next: Candidate): boolean {
   if (next.passage.footage !== event.passage.footage || next.startMs - event.endMs >= PAUSE_MS) return false;
+  // A caption that says outright that something is absent stands apart from those that only leave it out.
+  if (next.terms.length === 0 && !next.line !== !event.line) return false;
   return next.from <= event.to || (next.from === event.to + 1 && areChunks(index, next.passage));
 }
 
@@ -27,19 +30,22 @@ export function mergeAdjacent(
   shownBy: "best" | "first" = "best",
 ): Candidate[] {
   const events: Candidate[] = [];
-  for (const match of matches) {
+  const [seen, apart] = partition(matches, ({ kind }) => kind === "seen");
+  for (const match of seen) {
     const event = events.at(-1);
     if (!event || !continues(index, event, match)) {
       events.push({ ...match });
       continue;
     }
-    if (shownBy === "best" && match.score > event.score)
-      [event.passage, event.line, event.proof] = [match.passage, match.line, match.proof];
+    if (shownBy === "best" && match.score > event.score) {
+      const { passage, terms, line, laterLines, proof } = match;
+      Object.assign(event, { passage, terms, line, laterLines, proof });
+    }
     event.score = Math.max(event.score, match.score);
     event.to = Math.max(event.to, match.to);
     event.endMs = Math.max(event.endMs, match.endMs);
   }
-  return events;
+  return apart.length === 0 ? events : [...events, ...apart].sort((a, b) => a.startMs - b.startMs);
 }
 
 /** Events in time order, scene by scene. Scenes are separate videos, with no order between them. */
@@ -53,10 +59,18 @@ export function byScene(events: Candidate[]): Map<Passage["footage"], Candidate[
   return scenes;
 }
 
+/** Talk of a fall is no fall, so it stands for one only where none is seen. */
+export function withoutAsides(events: Candidate[]): Candidate[] {
+  const meant = events.filter(({ isAside }) => !isAside);
+  return meant.length > 0 ? meant : events;
+}
+
 /** The nth event of each scene, or with no ordinal all of them. */
 export function countedEvents(events: Candidate[], ordinal: number | null): Candidate[] {
   if (ordinal === null) return events;
-  return [...byScene(events).values()].flatMap((own) => own.at(ordinal > 0 ? ordinal - 1 : ordinal) ?? []);
+  return [...byScene(withoutAsides(events)).values()].flatMap(
+    (own) => own.at(ordinal > 0 ? ordinal - 1 : ordinal) ?? [],
+  );
 }
 
 export function ordinalName(ordinal: number): string {

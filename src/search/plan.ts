@@ -1,6 +1,10 @@
-import { formUsage } from "../language/lemmas.ts";
-import { hasContent, looksLikeVerb } from "../language/readings.ts";
-import type { Description, Plan, Relation } from "./types.ts";
+import { countIn } from "../language/opposites.ts";
+import { hasContent } from "../language/readings.ts";
+import { alternativesOf } from "./alternatives.ts";
+import { splitNegations } from "./negations.ts";
+import { QUOTE_MARK, Quotations } from "./query-text.ts";
+import { markSpeech, withoutSilences, withoutSpeaking } from "./speech-phrases.ts";
+import type { Description, Plan, Relation, TimeRelation } from "./types.ts";
 
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split(" ");
 const NTH = `(?:${ORDINALS.join("|")}|[1-9]\\d{0,3}(?:st|nd|rd|th))`;
@@ -17,14 +21,22 @@ const REQUEST =
   /^(?:please )?(?:(?:find|show|search for|look for)(?: me)? (?=the |an? |where |when |all |any |every ))?/i;
 const FRAMING =
   /^(?:(?:the|an?|all|any|every) )?(?:(?:moment|part|scene|shot|clip|point|time)s? (?:where|when|in which)) /i;
-const QUOTE = /["“„「]([^"“”„「」]+)["”“」]|(?<!\S)['‘](\S.{0,200}?)['’](?![\p{L}\p{N}])/gu;
-const SPEAKING =
-  /\b(?:(?:some(?:one|body) )?(?:says?|said|saying|shouts?|tells?|asks?)|(?:the )?(?:line|words?|phrase))[ :,]*(?=\uE000)/gi;
-const RELATION = /\b(?:(?:right|just|shortly|soon) )?(before|prior to|after|during|between)\b/gi;
-const NEGATION =
-  /\b(?:(?:with|but|and|who|that) )?(?:(?:is|are|does|do|did|was|were|has|have) ?)?(?:\bnot|n['’]t|\bno|\bnever|\bwithout|\bexcept|\bexcluding)\b ([^,;.]*?)(?=$|[,;.]| (?:and|but|while|then|in|on|at|near|by|is|are)\b)/gi;
-/** Stands where a quotation was, with its number, so that nothing inside one is read as an operator. */
-const QUOTE_MARK = /\uE000(\d+)\uE000/g;
+/** What stands before "after the fall" and asks for nothing but that time. */
+const WHATEVER =
+  /^(?:(?:show|tell)(?: me)? )?(?:what(?:ever|['’]s| is| was| did)? (?:happen(?:s|ed|ing)?|goes on|went on|going on|comes|came|seen|said|do we see)|(?:the )?(?:moments?|seconds|footage|video|clip|scene|shot|part|time)|anything|everything)\W*$/i;
+const WHAT_THEY_DO = /^what (?:does|do|did|is|are|was|were) (.+?) (?:do|doing)\b/i;
+const WHAT_HAPPENS_WHEN = /^what happen(?:s|ed) (?:when|while|as) /i;
+const THEN = /(?<=\w,? )(?:and )?(?:later|afterwards?|after (?:that|which)),? (?=\w)/gi;
+const AMOUNT = String.raw`(?:\d{1,4}|an?|a few|one|two|three|four|five|six|ten|fifteen|twenty|thirty)`;
+const CLOSENESS = `(?:(?:within|in) )?(?:the )?${AMOUNT} ?(?:s|secs?|seconds?|mins?|minutes?)|right|just|shortly|soon|immediately|directly`;
+const RELATION = new RegExp(
+  String.raw`\b(?:(${CLOSENESS}) )?(before|prior to|leading up to|after|during|between)\b`,
+  "gi",
+);
+const MARKS = new RegExp(QUOTE_MARK, "g");
+
+/** How far "right after" reaches, and how much "after the fall" shows. */
+export const CLOSE_BY_MS = 10_000;
 
 function ordinalValue(written: string): number {
   const text = written.toLowerCase();
@@ -32,78 +44,85 @@ function ordinalValue(written: string): number {
   return /last|final|latest/.test(text) ? -nth : nth;
 }
 
-/** In "a worker without a helmet climbs", the negation ends before the verb. */
-function splitAtVerb(phrase: string): [denied: string, rest: string] {
-  const words = phrase.split(" ");
-  // "A hat barks" cannot be one noun phrase.
-  const isVerb = (form: string): boolean =>
-    looksLikeVerb(form) || (/^an? /.test(phrase) && /[^s]s$/.test(form) && formUsage(form, "v") > 0);
-  const verbAt = words.findIndex((form, index) => hasContent(words[index - 1] ?? "") && isVerb(form));
-  return verbAt < 0 ? [phrase, ""] : [words.slice(0, verbAt).join(" "), words.slice(verbAt).join(" ")];
+function reachOf(closeness: string): number {
+  const [, amount = "", unit = ""] =
+    /(\d+|[a-z]+) ?(s|sec\w*|min\w*)$/.exec(closeness.toLowerCase().replace(/(\d)(?=[a-z])/, "$1 ")) ?? [];
+  if (unit === "" || (amount === "few" && unit.startsWith("s"))) return CLOSE_BY_MS;
+  const count = amount === "few" ? 3 : Number(amount) || countIn(amount) || 1;
+  return count * (unit.startsWith("m") ? 60_000 : 1000);
 }
 
-function describe(written: string, quotations: string[]): Description {
-  const quotes = [...written.matchAll(QUOTE_MARK)].map(([, number]) => quotations[Number(number)] ?? "");
-  let text = written.replace(SPEAKING, "").replace(QUOTE_MARK, "").trim();
-  let ordinal: number | null = null;
+function takeOrdinal(text: string): { text: string; ordinal: number | null } {
   for (const pattern of ORDINAL_PHRASES) {
-    const found = pattern.exec(`${text} `);
-    if (!found || (quotes.length === 0 && !hasContent(`${text} `.replace(pattern, " ")))) continue;
-    ordinal = ordinalValue(found[1] ?? "");
-    text = `${text} `.replace(pattern, " ");
-    break;
+    const [found, rest] = [pattern.exec(`${text} `), `${text} `.replace(pattern, " ")];
+    if (found && hasContent(rest)) return { text: rest, ordinal: ordinalValue(found[1] ?? "") };
   }
-  const without: string[] = [];
-  text = text.replace(NEGATION, (_, phrase: string) => {
-    const [denied, rest] = splitAtVerb(phrase.toLowerCase());
-    without.push(...denied.split(/ n?or /).filter(hasContent));
-    return rest;
-  });
+  return { text, ordinal: null };
+}
+
+function wordingOf(marked: string, quotations: Quotations): Pick<Description, "text" | "quotes"> {
+  const quotes = quotations.behind(marked);
+  const text = (quotes.length > 0 ? withoutSpeaking(marked) : marked)
+    .replace(MARKS, "")
+    .replace(/^ *when (?:does|did|do|is|was) /i, "")
+    .replace(/ +/g, " ")
+    .replace(/^[ ,]+|[ ,]+$/g, "");
+  return { text, quotes };
+}
+
+function describe(written: string, quotations: Quotations): Description {
+  const { text: counted, ordinal } = takeOrdinal(written.trim());
+  const unsaid: string[] = [];
+  const spoken = withoutSilences(counted.trim(), (mark) => unsaid.push(quotations.restore(mark)));
+  const { text, without } = splitNegations(spoken);
+  const alternatives = alternativesOf(text).map((one) => wordingOf(one, quotations));
   return {
-    text: text
-      .replace(/^when (?:does|did|do|is|was) /i, "")
-      .replace(/ +/g, " ")
-      .replace(/^[ ,]+|[ ,]+$/g, ""),
-    quotes,
-    without,
+    ...wordingOf(text, quotations),
+    ...(alternatives.length > 1 && { alternatives }),
+    without: [...without, ...unsaid],
     ordinal,
   };
 }
 
+type WrittenRelation = Omit<TimeRelation, "anchors"> & { anchors: string[] };
+
 /** Splits "A after B before C", and "After B, A", into what is sought and its relations. */
-function splitRelations(text: string): { sought: string; relations: { relation: Relation; anchors: string[] }[] } {
-  const [first = "", ...parts] = text.split(RELATION);
+function splitRelations(text: string): { sought: string; relations: WrittenRelation[] } {
+  const [first = "", ...parts]: (string | undefined)[] = text.split(RELATION);
   let sought = first;
-  const relations: { relation: Relation; anchors: string[] }[] = [];
-  for (let index = 0; index < parts.length; index += 2) {
-    const relation = parts[index]?.toLowerCase().replace("prior to", "before") as Relation;
-    let anchor = parts[index + 1] ?? "";
+  const relations: WrittenRelation[] = [];
+  for (let index = 0; index < parts.length; index += 3) {
+    const [closeness, name = ""] = parts.slice(index);
+    const relation = name.toLowerCase().replace(/.* to$/, "before") as Relation;
+    let anchor = parts[index + 2] ?? "";
     if (!hasContent(sought) && anchor.includes(",")) {
       sought = anchor.slice(anchor.indexOf(",") + 1);
       anchor = anchor.slice(0, anchor.indexOf(","));
     }
     const anchors = relation === "between" ? (/^(.*?) and (.*)$/i.exec(anchor)?.slice(1) ?? [""]) : [anchor];
-    if (anchors.every(hasContent)) relations.push({ relation, anchors });
+    const isClose = closeness && (relation === "before" || relation === "after");
+    if (anchors.every(hasContent))
+      relations.push({ relation, anchors, ...(isClose && { withinMs: reachOf(closeness) }) });
     else sought += ` ${anchor}`;
   }
-  return { sought, relations };
+  return { sought: relations.length > 0 ? sought.trim().replace(WHATEVER, "") : sought, relations };
 }
 
-/** Reads the operators of an English query: quotations, negation, time relations and ordinals. */
-export function planQuery(query: string): Plan {
-  const quotations: string[] = [];
-  const text = query
-    .replace(/[\s\uE000]+/g, " ")
-    .replace(QUOTE, (_, double, single) => `\uE000${quotations.push(double ?? single) - 1}\uE000`)
-    .trim()
+/** Reads the operators of an English query. `isSaid` tells whether the dialogue has some words just so. */
+export function planQuery(query: string, isSaid: (words: string) => boolean = () => false): Plan {
+  const quotations = new Quotations();
+  const text = markSpeech(quotations.hide(query), quotations, isSaid)
     .replace(REQUEST, "")
-    .replace(FRAMING, "");
+    .replace(FRAMING, "")
+    .replace(WHAT_THEY_DO, "$1")
+    .replace(WHAT_HAPPENS_WHEN, "during ")
+    .replace(THEN, "and then ");
   const { sought, relations } = splitRelations(text);
   return {
     ...describe(sought, quotations),
-    relations: relations.map(({ relation, anchors }) => ({
-      relation,
-      anchors: anchors.map((anchor) => describe(anchor, quotations)),
+    relations: relations.map((relation) => ({
+      ...relation,
+      anchors: relation.anchors.map((anchor) => describe(anchor, quotations)),
     })),
   };
 }

@@ -1,8 +1,8 @@
 import { isMark, splitWords } from "../language/sentences.ts";
 
 /** Letter case, punctuation and spacing make no difference to a quotation. */
-function normalised(text: string): string {
-  const words = splitWords(text.replace(/['’]/g, "")).filter((form) => !isMark(form));
+export function normalised(text: string): string {
+  const words = splitWords(text.normalize().replace(/['’‘ʼ`´]/g, "")).filter((form) => !isMark(form));
   // Chinese and Japanese put no spaces between words.
   return ` ${words.join(" ").replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, " $& ")} `.replace(/ +/g, " ");
 }
@@ -11,7 +11,8 @@ function normalised(text: string): string {
 export function quoted(quote: string): (text: string) => boolean {
   const words = normalised(quote);
   // Most texts fail on the plain letters alone, which are far cheaper to look for.
-  const spellings = (words.match(/[a-z\d]+/g) ?? []).map((word) => [...word].join("['’]?"));
+  const spellings = (words.match(/[a-z\d]+/g) ?? []).map((word) => [...word].join("['’‘ʼ`´]?"));
   const letters = new RegExp(spellings.join("[^a-z\\d]+"), "i");
-  return (text) => words.trim() !== "" && text !== "" && letters.test(text) && normalised(text).includes(words);
+  return (text) =>
+    words.trim() !== "" && text !== "" && letters.test(text.normalize()) && normalised(text).includes(words);
 }

@@ -1,4 +1,5 @@
 import type { Candidate } from "./candidate.ts";
+import { firstWhere } from "./timeline.ts";
 import type { Relation } from "./types.ts";
 
 /** Captions' times are no more exact than this. */
@@ -8,19 +9,8 @@ const HALVING_GAP_MS = 10_000;
 /** One scene's occurrences of an anchor, in time order. */
 type Anchors = Candidate[];
 
-function nearness(gapMs: number): number {
+export function nearness(gapMs: number): number {
   return 1 / (1 + Math.max(0, gapMs) / HALVING_GAP_MS);
-}
-
-/** The index of the first anchor that passes a test which, once true, stays true. */
-function firstWhere(anchors: Anchors, test: (anchor: Candidate) => boolean): number {
-  let [low, high] = [0, anchors.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (test(anchors[middle] as Candidate)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** Prose has no times within a chunk. There the order of its sentences counts, or the relation's own word. */

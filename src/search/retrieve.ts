@@ -3,9 +3,11 @@ import { PARTS, rarity } from "../language/lexicon.ts";
 import { type Cues, cueAgreement } from "./cues.ts";
 import type { SearchIndex } from "./search-index.ts";
 import type { Term } from "./terms.ts";
+import { PROOF } from "./vocabulary.ts";
 
 /** A doubtful synonym is worth far less than the word itself. */
 const DOUBT_POWER = 2.2;
+/** Words that are said count for less than the same things seen. */
 const DIALOGUE = 0.5;
 const OPTIONAL = 0.5;
 /** Two people who describe one moment agree more on its things than on its verbs and adjectives. */
@@ -59,15 +61,22 @@ function importance({ form, required, role }: Term, weights: Float32Array): numb
   );
 }
 
-/** Scores every passage on the meanings that it shares with the query, the rare ones counting most. 0 for none. */
-export function retrieve(index: SearchIndex, terms: Term[], asked: Cues): Float32Array {
-  const { passages, opensScene, meanLength } = index;
+/** By the position of each passage, and of each utterance. */
+export type Scores = Record<"seen" | "heard", Float32Array>;
+
+/** Scores the meanings that each text shares with the query, the rare ones counting most. 0 for none. */
+export function retrieve(index: SearchIndex, terms: Term[], asked: Cues): Scores {
+  const { passages, opensScene, meanLength, dialogue } = index;
   const size = passages.length;
   const [scores, context] = [new Float32Array(size), new Float32Array(size)];
+  const heard = new Float32Array(dialogue.utterances.length);
   for (const term of new Map(terms.map((term) => [stemOf(term.form), term])).values()) {
     const weights = weightsIn(index.seen, term, new Float32Array(size), (sureness) => sureness ** DOUBT_POWER);
-    weightsIn(index.heard, term, weights, (sureness) => (sureness * DIALOGUE) ** DOUBT_POWER);
     const [worth, around] = [importance(term, weights), surroundings(weights, opensScene)];
+    const said = weightsIn(dialogue.heard, term, new Float32Array(heard.length), (sureness) =>
+      sureness < PROOF ? 0 : sureness ** DOUBT_POWER,
+    );
+    for (let at = 0; at < heard.length; at++) heard[at] = (heard[at] ?? 0) + DIALOGUE * worth * (said[at] ?? 0);
     for (let at = 0; at < size; at++) {
       const weight = weights[at] ?? 0;
       scores[at] = (scores[at] ?? 0) + worth * weight;
@@ -80,5 +89,5 @@ export function retrieve(index: SearchIndex, terms: Term[], asked: Cues): Float3
     const total = own / (1 + LENGTH_PENALTY * (length / meanLength - 1)) + CONTEXT * (context[position] ?? 0);
     scores[position] = total * cueAgreement(asked, cues) * Math.max(1, (endMs - startMs) / 1000) ** DURATION_POWER;
   }
-  return scores;
+  return { seen: scores, heard };
 }

@@ -1,11 +1,13 @@
-import { isForeign } from "../language/readings.ts";
-import { UserError } from "../platform/errors.ts";
+import { hasContent, isForeign } from "../language/readings.ts";
 import { best, type Candidate } from "./candidate.ts";
 import { toHit } from "./hits.ts";
 import { countedEvents, mergeAdjacent, ordinalName } from "./occasions.ts";
 import { planQuery } from "./plan.ts";
+import { checkQuery, UnreadableQuery } from "./query-text.ts";
+import { candidateSaying, rankSaid } from "./said.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { type Shortlist, shortlist } from "./shortlist.ts";
+import { correctSpelling } from "./spelling.ts";
 import type { Term } from "./terms.ts";
 import { partition, traceStep } from "./trace.ts";
 import type { Plan, SearchResult, Trace } from "./types.ts";
@@ -16,21 +18,6 @@ export interface SearchOptions {
 }
 
 const DEFAULT_TOP = 3;
-const LONGEST_QUERY = 1000;
-
-/** The fault is the query's own, so other queries can go on. */
-export class UnreadableQuery extends UserError {}
-
-export function checkQuery(query: string): void {
-  if (query.length > LONGEST_QUERY) {
-    throw new UnreadableQuery(
-      `The query is longer than ${LONGEST_QUERY} characters.`,
-      "Describe the moment in one sentence.",
-    );
-  }
-  if (!/[\p{L}\p{N}]/u.test(query))
-    throw new UnreadableQuery("The query is empty.", "Describe the moment in one sentence.");
-}
 
 function describeTerms(terms: Term[]): Trace["terms"] {
   const forms = (role: Term["role"]): string[] =>
@@ -41,6 +28,18 @@ function describeTerms(terms: Term[]): Trace["terms"] {
     attributes: forms("attribute"),
     places: forms("place"),
   };
+}
+
+/** A stretch that is both seen and said, as a chunk with its transcript may be, is given once. */
+function leadersOf(tiers: Candidate[][], top: number): Set<Candidate> {
+  const ranked = tiers.flatMap((tier) => best(tier, 2 * top));
+  const kinds = new Map<string, Candidate["kind"]>();
+  const distinct = ranked.filter(({ kind, passage, startMs, endMs }) => {
+    const place = `${passage.position} ${startMs} ${endMs}`;
+    if (!kinds.has(place)) kinds.set(place, kind);
+    return kinds.get(place) === kind;
+  });
+  return new Set(distinct.slice(0, top));
 }
 
 /** Merges full matches into events, applies the ordinal to all of them, and ranks. */
@@ -56,11 +55,12 @@ export function conclude(
   const events = mergeAdjacent(index, matches, (plan.ordinal ?? 0) > 0 ? "first" : "best");
   const leads = new Uint8Array(index.passages.length);
   const covered = new Uint8Array(index.passages.length);
-  for (const { passage, from, to } of events) {
+  for (const { kind, passage, from, to } of events) {
+    if (kind !== "seen") continue;
     leads[passage.position] = 1;
     covered.fill(1, from, to + 1);
   }
-  const joined = matches.filter(({ passage }) => !leads[passage.position]);
+  const joined = matches.filter(({ kind, passage }) => kind === "seen" && !leads[passage.position]);
   steps.push(traceStep("merge", events.length, joined, () => "part of the same event as its neighbour"));
 
   const chosen = new Set(countedEvents(events, plan.ordinal));
@@ -72,27 +72,60 @@ export function conclude(
     steps.push(traceStep("ordinal", chosen.size, others, () => `not the ${nth}`));
   }
 
-  const tiers = [[...chosen], others, near.filter(({ from }) => !covered[from])];
-  const leaders = new Set(tiers.flatMap((tier) => best(tier, top)).slice(0, top));
+  const tiers = [
+    [...chosen, ...list.verbatim],
+    others,
+    near.filter(({ kind, from }) => kind !== "seen" || !covered[from]),
+  ];
+  const leaders = leadersOf(tiers, top);
   const rest = tiers.map((tier) => tier.filter((candidate) => !leaders.has(candidate)));
   steps.push(traceStep("rank", leaders.size, ([] as Candidate[]).concat(...rest), () => `ranked below the top ${top}`));
   const hits = [...leaders].map((candidate) => toHit(candidate, list));
   return { query, hits, notes, trace: { plan, plannedBy, terms: describeTerms(terms), anchors, steps } };
 }
 
-/** `otherwise` is the next step for a query in another language. */
-export function planOffline(index: SearchIndex, query: string, otherwise: string): Plan {
-  const plan = planQuery(query);
-  if (!isForeign(plan.text, 1, (form) => index.seen.has(form) || index.heard.has(form))) return plan;
-  throw new UnreadableQuery(
-    "The query does not seem to be in English, the only language that offline search reads.",
-    otherwise,
+function inQuotes(words: string[]): string {
+  return words.map((word) => `"${word}"`).join(", ");
+}
+
+/** "Wait before you enter" and "it's not safe" only look as if they had operators, if someone says just that. */
+function withVerbatim(list: Shortlist, query: string): Shortlist {
+  const { index, plan, candidates } = list;
+  const hasOperators = plan.ordinal !== null || plan.alternatives || plan.without.length + plan.relations.length > 0;
+  const said = hasOperators || plan.quotes.length > 0 ? index.dialogue.find(query) : [];
+  if (said.length === 0 || query.includes('"') || plan.quotes.includes(query)) return list;
+  const isBareNegation = plan.without.length > 0 && !hasContent(plan.text);
+  if (!isBareNegation && candidates.some(({ full, isAside }) => full && !isAside))
+    return { ...list, verbatim: rankSaid(query, said.map(candidateSaying), candidates) };
+  const quotation: Plan = { text: "", quotes: [query], without: [], ordinal: null, relations: [] };
+  return shortlist(index, quotation);
+}
+
+/** Reads a query by rules. `otherwise` is the next step for one in another language. */
+export function shortlistOffline(index: SearchIndex, typed: string, otherwise: string): Shortlist {
+  const { forms } = index.vocabulary;
+  const { query, corrections, unknown } = correctSpelling(typed, forms);
+  const plan = planQuery(query, (words) => index.dialogue.find(words).length > 0);
+  const list = withVerbatim(shortlist(index, plan), query);
+  const isFound = list.candidates.some(({ full }) => full);
+  if (!isFound && unknown.length > 0 && isForeign(plan.text, 1, (form) => forms.has(form))) {
+    const cause = `Offline search reads only English, and does not know ${inQuotes(unknown.slice(0, 3))}.`;
+    throw new UnreadableQuery(cause, otherwise);
+  }
+  list.notes.unshift(
+    ...corrections.map(([slip, meant]) => `"${slip}" is read as "${meant}".`),
+    ...(isFound || unknown.length === 0 ? [] : [`No caption has ${inQuotes(unknown)}. Check the spelling.`]),
   );
+  return list;
 }
 
 /** Finds moments by rules and the lexicon alone. */
 export function search(index: SearchIndex, query: string, options: SearchOptions = {}): SearchResult {
   checkQuery(query);
-  const plan = planOffline(index, query, "Write it in English, or choose a model judge, which reads other languages.");
-  return conclude(query, shortlist(index, plan), "rules", options);
+  const list = shortlistOffline(
+    index,
+    query,
+    "Check the spelling, or choose a model judge, which reads other languages.",
+  );
+  return conclude(query, list, "rules", options);
 }

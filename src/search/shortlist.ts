@@ -1,10 +1,12 @@
+import { hasContent } from "../language/readings.ts";
+import { timesBeside } from "./beside.ts";
 import { best, type Candidate } from "./candidate.ts";
 import { findMatches, type Matches } from "./matches.ts";
-import { byScene, countedEvents, mergeAdjacent } from "./occasions.ts";
-import { relationFit } from "./relations.ts";
+import { byScene, countedEvents, mergeAdjacent, withoutAsides } from "./occasions.ts";
+import { nearness, relationFit } from "./relations.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { partition, traceStep } from "./trace.ts";
-import type { Description, Plan, Trace } from "./types.ts";
+import { type Description, type Plan, type TimeRelation, type Trace, wordsOf } from "./types.ts";
 
 /** A search whose candidates are verified and filtered, and not yet counted or ranked. */
 export interface Shortlist extends Matches {
@@ -12,12 +14,8 @@ export interface Shortlist extends Matches {
   plan: Plan;
   anchors: Trace["anchors"];
   notes: string[];
-}
-
-type TimeRelation = Plan["relations"][number];
-
-function wordsOf({ text, quotes }: Description): string {
-  return [text, ...quotes.map((quote) => `"${quote}"`)].join(" ").trim();
+  /** Where the whole query is said, operators and all. These are full matches whatever the plan says. */
+  verbatim: Candidate[];
 }
 
 function relationName({ relation, anchors }: TimeRelation): string {
@@ -26,13 +24,8 @@ function relationName({ relation, anchors }: TimeRelation): string {
 
 /** The events that fully match, counted if an ordinal asks for it. */
 export function eventsIn(index: SearchIndex, { candidates }: Matches, ordinal: number | null): Candidate[] {
-  return countedEvents(
-    mergeAdjacent(
-      index,
-      candidates.filter(({ full }) => full),
-    ),
-    ordinal,
-  );
+  const matches = withoutAsides(candidates.filter(({ full }) => full));
+  return countedEvents(mergeAdjacent(index, matches), ordinal);
 }
 
 function traceAnchor(anchor: Description, events: Candidate[]): Trace["anchors"][number] {
@@ -44,6 +37,8 @@ function traceAnchor(anchor: Description, events: Candidate[]): Trace["anchors"]
 
 function applyRelation(matches: Matches, relation: TimeRelation, anchorEvents: Candidate[][]): void {
   const scenes = anchorEvents.map(byScene);
+  const { withinMs = Infinity } = relation;
+  const [least, tooFar] = [nearness(withinMs), `within ${withinMs / 1000} s ${relationName(relation)}`];
   const [kept, dropped] = partition(matches.candidates, (candidate) => {
     const fit = relationFit(
       candidate,
@@ -51,6 +46,7 @@ function applyRelation(matches: Matches, relation: TimeRelation, anchorEvents: C
       scenes.map((scene) => scene.get(candidate.passage.footage) ?? []),
     );
     candidate.score *= 1 + fit;
+    if (candidate.full && fit < least) Object.assign(candidate, { full: false, lacks: tooFar });
     return fit > 0;
   });
   matches.steps.push(traceStep("time", kept.length, dropped, () => `not ${relationName(relation)}`));
@@ -60,7 +56,7 @@ function applyRelation(matches: Matches, relation: TimeRelation, anchorEvents: C
 /** With no anchor there is no time to hold to, so the whole sentence is taken as a description. */
 function withoutAnchors(index: SearchIndex, plan: Plan): Matches {
   const texts = plan.relations.flatMap(({ anchors }) => anchors.map(({ text }) => text));
-  const matches = findMatches(index, { ...plan, text: [plan.text, ...texts].join(" while ") });
+  const matches = findMatches(index, { ...plan, alternatives: undefined, text: [plan.text, ...texts].join(" while ") });
   const lacks = plan.relations.map(relationName).join(", ");
   for (const candidate of matches.candidates) if (candidate.full) Object.assign(candidate, { full: false, lacks });
   return matches;
@@ -76,9 +72,16 @@ export function shortlist(index: SearchIndex, plan: Plan): Shortlist {
     relation.anchors.map((anchor, at) => traceAnchor(anchor, events[at] ?? [])),
   );
   const notes = anchors.flatMap(({ text, found }) =>
-    found ? [] : `No caption shows "${text}", so no match is full and the time is not checked.`,
+    found
+      ? []
+      : `${text.startsWith('"') ? `Nobody says ${text}` : `No caption shows "${text}"`}, so no match is full and the time is not checked.`,
   );
-  const matches = notes.length > 0 ? withoutAnchors(index, plan) : findMatches(index, plan);
-  if (notes.length === 0) for (const { relation, events } of relations) applyRelation(matches, relation, events);
-  return { ...matches, index, plan, anchors, notes };
+  const list = { index, plan, anchors, notes, verbatim: [] };
+  if (notes.length > 0) return { ...withoutAnchors(index, plan), ...list };
+  const [first, ...others] = relations;
+  const isOnlyTime = first && !hasContent(plan.text) && plan.quotes.length + plan.without.length === 0;
+  const matches = isOnlyTime ? timesBeside(index, first.relation, first.events) : findMatches(index, plan);
+  if (isOnlyTime && matches.candidates.length === 0) notes.push(`There is no footage ${relationName(first.relation)}.`);
+  for (const { relation, events } of isOnlyTime ? others : relations) applyRelation(matches, relation, events);
+  return { ...matches, ...list };
 }

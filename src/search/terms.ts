@@ -39,6 +39,8 @@ export interface Term {
   count: number;
   /** Each further action of a query opens a clause, which the next chunk may show. */
   clause: number;
+  /** "Then" puts its clause after the one before. */
+  follows: boolean;
 }
 
 const PLACE_PREPOSITIONS = new Set("in on at near inside outside beside behind under".split(" "));
@@ -102,12 +104,15 @@ function newTerm(tokens: Token[], index: number, vocabulary: Vocabulary): Term {
     isNearMiss: NEAR_MISSES.has(tokens[index - 1]?.form ?? ""),
     count: 0,
     clause: 0,
+    follows: false,
   };
 }
 
 /** Ties each word of a description to the word that it belongs to, from left to right. */
 class Binder {
   private clause = 0;
+  private follows = false;
+  private hasActed = false;
   private modifiers: Term[] = [];
   private lastThing: Term | null = null;
   private actor: Term | null = null;
@@ -116,8 +121,9 @@ class Binder {
   pause(form: string, next: Token | undefined): void {
     const joins = form === "and" || form === ",";
     if (!joins) this.modifiers = [];
-    const actsAgain = this.action !== null && (form === "then" || (joins && next?.tag === "VERB"));
-    if (actsAgain) this.clause++;
+    const actsAgain = form === "then" ? this.hasActed : this.action !== null && joins && next?.tag === "VERB";
+    if (actsAgain) [this.clause, this.hasActed, this.follows] = [this.clause + 1, false, false];
+    if (form === "then") this.follows = true;
     const hasOwnSubject = SUBORDINATORS.has(form) || ((joins || form === "then") && this.action !== null);
     if (hasOwnSubject && next?.tag !== "VERB") this.actor = null;
     if (form === "who" || form === "that") this.actor = this.lastThing;
@@ -125,7 +131,7 @@ class Binder {
   }
 
   add(term: Term, opener: string, isPassive: boolean): void {
-    term.clause = this.clause;
+    [term.clause, term.follows] = [this.clause, this.follows];
     if (term.role === "attribute") this.modifiers.push(term);
     else if (term.role === "action") this.addAction(term, isPassive);
     else if (term.word.startsWith("n")) this.addThing(term, opener);
@@ -135,7 +141,7 @@ class Binder {
   private addAction(action: Term, isPassive: boolean): void {
     if (!action.required) return;
     action[isPassive ? "target" : "owner"] = this.actor;
-    this.action = action;
+    [this.action, this.hasActed] = [action, true];
   }
 
   private addThing(thing: Term, opener: string): void {

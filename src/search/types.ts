@@ -7,8 +7,11 @@ export interface Segment extends MsRange {
   caption: string;
   /** What is said during it. */
   dialogue: string;
-  /** The same dialogue line by line, where subtitles give its times. */
-  subtitles?: (MsRange & { text: string })[];
+}
+
+/** One line of dialogue, in video time. */
+export interface Subtitle extends MsRange {
+  text: string;
 }
 
 /** One video's captions. */
@@ -17,7 +20,13 @@ export interface Footage {
   name: string;
   /** The video file, where it is known and exists. */
   video: string | null;
+  /** Set where the run has several groups. */
+  group?: number;
   segments: Segment[];
+  /** In time order. They take the place of the segments' dialogue. */
+  subtitles?: Subtitle[];
+  /** What could not be read. */
+  notes?: string[];
 }
 
 /** What to look for in one stretch of footage. */
@@ -26,17 +35,30 @@ export interface Description {
   text: string;
   /** Words that must be said. */
   quotes: string[];
-  /** What must not be seen. */
+  /** Where the query says "or", each way to read `text` and `quotes`. Any one of them is enough. */
+  alternatives?: Pick<Description, "text" | "quotes">[];
+  /** What must not be seen or, in quotation marks, said. "Anyone falls" allows no exception. */
   without: string[];
   /** From 1; negative counts from the end, so -1 is the last. */
   ordinal: number | null;
 }
 
+export function wordsOf({ text, quotes }: Pick<Description, "text" | "quotes">): string {
+  return [text, ...quotes.map((quote) => `"${quote}"`)].join(" ").trim();
+}
+
 export type Relation = "before" | "after" | "during" | "between";
 
-export interface Plan extends Description {
+export interface TimeRelation {
+  relation: Relation;
   /** `between` has two anchors, the others one. */
-  relations: { relation: Relation; anchors: Description[] }[];
+  anchors: Description[];
+  /** How close to the anchor, where the query says "right after" or "5 seconds before". */
+  withinMs?: number;
+}
+
+export interface Plan extends Description {
+  relations: TimeRelation[];
 }
 
 export interface Evidence {
@@ -46,12 +68,13 @@ export interface Evidence {
 }
 
 export interface Hit extends MsRange {
-  /** The id of its best segment. */
+  /** The id of its best segment; where no caption is, `at-` and its start in milliseconds. */
   id: string;
   /** More than one where adjacent chunks show one event. */
   segmentIds: string[];
-  /** `Footage.name` and `Footage.video`. */
+  /** As its `Footage` has them. */
   scene: string;
+  group?: number;
   video: string | null;
   match: "full" | "near";
   /** The parts of the query that a near match lacks. */
@@ -62,6 +85,10 @@ export interface Hit extends MsRange {
   evidence: Evidence[];
   /** Orders the hits of one query. */
   score: number;
+}
+
+export function sceneLabel({ scene, group }: Pick<Hit, "scene" | "group">): string {
+  return group === undefined ? scene : `${scene} (group ${group})`;
 }
 
 export interface TraceStep {
@@ -98,9 +125,9 @@ export interface SearchResult {
 
 /** Where captions come from. */
 export type SearchSource =
-  | { kind: "run"; folder: string; arm: "gt" | "ref" | "hyp"; scene?: string }
+  | { kind: "run"; folder: string; arm: "gt" | "ref" | "hyp"; scene?: string; group?: number }
   | { kind: "captions"; file: string; video?: string; subtitles?: string }
-  | { kind: "scenes"; file: string }
+  | { kind: "scenes"; file: string; subtitles?: string }
   | { kind: "video"; video: string; hash?: string; resultsRoot?: string; subtitles?: string };
 
 /** Whether search works as well on HYP as on REF. */

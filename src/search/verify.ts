@@ -3,7 +3,9 @@ import { isClothing, mayBeEntity, personKind } from "../language/noun-kinds.ts";
 import { looksLikeVerb, readingsOf } from "../language/readings.ts";
 import { isMark } from "../language/sentences.ts";
 import { FUNCTION_WORDS, isColour, NEAR_MISSES, numeralValue, OBJECT_PRONOUNS } from "../language/word-classes.ts";
-import type { Line, Passage } from "./search-index.ts";
+import type { Candidate } from "./candidate.ts";
+import { presence } from "./retrieve.ts";
+import type { Line, Passage, SearchIndex } from "./search-index.ts";
 import type { Term } from "./terms.ts";
 import { PROOF } from "./vocabulary.ts";
 
@@ -130,7 +132,7 @@ function onlySoundsLike({ forms }: Line, at: number, action: Term): boolean {
 }
 
 /** Whether the word alone is not enough to show the term. */
-export function needsContext({ owner, target, count, role }: Term): boolean {
+function needsContext({ owner, target, count, role }: Term): boolean {
   return owner !== null || target !== null || count > 0 || role === "action";
 }
 
@@ -160,7 +162,7 @@ function lacking(passage: Passage, terms: Term[]): Term[] {
 }
 
 /** A word that is absent is named alone; one that is said of something else, with the words that it belongs to. */
-export function nameMissing(passage: Passage, terms: Term[]): string[] {
+function nameMissing(passage: Passage, terms: Term[]): string[] {
   const missing = lacking(passage, terms);
   const isPresent = (term: Term): boolean => passage.lines.some((line) => holds(line, term));
   return missing.flatMap((term) => {
@@ -172,12 +174,27 @@ export function nameMissing(passage: Passage, terms: Term[]): string[] {
   });
 }
 
-/** Whether the caption says outright that this is absent: "no helmet". */
-export function denies(passage: Passage, terms: Term[]): boolean {
-  return passage.lines.some(
+export function missingFrom({ passage, full, lacks, terms }: Candidate): string[] {
+  if (full) return [];
+  return lacks ? [lacks].flat() : [...new Set(nameMissing(passage, terms))];
+}
+
+/** The line that says outright that this is absent: "no helmet". */
+export function denialOf({ lines }: Passage, terms: Term[]): Line | undefined {
+  return lines.find(
     ({ denied }) =>
       denied.length > 0 && terms.every((term) => !term.required || denied.some((form) => proves(form, term))),
   );
+}
+
+/** A test of whether a passage shows all of the required terms. The index rules most passages out. */
+export function showsAll(index: SearchIndex, terms: Term[]): (passage: Passage) => boolean {
+  const required = terms.filter((term) => term.required);
+  const weights = required.map((term) => presence(index, term));
+  const bound = required.filter(needsContext);
+  return ({ position, lines }) =>
+    weights.every((own) => lines.length > 0 && (own[position] ?? 0) >= PROOF) &&
+    bound.every((term) => lines.some((line) => shows(line, term)));
 }
 
 /** The lines that prove words of the query, the most telling first. With none, the one that comes closest. */

@@ -39,7 +39,7 @@ export class Vocabulary {
   private readonly implied: EntriesByKey = new Map();
   private readonly associated: EntriesByKey = new Map();
 
-  constructor(forms: Iterable<string>) {
+  constructor(readonly forms: ReadonlySet<string>) {
     for (const form of forms) {
       for (const reading of readingsOf(form)) {
         const [entry, meaning] = [{ form, ...reading }, meaningOf(reading.word)];

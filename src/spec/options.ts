@@ -154,7 +154,7 @@ const DECLARED = {
   maxWorkers: judging(whole(), `judge calls in flight (default: ${DEFAULT_WORKERS})`,
     { variable: "MAX_WORKERS", setting: "judge.workers", remembered: false }),
 
-  group: only(...STORED, "judge", "frames")(whole(), "which group of the review, as its report numbers them"),
+  group: only(...STORED, "find", "judge", "frames")(whole(), "which group of the review, as its report numbers them"),
   hypVer: only(...STORED, "run", "judge")(text("vN"), "which HYP version to score (default: the highest)",
     { variable: "HYP_VER" }),
   baseline: only(...STORED, "run")(text("run"), "add the incremental table against this run",

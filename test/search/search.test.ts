@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { search, UnreadableQuery } from "../../src/search/search.ts";
+import { UnreadableQuery } from "../../src/search/query-text.ts";
+import { search } from "../../src/search/search.ts";
 import type { SearchIndex } from "../../src/search/search-index.ts";
 import { captionOf, type Script } from "../support/runs.ts";
 import { indexOf } from "./footage.ts";

@@ -12,7 +12,7 @@ import type { PlacedMoment } from "../../search/export/types.ts";
 import { readQueries } from "../../search/queries.ts";
 import { search } from "../../search/search.ts";
 import { buildIndex } from "../../search/search-index.ts";
-import { readFootage } from "../../search/sources.ts";
+import { notesOn, readFootage } from "../../search/sources.ts";
 import type { Footage, SearchResult, SearchSource } from "../../search/types.ts";
 import type { Spec } from "../../spec/options.ts";
 import { auditBoundaries, type BoundaryAudit } from "../../video/audit.ts";
@@ -26,16 +26,24 @@ type Found = Omit<SearchResult, "hits"> & { hits: ShownHit[]; audit: BoundaryAud
 
 async function sourceOf(spec: Spec): Promise<SearchSource> {
   const { scenesFile, captions, video, subtitles } = spec;
-  if (scenesFile) return { kind: "scenes", file: scenesFile };
+  if (scenesFile) return { kind: "scenes", file: scenesFile, subtitles };
   if (captions) return { kind: "captions", file: captions, video, subtitles };
   if (video) return { kind: "video", video, hash: await hashVideo(video), subtitles, resultsRoot: spec.resultsRoot };
   if (subtitles) throw new UserError("--subtitles belongs to one video.", "Add --video or --captions.");
-  return { kind: "run", folder: findRun(spec).path, arm: spec.searchedArm ?? "hyp", scene: spec.scene };
+  return {
+    kind: "run",
+    folder: findRun(spec).path,
+    arm: spec.searchedArm ?? "hyp",
+    scene: spec.scene,
+    group: spec.group,
+  };
 }
 
 async function footageFor(spec: Spec): Promise<Footage[]> {
   const footage = readFootage(await sourceOf(spec));
-  const chosen = footage.filter(({ name }) => spec.scene === undefined || name === spec.scene);
+  const chosen = footage
+    .filter(({ name }) => spec.scene === undefined || name === spec.scene)
+    .filter(({ group = spec.group }) => group === (spec.group ?? group));
   if (chosen.length > 0) return chosen;
   const names = footage.slice(0, 10).map(({ name }) => name);
   throw new UserError(`There is no scene named ${spec.scene}.`, `Choose one of ${names.join(", ")}.`);
@@ -66,7 +74,7 @@ function rateOf({ fps }: Spec): FrameRate | undefined {
 /** How well the captions tile the video of this hit, where its length is known. */
 function auditOf(hit: ShownHit | undefined, footage: Footage[]): BoundaryAudit | null {
   const media = hit?.frames?.media;
-  const segments = footage.find(({ name }) => name === hit?.scene)?.segments;
+  const segments = footage.find(({ name, group }) => name === hit?.scene && group === hit.group)?.segments;
   return media?.size && segments ? auditBoundaries(segments, frameToMs(media.frameCount, media.rate)) : null;
 }
 
@@ -91,7 +99,7 @@ async function findOne(query: string, spec: Spec, job: JobContext): Promise<Outc
     });
   }
   const audit = auditOf(hits[0], footage);
-  const notes = [...result.notes, ...(audit ? describeAudit(audit) : [])];
+  const notes = [...result.notes, ...notesOn(footage), ...(audit ? describeAudit(audit) : [])];
   return {
     value: { ...result, hits, notes, audit },
     text: () => [describeHits(hits, notes), ...(spec.trace ? [describeTrace(result.trace)] : [])].join("\n\n"),
@@ -105,6 +113,7 @@ export const find: Action<Found | Awaited<ReturnType<typeof searchAll>>> = async
   }
   if (spec.queries === undefined) return findOne(query.join(" "), spec, job);
   const footage = await footageFor({ ...spec, scene: undefined });
+  for (const message of notesOn(footage)) job.emit({ type: "warning", message });
   const queries = readQueries(
     spec.queries,
     footage.map(({ name }) => name),

@@ -1,6 +1,6 @@
 import type { Batch } from "../../search/batch.ts";
 import type { PlacedMoment } from "../../search/export/types.ts";
-import { type Description, type Hit, LEAVE_NEAR_MATCHES, type Trace } from "../../search/types.ts";
+import { type Description, type Hit, LEAVE_NEAR_MATCHES, sceneLabel, type Trace, wordsOf } from "../../search/types.ts";
 import type { BoundaryAudit } from "../../video/audit.ts";
 import { clockTime } from "../../video/time-base.ts";
 
@@ -23,7 +23,7 @@ function describeHit(hit: ShownHit, rank: number): string {
       : []),
     ...hit.evidence.map(({ kind, text }) => `${kind === "dialogue" ? "said" : "seen"}: ${text}`),
   ];
-  return [`${rank}. ${hit.scene} ${place}  ${describeMatch(hit)}`, ...lines].join("\n   ");
+  return [`${rank}. ${sceneLabel(hit)} ${place}  ${describeMatch(hit)}`, ...lines].join("\n   ");
 }
 
 export function describeHits(hits: ShownHit[], notes: string[]): string {
@@ -39,25 +39,23 @@ export function describeHits(hits: ShownHit[], notes: string[]): string {
 export function describeAudit({ coverage, gaps, pastTheEnd }: BoundaryAudit): string[] {
   return [
     ...(gaps.length > 0
-      ? [`The captions cover ${Math.floor(100 * coverage)}% of the video. The rest was not searched.`]
+      ? [`The captions cover ${Math.floor(100 * coverage)}% of the video. In the rest, only subtitles are searched.`]
       : []),
     ...(pastTheEnd > 0 ? ["Some captions run past the end of the video. Check that they were made from it."] : []),
   ];
 }
 
-function describeOperators({ quotes, without, ordinal }: Description): [string, unknown[]][] {
+function describeOperators({ quotes, alternatives = [], without, ordinal }: Description): [string, unknown[]][] {
   return [
     ["said", quotes],
+    ["any of", alternatives.map(wordsOf)],
     ["without", without],
     ["ordinal", ordinal === null ? [] : [ordinal === -1 ? "last" : ordinal]],
   ];
 }
 
 export function describeTrace({ plan, plannedBy, terms, anchors, steps }: Trace): string {
-  const relations = plan.relations.map(({ relation, anchors }): [string, string[]] => [
-    relation,
-    anchors.map(({ text }) => text),
-  ]);
+  const relations = plan.relations.map(({ relation, anchors }): [string, string[]] => [relation, anchors.map(wordsOf)]);
   return [
     `Plan (by ${plannedBy})`,
     ...[...Object.entries(terms), ...describeOperators(plan), ...relations]
@@ -78,7 +76,9 @@ export function describeTrace({ plan, plannedBy, terms, anchors, steps }: Trace)
 export function describeBatch({ results, recall, negatives }: Batch): string {
   const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
   const lines = results.map(({ id, text, hits: [best], notes }) => {
-    const answer = best ? `${best.scene} ${clockTime(best.startMs)}, ${describeMatch(best)}` : (notes[0] ?? "no match");
+    const answer = best
+      ? `${sceneLabel(best)} ${clockTime(best.startMs)}, ${describeMatch(best)}`
+      : (notes[0] ?? "no match");
     return `${id}: ${text}\n   ${answer}`;
   });
   if (recall)
