@@ -1,8 +1,8 @@
 import { areOpposites, likeness, word } from "../language/meaning.ts";
 import type { Token } from "../language/tag-repair.ts";
-import { tagSentence } from "../language/tagger.ts";
 import { IN_NOUN_PHRASE } from "../language/verbs.ts";
 import { PARTICLES } from "../language/word-classes.ts";
+import { tagQuery } from "./query-tags.ts";
 import { QUOTE_MARK, UnreadableQuery } from "./query-text.ts";
 
 const MOST_ALTERNATIVES = 16;
@@ -58,7 +58,7 @@ function choicesOf(left: Token[], right: Token[]): Choices {
 function splitOnce(text: string): string[] | null {
   const [, before, one, other, after] = TWO_QUOTES.exec(text) ?? [];
   if (one) return [one, other].map((mark) => `${before}${mark}${after}`);
-  const tokens = / or /i.test(text) ? tagSentence(text) : [];
+  const tokens = / or /i.test(text) ? tagQuery(text) : [];
   const at = tokens.findIndex(({ form }, index) => form === "or" && index > 0 && index < tokens.length - 1);
   const or = tokens[at];
   if (!or) return null;

@@ -7,6 +7,8 @@ import { post, readWording, type Wording } from "./wording.ts";
 /** A subtitle or, without subtitles, all that is said in one segment. */
 export interface Utterance extends Subtitle {
   wording: Wording;
+  /** No long pause parts it from the one before. */
+  goesOn: boolean;
   /** What is on screen meanwhile; never empty. */
   passages: Passage[];
 }
@@ -14,7 +16,7 @@ export interface Utterance extends Subtitle {
 /** After a longer silence, the next words no longer go on with the same phrase. */
 const LONGEST_PAUSE_MS = 5000;
 
-function spokenIn(footage: Footage, timeline: Timeline): Omit<Utterance, "wording">[] {
+function spokenIn(footage: Footage, timeline: Timeline): Omit<Utterance, "wording" | "goesOn">[] {
   return (
     footage.subtitles?.map((cue) => ({ ...cue, passages: timeline.during(cue) })) ??
     timeline.passages.flatMap((passage) => {
@@ -39,10 +41,13 @@ export class Dialogue {
   constructor(timelines: Map<Footage, Timeline>) {
     let script = "";
     for (const [footage, timeline] of timelines) {
-      const own = spokenIn(footage, timeline).map((spoken) => ({ ...spoken, wording: readWording(spoken.text) }));
+      const own = spokenIn(footage, timeline).map(({ startMs, endMs, text, passages }, at, all): Utterance => {
+        const goesOn = startMs - (all[at - 1]?.endMs ?? -Infinity) <= LONGEST_PAUSE_MS;
+        return { startMs, endMs, text, passages, goesOn, wording: readWording(text) };
+      });
       this.byFootage.set(footage, own);
-      for (const [at, utterance] of own.entries()) {
-        if (utterance.startMs - (own[at - 1]?.endMs ?? -Infinity) > LONGEST_PAUSE_MS) script += " |";
+      for (const utterance of own) {
+        if (!utterance.goesOn) script += " |";
         script += normalised(utterance.text).trimEnd();
         this.ends.push(script.length);
         post(this.heard, [...utterance.wording.terms, ...utterance.wording.denied], this.utterances.length);

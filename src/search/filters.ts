@@ -1,7 +1,7 @@
 import { type Candidate, candidateOf, rangeOf } from "./candidate.ts";
 import { quoted } from "./quotes.ts";
 import { candidateSaying } from "./said.ts";
-import type { SearchIndex } from "./search-index.ts";
+import type { Passage, SearchIndex } from "./search-index.ts";
 import { readTerms, type Term } from "./terms.ts";
 import { partition, traceStep } from "./trace.ts";
 import type { TraceStep } from "./types.ts";
@@ -90,7 +90,10 @@ function lacksTest(index: SearchIndex, text: string): (candidate: Candidate) => 
   }
   const isUniversal = /^any/i.test(text);
   const terms = termsDenied(index, text, isUniversal);
-  const isShown = showsAll(index, terms);
+  const showsTerms = showsAll(index, terms);
+  const isPerson = terms.every(({ required, word }) => !required || word === "n:person");
+  const isShown = (passage: Passage): boolean =>
+    showsTerms(passage) || (isPerson && /\b(?:s?he|his|her)\b/i.test(passage.caption));
   return (candidate) => {
     if (terms.length === 0) return true;
     const denial = denialOf(candidate.passage, terms);

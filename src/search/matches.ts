@@ -36,7 +36,11 @@ function alsoSaid(index: SearchIndex, text: string, terms: Term[], scores: Score
   const own = isAsked ? readTerms(words, index.vocabulary) : terms;
   const { heard } = isAsked ? retrieve(index, own, cuesOf(words)) : scores;
   const { full, near } = findSaid(index, { words, terms: own, isAsked }, heard);
-  return [...rankSaid(words, full, seen, isAsked), ...near];
+  // A chunk's transcript, or a subtitle that is its caption, adds nothing to a chunk that shows the same.
+  const shown = new Set(isAsked ? [] : seen.flatMap(({ full, passage }) => (full ? passage : [])));
+  const isNew = ({ passage, startMs, endMs }: Candidate): boolean =>
+    !shown.has(passage) || startMs !== passage.startMs || endMs !== passage.endMs;
+  return [...rankSaid(words, full.filter(isNew), seen, isAsked), ...near];
 }
 
 function matchOne(index: SearchIndex, { text, quotes, without }: Description): Matches {

@@ -23,10 +23,10 @@ const FRAMING =
   /^(?:(?:the|an?|all|any|every) )?(?:(?:moment|part|scene|shot|clip|point|time)s? (?:where|when|in which)) /i;
 /** What stands before "after the fall" and asks for nothing but that time. */
 const WHATEVER =
-  /^(?:(?:show|tell)(?: me)? )?(?:what(?:ever|['’]s| is| was| did)? (?:happen(?:s|ed|ing)?|goes on|went on|going on|comes|came|seen|said|do we see)|(?:the )?(?:moments?|seconds|footage|video|clip|scene|shot|part|time)|anything|everything)\W*$/i;
+  /^(?:(?:show|tell)(?: me)? )?(?:what(?:ever|['’]s| is| was| did)? (?:happen(?:s|ed|ing)?|goes on|went on|going on|comes|came|seen|said|do we see)(?: next| then)?|(?:the )?(?:moments?|seconds|footage|video|clip|scene|shot|part|time)|anything|everything)\W*$/i;
 const WHAT_THEY_DO = /^what (?:does|do|did|is|are|was|were) (.+?) (?:do|doing)\b/i;
 const WHAT_HAPPENS_WHEN = /^what happen(?:s|ed) (?:when|while|as) /i;
-const THEN = /(?<=\w,? )(?:and )?(?:later|afterwards?|after (?:that|which)),? (?=\w)/gi;
+const THEN = /(?<=\w,? )(?:and )?(?:later|afterwards?|after (?:that|which)|followed by),? (?=\w)/gi;
 const AMOUNT = String.raw`(?:\d{1,4}|an?|a few|one|two|three|four|five|six|ten|fifteen|twenty|thirty)`;
 const CLOSENESS = `(?:(?:within|in) )?(?:the )?${AMOUNT} ?(?:s|secs?|seconds?|mins?|minutes?)|right|just|shortly|soon|immediately|directly`;
 const RELATION = new RegExp(

@@ -1,4 +1,5 @@
 import { stemOf } from "../language/lemmas.ts";
+import { numeralValue } from "../language/word-classes.ts";
 import { type Candidate, candidateAt } from "./candidate.ts";
 import type { Utterance } from "./dialogue.ts";
 import { normalised } from "./quotes.ts";
@@ -68,20 +69,30 @@ export function findSaid(
   const taken = new Set(verbatim.flat());
   const required = terms.filter((term) => term.required);
   const wanted = required.map(({ form }) => stemOf(form));
+  const absentFrom = (forms: string[]): Term[] =>
+    required.filter(({ proofs }) => !forms.some((form) => proofs.has(form)));
+  const isSaidIn = (utterances: Utterance[]): boolean => {
+    const forms = utterances.flatMap(({ wording }) =>
+      isAsked ? [...wording.terms, ...wording.denied] : wording.terms,
+    );
+    const hasCount = ({ count }: Term): boolean => count === 0 || forms.some((form) => numeralValue(form) === count);
+    if (absentFrom(forms).length > 0 || !required.every(hasCount)) return false;
+    const stems = forms.filter((form) => !/[_-]/.test(form)).map(stemOf);
+    return isAsked ? wanted.every((stem) => stems.includes(stem)) : hasInOrder(stems, wanted);
+  };
   for (const [at, utterance] of dialogue.utterances.entries()) {
     if (!scores[at] || taken.has(utterance)) continue;
-    const { terms: affirmed, denied } = utterance.wording;
-    const forms = denied.length > 0 ? [...affirmed, ...denied] : affirmed;
-    const absent = required.filter(({ proofs }) => !forms.some((form) => proofs.has(form)));
-    const stems =
-      absent.length > 0 ? [] : (isAsked ? forms : affirmed).filter((form) => !/[_-]/.test(form)).map(stemOf);
-    const candidate = candidateSaying([utterance]);
-    if (isAsked ? wanted.every((stem) => stems.includes(stem)) : hasInOrder(stems, wanted)) full.push(candidate);
-    else {
-      candidate.score = scores[at] ?? 0;
-      candidate.lacks = absent.length > 0 ? absent.map(({ form }) => form) : "the exact words";
-      near.push(candidate);
-    }
+    // A sentence may go on in the next cue.
+    const next = scores[at + 1] && !/[.!?]\W*$/.test(utterance.text) ? dialogue.utterances[at + 1] : undefined;
+    const pair = next?.goesOn && !taken.has(next) && !isSaidIn([next]) ? [utterance, next] : [];
+    const said = [[utterance], pair].find((utterances) => utterances.length > 0 && isSaidIn(utterances));
+    const candidate = candidateSaying(said ?? [utterance]);
+    for (const own of said ?? []) taken.add(own);
+    (said ? full : near).push(candidate);
+    if (said) continue;
+    const absent = absentFrom([...utterance.wording.terms, ...utterance.wording.denied]);
+    candidate.score = scores[at] ?? 0;
+    candidate.lacks = absent.length > 0 ? absent.map(({ form }) => form) : "the exact words";
   }
   return { full, near };
 }

@@ -91,11 +91,10 @@ function inQuotes(words: string[]): string {
 /** "Wait before you enter" and "it's not safe" only look as if they had operators, if someone says just that. */
 function withVerbatim(list: Shortlist, query: string): Shortlist {
   const { index, plan, candidates } = list;
-  const hasOperators = plan.ordinal !== null || plan.alternatives || plan.without.length + plan.relations.length > 0;
-  const said = hasOperators || plan.quotes.length > 0 ? index.dialogue.find(query) : [];
+  const said = plan.text === query && !plan.alternatives ? [] : index.dialogue.find(query);
   if (said.length === 0 || query.includes('"') || plan.quotes.includes(query)) return list;
-  const isBareNegation = plan.without.length > 0 && !hasContent(plan.text);
-  if (!isBareNegation && candidates.some(({ full, isAside }) => full && !isAside))
+  const asksForMore = hasContent(plan.text) || plan.relations.length + plan.quotes.length > 0;
+  if (asksForMore && candidates.some(({ full, isAside }) => full && !isAside))
     return { ...list, verbatim: rankSaid(query, said.map(candidateSaying), candidates) };
   const quotation: Plan = { text: "", quotes: [query], without: [], ordinal: null, relations: [] };
   return shortlist(index, quotation);
@@ -104,11 +103,13 @@ function withVerbatim(list: Shortlist, query: string): Shortlist {
 /** Reads a query by rules. `otherwise` is the next step for one in another language. */
 export function shortlistOffline(index: SearchIndex, typed: string, otherwise: string): Shortlist {
   const { forms } = index.vocabulary;
-  const { query, corrections, unknown } = correctSpelling(typed, forms);
-  const plan = planQuery(query, (words) => index.dialogue.find(words).length > 0);
+  const isSaid = (words: string): boolean => index.dialogue.find(words).length > 0;
+  const { query, corrections, unknown } = correctSpelling(typed, forms, isSaid);
+  const plan = planQuery(query, isSaid);
   const list = withVerbatim(shortlist(index, plan), query);
   const isFound = list.candidates.some(({ full }) => full);
-  if (!isFound && unknown.length > 0 && isForeign(plan.text, 1, (form) => forms.has(form))) {
+  const hasAccents = unknown.length > 1 && unknown.some((form) => /[^a-z]/i.test(form));
+  if (!isFound && unknown.length > 0 && (hasAccents || isForeign(plan.text, 1, (form) => forms.has(form)))) {
     const cause = `Offline search reads only English, and does not know ${inQuotes(unknown.slice(0, 3))}.`;
     throw new UnreadableQuery(cause, otherwise);
   }

@@ -87,8 +87,8 @@ function nextShowing({ passages }: SearchIndex, earlier: Showing, clause: Clause
   if (found) return found;
   for (let last = earlier.passage; ; ) {
     const next = passages[last.position + 1];
-    if (next?.footage !== last.footage || next.startMs > last.endMs + LONGEST_GAP_MS) return;
-    const isNeighbour = last === earlier.passage;
+    if (next?.footage !== last.footage) return;
+    const isNeighbour = last === earlier.passage && next.startMs <= last.endMs + LONGEST_GAP_MS;
     if (!isNeighbour && (!clause.follows || next.startMs > earlier.endMs + THEN_WITHIN_MS)) return;
     const [showing] = showingsIn(next, clause);
     if (showing) return showing;

@@ -88,8 +88,9 @@ function fromCaptions({ file, video, subtitles }: SourceOfKind<"captions">, chos
   const { name } = parse(video ?? file);
   const footage = { name, segments: segmentsOf(chunks) };
   // Subtitles that are searched as captions are dialogue too, since they may be either.
-  const spoken = subtitles ?? (isSubtitleFile(file) && video === undefined ? file : undefined);
-  return [withVideo(footage, chosen?.get(name) ?? video ?? videoBeside(file), spoken)];
+  const own = isSubtitleFile(file) ? subtitlesOf(chunks) : undefined;
+  const found = withVideo(footage, chosen?.get(name) ?? video ?? videoBeside(file), subtitles);
+  return [{ ...found, subtitles: subtitles || video ? (found.subtitles ?? own) : (own ?? found.subtitles) }];
 }
 
 /** With its `hash`, a moved video is found and a replaced one is not mistaken for the old. */

@@ -16,11 +16,18 @@ const NOT_SPEAKING = new RegExp(
   String.raw`\b(?:(?:and|but|while) )?(?:no[ -]?one|nobody|without(?: ${ANY_SPEAKER})?|never|(?:do|does|did)(?: not|n['’]t)|not) (?:${IS}${SAYS}[:,]? )?(${QUOTE_MARK})`,
   "gi",
 );
-const REPORTED = new RegExp(String.raw`${REPORTS}(?:(?:that|to|about|for) )?(\S.*)`, "i");
+const REPORTED = new RegExp(
+  String.raw`${REPORTS}(?:(?:that|to|about|for) |(?<=\b(?:tell|told|ask|warn)\w* )(?:\w+ ){1,2}to )?(\S.*)`,
+  "i",
+);
 const SPEECH_OPENS = new RegExp(String.raw`${REPORTS}(?!\uE000)`, "gi");
 /** Where speech may end and the rest of the query go on. */
 const QUERY_RESUMES =
   /,| (?=(?:(?:right|just|shortly) )?(?:before|after|during|between|while|and|then|or|for the|to (?:an?|the))\b)|$/gi;
+const FORBIDS = new RegExp(
+  String.raw`\b(${SAYS}) (?:\w+ ){0,2}not to ([^,.\uE000]+?)(?=[,.]|$| (?:before|after|while)\b)`,
+  "i",
+);
 /** No caption describes an order. */
 const ORDER = /^(?:please,? )?(?:do not|don['’]t)\b/i;
 
@@ -51,8 +58,10 @@ export function markSpeech(text: string, quotations: Quotations, isSaid: (words:
     const [order = "", ...rest] = isSaid(text) ? [text] : text.split(/(?= (?:before|after|during|between) )/i);
     return quotations.markFor(order) + rest.join("");
   }
-  let marked = text;
-  for (const opening of [...text.matchAll(SPEECH_OPENS)].reverse()) {
+  const orders = (words: string): string =>
+    ["do not", "never"].map((no) => quotations.markFor(`${no} ${words}`)).join(" or ");
+  let marked = text.replace(FORBIDS, (_, says: string, words: string) => `${says} ${orders(words)}`);
+  for (const opening of [...marked.matchAll(SPEECH_OPENS)].reverse()) {
     const start = opening.index + opening[0].length;
     const [head, rest] = [marked.slice(0, start), marked.slice(start)];
     const ends = [...rest.matchAll(QUERY_RESUMES)].map(({ index }) => index);

@@ -5,9 +5,7 @@ import { FUNCTION_WORDS, NEGATIONS } from "../language/word-classes.ts";
 import { Quotations } from "./query-text.ts";
 
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
-/** Nearly every shorter word is one slip from another. */
-const SHORTEST = 4;
-const LONGEST = 24;
+const SHORTEST_WITH_TWO_SLIPS = 7;
 /** A word that no caption has must be this common in English to be what was meant. */
 const COMMON_USES = 10;
 const NO_APOSTROPHE = /\b(do|does|did|is|are|was|were|has|have|ca|could)nt\b/gi;
@@ -17,6 +15,8 @@ function oneSlipFrom(form: string): string[] {
   return [...form, ""].flatMap((letter, at) => {
     const [head, tail] = [form.slice(0, at), form.slice(at + 1)];
     const swapped = head + tail.charAt(0) + letter + tail.slice(1);
+    // Nearly every word of three letters is one letter from another.
+    if (form.length <= 3) return swapped;
     return [swapped, head + tail, ...LETTERS.flatMap((other) => [head + other + letter + tail, head + other + tail])];
   });
 }
@@ -27,11 +27,16 @@ function usesOf(form: string): number {
 }
 
 function likeliest(form: string, written: ReadonlySet<string>): string | undefined {
-  const slips = oneSlipFrom(form);
-  const inCaptions = slips.filter((other) => written.has(other));
-  const inEnglish = (): string[] =>
-    slips.filter((other) => other[0] === form[0] && isListedWord(other) && usesOf(other) >= COMMON_USES);
-  return (inCaptions.length > 0 ? inCaptions : inEnglish()).sort((a, b) => usesOf(b) - usesOf(a))[0];
+  const slips = new Set(oneSlipFrom(form));
+  const isAlike = (other: string): boolean => other[0] === form[0] && Math.abs(other.length - form.length) <= 2;
+  const commonest = (forms: string[]): string | undefined => forms.sort((a, b) => usesOf(b) - usesOf(a))[0];
+  const isTwoAway = (other: string): boolean =>
+    isAlike(other) && other[1] === form[1] && oneSlipFrom(other).some((slip) => slips.has(slip));
+  return (
+    commonest([...slips].filter((other) => written.has(other))) ??
+    commonest([...slips].filter((other) => isAlike(other) && isListedWord(other) && usesOf(other) >= COMMON_USES)) ??
+    commonest(form.length >= SHORTEST_WITH_TWO_SLIPS ? [...written].filter(isTwoAway) : [])
+  );
 }
 
 export interface Spelled {
@@ -42,17 +47,23 @@ export interface Spelled {
 }
 
 /** Mends slips of the keyboard, outside quotations and names. `written` is every word of the captions and dialogue. */
-export function correctSpelling(query: string, written: ReadonlySet<string>): Spelled {
+export function correctSpelling(
+  query: string,
+  written: ReadonlySet<string>,
+  isSaid: (word: string) => boolean,
+): Spelled {
   const [quotations, corrections, unknown] = [new Quotations(), new Map<string, string>(), new Set<string>()];
   const text = quotations
     .hide(query)
     .replace(NO_APOSTROPHE, "$1n't")
     .replace(/[\p{L}\p{M}\p{N}]+(?:['’]t\b)?/gu, (typed, at: number) => {
       const form = typed.toLowerCase();
-      if (!/^[\p{L}\p{M}]+$/u.test(form) || written.has(form) || usesOf(form) > 0 || isListedWord(form)) return typed;
-      const isName = at > 0 && /^\p{Lu}\p{Ll}/u.test(typed);
-      const mayBeSlip = !isName && /^[a-z]+$/.test(form) && form.length >= SHORTEST && form.length <= LONGEST;
-      const meant = mayBeSlip ? likeliest(form, written) : undefined;
+      if (!/^[\p{L}\p{M}]+$/u.test(form) || written.has(form) || usesOf(form) > 0 || isListedWord(form) || isSaid(form))
+        return typed;
+      const isCapitalised = /^\p{Lu}\p{Ll}/u.test(typed);
+      const near = /^[a-z]{3,24}$/.test(form) && !(isCapitalised && at > 0) ? likeliest(form, written) : undefined;
+      // A first word may be a name too, so it is changed only to a word of the captions.
+      const meant = near && (!isCapitalised || written.has(near)) ? near : undefined;
       if (meant) corrections.set(typed, meant);
       else unknown.add(typed);
       return meant ?? typed;

@@ -2,7 +2,6 @@ import { lemmaIn, type Word, word } from "../language/meaning.ts";
 import { isClothing } from "../language/noun-kinds.ts";
 import { joinedForm, readingsOf } from "../language/readings.ts";
 import type { Token } from "../language/tag-repair.ts";
-import { tagSentence } from "../language/tagger.ts";
 import { isPassive, namesAction } from "../language/verbs.ts";
 import {
   FUNCTION_WORDS,
@@ -15,6 +14,7 @@ import {
   PARTICLES,
   WEARING,
 } from "../language/word-classes.ts";
+import { tagQuery } from "./query-tags.ts";
 import { type Expansion, PROOF, type Vocabulary } from "./vocabulary.ts";
 
 /** A content word of the query. */
@@ -166,7 +166,7 @@ class Binder {
 
 /** The words of a description, each tied to the word that it belongs to. */
 export function readTerms(text: string, vocabulary: Vocabulary): Term[] {
-  const tokens = tagSentence(text);
+  const tokens = tagQuery(text);
   const binder = new Binder();
   const terms = tokens.flatMap(({ form }, index) => {
     if (FUNCTION_WORDS.has(form) || NEGATIONS.has(form) || !/^[\p{L}\p{N}]/u.test(form)) {

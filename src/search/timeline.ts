@@ -37,7 +37,7 @@ export class Timeline {
     const found = this.passages.slice(from, to).filter((passage) => passage.endMs > startMs);
     if (found.length > 0) return found;
     const blank = { caption: "", dialogue: "", lines: [], cues: { opens: 0, male: 0 }, length: 0, isUncaptioned: true };
-    const position = this.passages[0]?.position ?? 0;
+    const position = this.passages[Math.max(0, to - 1)]?.position ?? 0;
     return [{ ...blank, id: `at-${startMs}`, startMs, endMs, position, footage: this.footage }];
   }
 }

@@ -2,17 +2,10 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { UnreadableQuery } from "../../src/search/query-text.ts";
 import { search } from "../../src/search/search.ts";
-import type { SearchIndex } from "../../src/search/search-index.ts";
 import { captionOf, type Script } from "../support/runs.ts";
-import { indexOf } from "./footage.ts";
+import { full, indexOf } from "./footage.ts";
 
 const IDLE = "An empty yard.";
-
-/** The seconds of each full match. */
-function full(index: SearchIndex, query: string) {
-  const hits = search(index, query, { top: 20 }).hits.filter(({ match }) => match === "full");
-  return hits.map(({ startMs, endMs }) => `${startMs / 1000}-${endMs / 1000}`);
-}
 
 function dock(...events: Script["events"]) {
   const entities: Script["entities"] = [
@@ -158,7 +151,11 @@ describe("searching prose", () => {
   it("answers any query with well-formed hits, or a message", () => {
     const index = indexOf("A man waves. | hello there", dock([11, 12, "E1 fall"]), "");
     const piece = fc.oneof(
-      fc.constantFrom(...'man waves worker falls not after between and first time then , " the hello'.split(" ")),
+      fc.constantFrom(
+        ..."man waves worker falls not after between and first time then , \" the hello or nobody says right before don't no one".split(
+          " ",
+        ),
+      ),
       fc.string(),
     );
     const holds = (pieces: string[]) => {

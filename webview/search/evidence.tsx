@@ -6,7 +6,7 @@ import type { BoundaryAudit } from "../../src/video/audit.ts";
 import { describeRate } from "../../src/video/time-base.ts";
 import { useCall } from "../common/hooks.ts";
 import { type Fact, Facts } from "./facts.tsx";
-import type { SearchArm } from "./messages.ts";
+import type { Selection } from "./messages.ts";
 import { exactRange, shortRange } from "./wording.ts";
 
 const GAPS_NAMED = 3;
@@ -42,10 +42,12 @@ function describeAudit({ coverage, gaps, overlapping, empty, pastTheEnd }: Bound
   return `${covered}, with ${findings.join(", ") || "no gap or overlap"}.`;
 }
 
-export function EvidenceDetail({ hit, placed, arm }: { hit: Hit; placed?: PlacedMoment; arm?: SearchArm }): VNode {
-  const audit = useCall("auditScene", hit.video ? { arm, scene: hit.scene, video: hit.video } : null);
+export function EvidenceDetail(props: { hit: Hit; placed?: PlacedMoment; selection: Selection }): VNode {
+  const { hit, placed, selection } = props;
+  const audit = useCall("auditScene", hit.video ? { ...selection, scene: hit.scene, video: hit.video } : null);
   const facts = hit.evidence.map(({ kind, text }): Fact => [kind === "dialogue" ? "Said" : "Seen", text]);
-  facts.push(["Caption times", `${exactRange(hit)} (${counted(hit.segmentIds.length, "caption")})`]);
+  const captions = hit.segmentIds.length > 0 ? counted(hit.segmentIds.length, "caption") : "no caption";
+  facts.push(["Times", `${exactRange(hit)} (${captions})`]);
   if (placed?.frames) facts.push(["In and out", exactRange(placed)], ...frameFacts(placed.frames));
   if (audit.value && !audit.loading) facts.push(["Coverage", describeAudit(audit.value)]);
   return <Facts facts={facts} />;

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import type { Hit } from "../../src/search/types.ts";
+import { type Hit, sceneLabel } from "../../src/search/types.ts";
 import { useCall } from "../common/hooks.ts";
-import { shortRange } from "./wording.ts";
+import { mainEvidence, shortRange } from "./wording.ts";
 
 function KeyFrame({ video, keyMs }: { video: string; keyMs: number }): VNode {
   const stills = useCall("stills", { video, times: [keyMs / 1000] });
@@ -18,10 +18,10 @@ export function HitList(props: { hits: Hit[]; shown: Hit | undefined; onChoose(h
             {hit.video && <KeyFrame video={hit.video} keyMs={hit.keyMs} />}
             <span>
               <span>
-                <b>{hit.scene}</b> {shortRange(hit)}{" "}
+                <b>{sceneLabel(hit)}</b> {shortRange(hit)}{" "}
                 {hit.missing.length > 0 && <span class="near-match">missing: {hit.missing.join(", ")}</span>}
               </span>
-              <span class="hit-text">{hit.evidence[0]?.text}</span>
+              <span class="hit-text">{mainEvidence(hit)}</span>
             </span>
           </button>
         </li>

@@ -18,24 +18,39 @@ export interface SourceSummary {
   arms: SearchArm[];
   scenes: number;
   captions: number;
+  subtitles: number;
+  /** The one scene, if its video is not known. */
+  lacksVideo: string | null;
+  /** What could not be read. */
+  notes: string[];
   /** The user has chosen a model judge, which can plan and verify a search. */
   hasJudge: boolean;
 }
 
-export interface Question {
-  query: string;
+/** What the user has chosen in the view. */
+export interface Selection {
   arm?: SearchArm;
+  videos?: [scene: string, video: string][];
+}
+
+/** A source with the selection applied. */
+export interface Searched extends Pick<Selection, "videos"> {
+  source: PanelSource;
+}
+
+export interface Question extends Selection {
+  query: string;
 }
 
 export interface SearchCalls {
   /** Builds the index, so that the first query does not wait for it. */
-  openSource(input: { arm?: SearchArm }): SourceSummary;
+  openSource(input: Selection): SourceSummary;
   changeSource(input: Record<string, never>): void;
   findMoments(input: Question): SearchResult;
   /** Null when cancelled. */
   findWithJudge(input: Question): SearchResult | null;
   placeMoment(input: Moment): PlacedMoment;
-  auditScene(input: { arm?: SearchArm; scene: string; video: string }): BoundaryAudit | null;
+  auditScene(input: Selection & { scene: string; video: string }): BoundaryAudit | null;
   /** The path that the user chose. */
   locateVideo(input: { scene: string }): string | null;
   /** The path that was written. */

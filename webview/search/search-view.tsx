@@ -7,7 +7,7 @@ import { Button, Dropdown, Link, TextField } from "../common/controls.tsx";
 import { useCall, useSavedState } from "../common/hooks.ts";
 import { call } from "../common/host.ts";
 import { Notice, Pending } from "../common/layout.tsx";
-import type { Question, SearchArm, SearchTarget } from "./messages.ts";
+import type { Question, SearchArm, SearchTarget, Selection } from "./messages.ts";
 import { Results } from "./results.tsx";
 
 const ARM_NAMES: Record<SearchArm, string> = { hyp: "HYP", ref: "REF", gt: "Ground truth" };
@@ -19,7 +19,8 @@ function Examples(): VNode {
       <ul>
         <li>the first time a worker falls</li>
         <li>a person without a helmet, after the forklift stops</li>
-        <li>someone says "watch out"</li>
+        <li>what happens after the alarm</li>
+        <li>someone says watch out</li>
       </ul>
     </div>
   );
@@ -42,29 +43,36 @@ function useJudge(question: Question | null): { result?: SearchResult; error?: s
 }
 
 export function SearchView({ target }: { target: SearchTarget }): VNode {
-  const [arm, setArm] = useSavedState<SearchArm | undefined>("arm", undefined);
-  // `asked` makes the same words a new question, since the captions may have changed.
+  const [selection, setSelection] = useSavedState<Selection>("selection", {});
+  // `asked` makes the same words a new question, since the files may have changed.
   const [question, setQuestion] = useSavedState<(Question & { asked: number }) | null>("question", null);
   const [draft, setDraft] = useState(question?.query ?? "");
-  const source = useCall("openSource", { arm });
+  const opening = { ...selection, asked: question?.asked };
+  const source = useCall("openSource", opening);
   const offline = useCall("findMoments", question);
   const judge = useJudge(question);
 
-  const ask = (query: string, arm?: SearchArm): void =>
-    setQuestion(query.trim() ? { query: query.trim(), arm, asked: Date.now() } : null);
-  const switchArm = (next: SearchArm): void => {
-    setArm(next);
-    if (question) ask(question.query, next);
+  const ask = (query: string, selected = selection): void =>
+    setQuestion(query.trim() ? { query: query.trim(), ...selected, asked: Date.now() } : null);
+  const select = (change: Selection): void => {
+    setSelection({ ...selection, ...change });
+    if (question) ask(question.query, { ...selection, ...change });
+  };
+  const locate = async (scene: string): Promise<void> => {
+    const video = await call("locateVideo", { scene });
+    if (video) select({ videos: [...new Map(selection.videos).set(scene, video)] });
   };
   const result = judge.result ?? offline.value;
   const error = source.error ?? judge.error ?? (judge.result ? undefined : offline.error);
   const summary = source.value;
+  const lacksVideo = summary?.lacksVideo ?? null;
+  const unread = summary?.notes ?? [];
   return (
     <main class="search">
       <h1 class="screen-reader-only">Find Moment</h1>
       <search class="search-box">
-        <TextField label="Find a moment" value={draft} onInput={setDraft} onEnter={() => ask(draft, arm)} autofocus />
-        <Button appearance="primary" onClick={() => ask(draft, arm)}>
+        <TextField label="Find a moment" value={draft} onInput={setDraft} onEnter={() => ask(draft)} autofocus />
+        <Button appearance="primary" onClick={() => ask(draft)}>
           Search
         </Button>
       </search>
@@ -72,17 +80,23 @@ export function SearchView({ target }: { target: SearchTarget }): VNode {
         <span class="muted">
           {summary && `${summary.name}: ${counted(summary.captions, "caption")}`}
           {summary && summary.scenes > 1 && ` of ${summary.scenes} videos`}
+          {summary && summary.subtitles > 0 && `, ${counted(summary.subtitles, "subtitle")}`}
           {source.loading && !summary && "Reading captions"}
         </span>
         {summary && summary.arms.length > 1 && target.source.kind === "run" && (
           <Dropdown
             label="Captions to search"
-            value={arm ?? target.source.arm}
+            value={selection.arm ?? target.source.arm}
             options={summary.arms.map((name) => [name, ARM_NAMES[name]] as const)}
-            onChange={switchArm}
+            onChange={(arm) => select({ arm })}
           />
         )}
         <Link onClick={() => call("changeSource", {})}>Change source</Link>
+        {lacksVideo !== null && (
+          <Link title="Shows its frames, and searches the subtitles beside it" onClick={() => locate(lacksVideo)}>
+            Add the video
+          </Link>
+        )}
         {summary?.hasJudge && question && !judge.result && (
           <Link
             title="Sends the query and the best captions to your model judge"
@@ -93,9 +107,16 @@ export function SearchView({ target }: { target: SearchTarget }): VNode {
         )}
       </div>
       {error && <Notice kind="error">{error}</Notice>}
+      {unread.map((note) => (
+        <Notice key={note} kind="warning">
+          {note}
+        </Notice>
+      ))}
       {!question && !error && <Examples />}
       {question && !error && !result && <Pending of={offline} />}
-      {question && result && !source.error && (judge.result || !offline.error) && <Results result={result} arm={arm} />}
+      {question && result && !source.error && (judge.result || !offline.error) && (
+        <Results result={result} selection={selection} shownNotes={unread} onLocate={locate} />
+      )}
     </main>
   );
 }

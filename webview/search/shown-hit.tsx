@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { PlacedFrames, PlacedMoment } from "../../src/search/export/types.ts";
-import type { Hit } from "../../src/search/types.ts";
+import { type Hit, sceneLabel } from "../../src/search/types.ts";
 import { clockTime, framesPerSecond } from "../../src/video/time-base.ts";
 import { Button, Link } from "../common/controls.tsx";
 import type { Loaded } from "../common/hooks.ts";
@@ -9,6 +9,7 @@ import { call } from "../common/host.ts";
 import { Icon } from "../common/icon.tsx";
 import { Pending } from "../common/layout.tsx";
 import { Player } from "../common/player.tsx";
+import { mainEvidence } from "./wording.ts";
 
 interface Mark {
   name: string;
@@ -72,11 +73,11 @@ export function ShownHit(props: { hit: Hit; placed: Loaded<PlacedMoment>; onLoca
           </div>
         ))}
       <div>
-        <h2>{hit.scene}</h2>
+        <h2>{sceneLabel(hit)}</h2>
         <p>
           <MatchLabel hit={hit} />
         </p>
-        <p class="hit-text">{hit.evidence[0]?.text}</p>
+        <p class="hit-text">{mainEvidence(hit)}</p>
         <div class="marks">
           {marks?.map(({ name, label, time }) => (
             <div key={name} data-mark={name}>

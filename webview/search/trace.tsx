@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { LEAVE_NEAR_MATCHES, type Trace, type TraceStep } from "../../src/search/types.ts";
+import { LEAVE_NEAR_MATCHES, type Trace, type TraceStep, wordsOf } from "../../src/search/types.ts";
 import { Table } from "../common/layout.tsx";
 import { type Fact, Facts } from "./facts.tsx";
 import { shortRange, shortTime } from "./wording.ts";
@@ -28,10 +28,11 @@ function planFacts({ plan, terms, anchors }: Trace): Fact[] {
     ["Attributes", terms.attributes.join(", ")],
     ["Places", terms.places.join(", ")],
     ["Said", plan.quotes.join(", ")],
+    ["Any of", (plan.alternatives ?? []).map(wordsOf).join(", ")],
     ["Without", plan.without.join(", ")],
     ["Occasion", describeOrdinal(plan.ordinal)],
     ...plan.relations.map(
-      ({ relation, anchors }): Fact => ["When", `${relation} ${anchors.map(({ text }) => text).join(" and ")}`],
+      ({ relation, anchors }): Fact => ["When", `${relation} ${anchors.map(wordsOf).join(" and ")}`],
     ),
     ...anchors.map(
       ({ text, found }): Fact => ["Anchor", `${text}: ${found ? `${found.scene} ${shortRange(found)}` : "not found"}`],

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import type { PanelSource, SearchArm, SearchCalls, SearchTarget } from "../../../webview/search/messages.ts";
+import type { PanelSource, SearchCalls, Searched, SearchTarget, Selection } from "../../../webview/search/messages.ts";
 import { EXPORT_FORMATS, type PlacedMoment } from "../../search/export/types.ts";
 import type { Editor } from "../editor.ts";
 import type { Handlers } from "../handlers.ts";
@@ -13,7 +13,8 @@ const HITS_SHOWN = 25;
 
 const text = z.string();
 const arm = z.enum(["hyp", "ref", "gt"]);
-const question = z.object({ query: text, arm: arm.optional() });
+const selection = z.object({ arm: arm.optional(), videos: z.array(z.tuple([text, text])).optional() });
+const question = selection.extend({ query: text });
 const source = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("run"), folder: text, arm }),
   z.object({ kind: z.literal("captions"), file: text, video: text.optional() }),
@@ -31,32 +32,29 @@ const moment = z.object({
 });
 
 function handlers(editor: Editor, panel: Panel<SearchTarget>): Handlers<SearchCalls> {
-  const sourceFor = (arm?: SearchArm): PanelSource => {
+  const searched = ({ arm, videos }: Selection): Searched => {
     const { source } = panel.target;
-    return source.kind === "run" && arm ? { ...source, arm } : source;
+    return { source: source.kind === "run" && arm ? { ...source, arm } : source, videos };
   };
   return {
     openSource: {
-      input: z.object({ arm: arm.optional() }),
-      async handle({ arm }) {
-        const summary = await editor.engine.call("openSource", { source: sourceFor(arm), afresh: !arm });
-        return { ...summary, hasJudge: hasJudge() };
-      },
+      input: selection,
+      handle: async (input) => ({ ...(await editor.engine.call("openSource", searched(input))), hasJudge: hasJudge() }),
     },
     changeSource: { input: z.object({}), handle: () => vscode.commands.executeCommand("captionReview.findMoment") },
     findMoments: {
       input: question,
-      handle: ({ query, arm }) => editor.engine.call("findMoments", { source: sourceFor(arm), query, top: HITS_SHOWN }),
+      handle: (input) => editor.engine.call("findMoments", { ...searched(input), query: input.query, top: HITS_SHOWN }),
     },
     findWithJudge: {
       input: question,
-      handle: ({ query, arm }) => askJudge(editor, { source: sourceFor(arm), query, top: HITS_SHOWN }),
+      handle: (input) => askJudge(editor, { ...searched(input), query: input.query, top: HITS_SHOWN }),
     },
     placeMoment: { input: moment, handle: async (input) => (await place(editor, [input]))[0] as PlacedMoment },
     auditScene: {
-      input: z.object({ arm: arm.optional(), scene: text, video: text }),
-      handle: ({ arm, ...scene }) =>
-        vscode.workspace.isTrusted ? editor.engine.call("auditScene", { source: sourceFor(arm), ...scene }) : null,
+      input: selection.extend({ scene: text, video: text }),
+      handle: ({ scene, video, ...input }) =>
+        vscode.workspace.isTrusted ? editor.engine.call("auditScene", { ...searched(input), scene, video }) : null,
     },
     locateVideo: {
       input: z.object({ scene: text }),

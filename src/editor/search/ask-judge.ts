@@ -1,4 +1,4 @@
-import type { PanelSource } from "../../../webview/search/messages.ts";
+import type { PanelSource, Searched } from "../../../webview/search/messages.ts";
 import type { SearchResult } from "../../search/types.ts";
 import type { Spec } from "../../spec/options.ts";
 import type { Editor } from "../editor.ts";
@@ -10,12 +10,12 @@ export function hasJudge(): boolean {
   return (judgeInSettings().judge ?? "offline") !== "offline";
 }
 
-function sourceSpec(source: PanelSource): Spec {
+function sourceSpec(source: PanelSource, chosenVideo?: string): Spec {
   switch (source.kind) {
     case "run":
       return { ...runSpec(source.folder), searchedArm: source.arm };
     case "captions":
-      return { captions: source.file, video: source.video };
+      return { captions: source.file, video: chosenVideo ?? source.video };
     case "scenes":
       return { scenesFile: source.file };
   }
@@ -24,9 +24,12 @@ function sourceSpec(source: PanelSource): Spec {
 /** Runs as a job, since only a job is given keys and can be cancelled. */
 export async function askJudge(
   editor: Editor,
-  { source, query, top }: { source: PanelSource; query: string; top: number },
+  { source, videos, query, top }: Searched & { query: string; top: number },
 ): Promise<SearchResult | null> {
-  const spec = { ...sourceSpec(source), query: [query], top, noSnap: true };
+  const spec = { ...sourceSpec(source, videos?.[0]?.[1]), query: [query], top, noSnap: true };
   const result = await editor.jobs.run({ title: "Asking the judge", command: "find", spec });
-  return result && "hits" in result ? { ...result, hits: result.hits.map((hit) => ({ ...hit, ...hit.raw })) } : null;
+  if (!result || !("hits" in result)) return null;
+  const chosen = new Map(videos);
+  const hits = result.hits.map((hit) => ({ ...hit, ...hit.raw, video: chosen.get(hit.scene) ?? hit.video }));
+  return { ...result, hits };
 }

@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { basename, format, parse } from "node:path";
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { PanelSource } from "../../../webview/search/messages.ts";
 import { VIDEO_EXTENSIONS } from "../../video/extensions.ts";
@@ -17,7 +16,10 @@ async function chooseFile(title: string, filters?: Record<string, string[]>): Pr
 }
 
 export function chooseVideo(title: string): Promise<string | undefined> {
-  return chooseFile(title, { Videos: VIDEO_EXTENSIONS, "All files": ["*"] });
+  return chooseFile(title, {
+    Videos: VIDEO_EXTENSIONS.flatMap((ending) => [ending, ending.toUpperCase()]),
+    "All files": ["*"],
+  });
 }
 
 /** HYP, or the first arm that the run has so far. */
@@ -28,10 +30,7 @@ export async function runSource(editor: Editor, folder: string): Promise<PanelSo
 
 async function captionSource(): Promise<PanelSource | undefined> {
   const file = await chooseFile("Search a Caption File");
-  if (!file) return;
-  const { dir, name } = parse(file);
-  const video = VIDEO_EXTENSIONS.map((ext) => format({ dir, name, ext })).find((path) => existsSync(path));
-  return { kind: "captions", file, video };
+  return file ? { kind: "captions", file } : undefined;
 }
 
 async function scenesSource(): Promise<PanelSource | undefined> {

@@ -1,4 +1,4 @@
-import type { PanelSource, SearchArm, SourceSummary } from "../../../webview/search/messages.ts";
+import type { SearchArm, Searched, SourceSummary } from "../../../webview/search/messages.ts";
 import type { ExportFormat, Moment, PlacedMoment } from "../../search/export/types.ts";
 import type { SearchResult } from "../../search/types.ts";
 import type { BoundaryAudit } from "../../video/audit.ts";
@@ -24,26 +24,23 @@ export const searchCalls = {
     return (await indexes()).armsOf(folder);
   },
 
-  /** `afresh` also picks up files that lie beside the source, such as new subtitles. */
-  async openSource(input: { source: PanelSource; afresh?: boolean }): Promise<Omit<SourceSummary, "hasJudge">> {
-    const { forgetIndexes, summarize } = await indexes();
-    if (input.afresh) forgetIndexes();
-    return summarize(input.source);
+  async openSource(input: Searched): Promise<Omit<SourceSummary, "hasJudge">> {
+    return (await indexes()).summarize(input);
   },
 
-  async findMoments(input: { source: PanelSource; query: string; top: number }): Promise<SearchResult> {
+  async findMoments(input: Searched & { query: string; top: number }): Promise<SearchResult> {
     const { search } = await import("../../search/search.ts");
-    return search((await indexes()).openIndex(input.source).index, input.query, { top: input.top });
+    return search((await indexes()).openIndex(input).index, input.query, { top: input.top });
   },
 
   async placeMoments(input: { moments: Moment[]; rate?: FrameRate }): Promise<PlacedMoment[]> {
     return (await import("../../search/export/place.ts")).placeMoments(input.moments, { rate: input.rate });
   },
 
-  async auditScene(input: { source: PanelSource; scene: string; video: string }): Promise<BoundaryAudit> {
+  async auditScene(input: Searched & { scene: string; video: string }): Promise<BoundaryAudit> {
     const { auditBoundaries } = await import("../../video/audit.ts");
     const { durationMs } = await (await import("../../video/probe.ts")).probeVideo(input.video);
-    const scene = (await indexes()).openIndex(input.source).footage.find(({ name }) => name === input.scene);
+    const scene = (await indexes()).openIndex(input).footage.find(({ name }) => name === input.scene);
     return auditBoundaries(scene?.segments ?? [], durationMs);
   },
 

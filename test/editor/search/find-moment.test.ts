@@ -170,6 +170,30 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
     await view.locator(".shown-hit").getByText("An otter swims.").waitFor();
   });
 
+  it("searches the subtitles of a chosen video, and follows edits to them", async () => {
+    const say = (text: string) =>
+      writeText(join(folder, "Otter.en.srt"), `1\n00:00:07,000 --> 00:00:09,000\n${text}\n`);
+    copyFileSync(join(folder, "film.mp4"), join(folder, "OTTER.MP4"));
+    say("Don't feed it!");
+    writeText(join(folder, "scenes.jsonl"), scene("new", "river", 0, 5, "An otter swims."));
+    await search(view, "Don't feed it");
+    await view.getByText("No moment matches").waitFor();
+    await view.getByRole("button", { name: "Add the video" }).click();
+    await window.answer("Video of river", join(folder, "OTTER.MP4"));
+    await view.locator(".shown-hit").getByText("Said: Don't feed it!").waitFor();
+    await view.getByText("scenes.jsonl: 1 caption, 1 subtitle").waitFor();
+    await view.getByText("00:00:07.000 to 00:00:09.000 (no caption)").waitFor();
+
+    say("It bites.");
+    await search(view, "someone says it bites");
+    await view.locator(".shown-hit").getByText("Said: It bites.").waitFor();
+
+    writeText(join(folder, "Otter.en.srt"), Buffer.from("café", "latin1"));
+    await search(view, "an otter");
+    await view.getByText(/Otter.en.srt are not searched/).waitFor();
+    await view.locator(".shown-hit").getByText("An otter swims.").waitFor();
+  });
+
   it("captions a new video, which can be cancelled and started again", async () => {
     const video = join(folder, "warehouse.mp4");
     copyFileSync(join(projectRoot, "media/demo/warehouse.mp4"), video);
