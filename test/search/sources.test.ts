@@ -54,7 +54,7 @@ describe("files beside a video", () => {
     const at = folderWith({ "dock.mp4": "video", "dock.txt": captionFileOf(["A yard."]) });
     const source = { kind: "captions", file: at("dock.txt") } as const;
     const heard = async () =>
-      (await searchCalls.findMoments({ source, query: '"stop"', top: 1 })).hits[0]?.evidence[0]!.text;
+      (await searchCalls.findMoments({ source, query: '"stop"', top: 1 })).hits[0]?.evidence[0]?.text;
     const seen = [await heard()];
     for (const text of ["Stop!", "Stop now!"]) {
       write(at("dock.srt"), srt(text));
