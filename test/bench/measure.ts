@@ -27,7 +27,7 @@ export async function medianMs(work: () => unknown, runs = 5) {
   return median(times);
 }
 
-/** The median wall time and the peak memory of `node ...args`. */
+/** The median wall time, and the last run's peak memory and CPU time, of `node ...args`. */
 export async function measureNode(args: string[], options: Options = {}, runs = 5) {
   const peakFile = join(scratchFolder(), "peak");
   const preload = ["--require", join(import.meta.dirname, "record-peak.cjs")];
@@ -36,5 +36,9 @@ export async function measureNode(args: string[], options: Options = {}, runs = 
     () => execa(process.execPath, [...preload, ...args], { stdout: "ignore", stdin: "ignore", ...options, env }),
     runs,
   );
-  return { ms, peakMb: Number(readFileSync(peakFile, "utf8")) / 1024 };
+  return {
+    ms,
+    peakMb: Number(readFileSync(peakFile, "utf8")) / 1024,
+    cpuMs: Number(readFileSync(`${peakFile}.cpu`, "utf8")) / 1000,
+  };
 }

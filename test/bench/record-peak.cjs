@@ -1,3 +1,5 @@
 process.on("exit", () => {
-  require("node:fs").writeFileSync(process.env.BENCH_PEAK_FILE, String(process.resourceUsage().maxRSS));
+  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+  require("node:fs").writeFileSync(process.env.BENCH_PEAK_FILE, String(maxRSS));
+  require("node:fs").writeFileSync(`${process.env.BENCH_PEAK_FILE}.cpu`, String(userCPUTime + systemCPUTime));
 });
