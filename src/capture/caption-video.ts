@@ -35,7 +35,7 @@ export interface CaptionJob {
 /** The fault lies with this video alone, so the other scenes can go on. */
 export class UnreadableVideo extends UserError {}
 
-async function addVideo(server: ReadyServer, video: string, signal: AbortSignal): Promise<string> {
+async function addVideo(server: ReadyServer, video: string, { signal, timeouts }: Watch): Promise<string> {
   // With this variable the server replays captions stored beside a video in place of making them.
   const path = server.env?.ENABLE_DENSE_CAPTION ? null : await server.pathTo?.(video);
   try {
@@ -44,7 +44,7 @@ async function addVideo(server: ReadyServer, video: string, signal: AbortSignal)
       // Behind a forwarded socket, the same path can be another machine's file.
       if (file?.bytes === statSync(video).size) return file.id;
     }
-    return await server.client.upload(video, uploadName(video), signal);
+    return await server.client.upload(video, uploadName(video), signal, timeouts.stall);
   } catch (error) {
     if (!(error instanceof Refusal && error.kind === "InvalidFile")) throw error;
     throw new UnreadableVideo(`RT-VLM cannot read ${video}: ${error.detail}.`, "Convert it to H.264 in MP4.");
@@ -74,7 +74,7 @@ async function withVideo<T>(
   watch: Watch,
   use: (id: string) => Promise<T>,
 ): Promise<T> {
-  const id = await addVideo(server, video, watch.signal);
+  const id = await addVideo(server, video, watch);
   try {
     return await use(id);
   } finally {

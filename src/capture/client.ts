@@ -15,7 +15,10 @@ const CHECK_SERVER = "Check that this is an RT-VLM server and that it is running
 /** Straight to the server, which is often a container's own address that no proxy could reach. */
 const dispatcher = new Agent();
 
-type Call = Partial<Pick<Dispatcher.RequestOptions, "method" | "body">> & { headers?: object; signal: AbortSignal };
+type Call = Partial<Pick<Dispatcher.RequestOptions, "method" | "body" | "headersTimeout">> & {
+  headers?: object;
+  signal: AbortSignal;
+};
 type Body = Dispatcher.ResponseData["body"];
 
 /** The server answered with an error status. */
@@ -93,10 +96,12 @@ export class RtvlmClient {
     return (await reply.catch(() => null))?.data ?? [];
   }
 
-  async upload(video: string, name: string, signal: AbortSignal): Promise<string> {
+  /** Gives up on a server that neither reads nor answers for `stallSeconds`. */
+  async upload(video: string, name: string, signal: AbortSignal, stallSeconds?: number): Promise<string> {
     const form = videoForm();
     form.set("file", await openAsBlob(video), name);
-    return (await this.json("files", StoredFile, { method: "POST", body: form, signal })).id;
+    const headersTimeout = stallSeconds && Math.ceil(stallSeconds * 1000);
+    return (await this.json("files", StoredFile, { method: "POST", body: form, signal, headersTimeout })).id;
   }
 
   async registerPath(pathOnServer: string, signal: AbortSignal): Promise<StoredFile> {

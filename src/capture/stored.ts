@@ -17,7 +17,9 @@ export const StoredChunk = z.object({
 /** A capture outside the results layout: ground truth in the store. */
 export const StoredCapture = z.object({
   chunks: z.array(StoredChunk),
-  origin: z.object({ worker: z.string(), serverStart: z.string(), seed: z.number().nullable() }).optional(),
+  origin: z
+    .object({ worker: z.string(), serverStart: z.string(), seed: z.number().nullable(), flight: z.string().optional() })
+    .optional(),
   plannedChunks: z.int(),
   seconds: z.number().nullable(),
   peakMemoryMiB: figure,

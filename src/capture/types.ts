@@ -9,8 +9,11 @@ export interface CapturedChunk extends CaptionChunk {
 /** One arm's capture of one scene. */
 export interface Capture {
   chunks: CapturedChunk[];
-  /** Where and how it was made. Captures with one `serverStart` come from one start of one server. */
-  origin?: { worker: string; serverStart: string; seed: number | null };
+  /**
+   * Where and how it was made. Captures with one `serverStart` come from one start of one server, and those with
+   * one `flight` share one timing.
+   */
+  origin?: { worker: string; serverStart: string; seed: number | null; flight?: string };
   /** How many chunks the server planned; more than `chunks.length` means incomplete. */
   plannedChunks: number;
   seconds: number | null;

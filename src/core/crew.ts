@@ -12,6 +12,7 @@ import type { Worker } from "../workers/worker.ts";
 import type { Arm } from "./arms.ts";
 import { Batch } from "./batch.ts";
 import { allOrNone, type JobContext } from "./job.ts";
+import { Laggards } from "./laggards.ts";
 import { type Fault, lossBehind, Member, mayBeTheMembers } from "./member.ts";
 import { watchFor } from "./watch.ts";
 import type { Scheduling, StartedServer, WorkItem } from "./work.ts";
@@ -32,6 +33,9 @@ export class Crew {
   private readonly firstServers = new Map<string, StartedServer>();
   /** By key. A start takes minutes, so one that fails for its settings is not tried again for the next item. */
   private readonly failedStarts = new Map<string, unknown>();
+  private readonly laggards = new Laggards(() =>
+    this.members.some((member) => member.isSound && !member.starting && !this.nextFor(member)),
+  );
   private batch = new Batch<Member>([]);
   private wanted = 0;
   private lastLoss: unknown;
@@ -231,7 +235,8 @@ export class Crew {
     let failed: WorkItem | undefined;
     const run = (item: WorkItem) => async (linked: JobContext) => {
       try {
-        await item.run(serverOf(item), linked);
+        const own = (watched: JobContext): Promise<void> => item.run(serverOf(item), watched);
+        await (this.worker.members && !this.spec.stallTimeout ? this.laggards.watch(item, linked, own) : own(linked));
         this.batch.finish(item, "ran");
       } catch (error) {
         failed ??= item;

@@ -55,12 +55,22 @@ function pairedLatencies({ costs, isJoined }: RepeatResult): Timing[] {
   );
 }
 
+/** Videos that were in flight together were timed once, so they are one sample. */
+function byFlight(sittings: (Timing & { flight?: string })[]): Timing[] {
+  const timings = new Map<unknown, Timing>();
+  for (const sitting of sittings) {
+    const { ref = 0, hyp = 0 } = timings.get(sitting.flight ?? sitting) ?? {};
+    timings.set(sitting.flight ?? sitting, { ref: ref + sitting.ref, hyp: hyp + sitting.hyp });
+  }
+  return [...timings.values()];
+}
+
 function timeOf(saved: number | null, timed: RepeatResult[]): Savings["time"] {
   if (saved === null) return null;
   const sittings = timed.flatMap(({ costs, seconds }) =>
     costs?.sittings.length ? costs.sittings : (both((arm) => seconds[arm]) ?? []),
   );
-  return { saved, interval: savedInterval(saved, sittings, timed.flatMap(pairedLatencies)) };
+  return { saved, interval: savedInterval(saved, byFlight(sittings), timed.flatMap(pairedLatencies)) };
 }
 
 /** `saved` is the share of REF's time that HYP saved in these results. */

@@ -23,9 +23,9 @@ function readParts(scene: SceneFolder): z.infer<typeof Parts> | null {
 }
 
 /** Both arms' seconds in each sitting. Empty where the pair was captured whole. */
-export function sittingSeconds(scene: SceneFolder): Record<ArmName, number>[] {
-  return (readParts(scene) ?? []).flatMap(({ ref: { seconds: ref }, hyp: { seconds: hyp } }) =>
-    ref === null || hyp === null ? [] : { ref, hyp },
+export function sittingSeconds(scene: SceneFolder): (Record<ArmName, number> & { flight?: string })[] {
+  return (readParts(scene) ?? []).flatMap(({ ref: { seconds: ref, origin }, hyp: { seconds: hyp } }) =>
+    ref === null || hyp === null ? [] : { ref, hyp, flight: origin?.flight },
   );
 }
 
@@ -66,7 +66,8 @@ export function addFootage(
     writeJson(scene.footage, [...(readParts(scene) ?? []), ...parts]);
     return;
   }
-  if (parts.length === 1 && isWhole(parts.flatMap(({ spans }) => spans))) rmSync(scene.footage, { force: true });
+  const [only] = parts.length === 1 ? parts : [];
+  if (only && isWhole(only.spans) && !only.ref.origin?.flight) rmSync(scene.footage, { force: true });
   else writeJson(scene.footage, parts);
   writePair(scene, joined);
 }

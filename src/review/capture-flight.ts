@@ -1,4 +1,5 @@
 // One arm's half of a flight on one server.
+import { randomUUID } from "node:crypto";
 import { captionFirstChunk, UnreadableVideo } from "../capture/caption-video.ts";
 import type { Evidence } from "../capture/setting-status.ts";
 import { forRepeat } from "../capture/settings.ts";
@@ -85,7 +86,12 @@ export async function captureFlight(
   );
 
   const seed = typeof request.seed === "number" ? request.seed : null;
-  const origin = { worker: server.member.description, serverStart: server.startedAt, seed };
+  const origin = {
+    worker: server.member.description,
+    serverStart: server.startedAt,
+    seed,
+    flight: captures.size > 1 ? randomUUID() : undefined,
+  };
   for (const part of parts.filter((other) => !results.has(other))) {
     const capture = captures.get(part);
     for (const warning of capture?.warnings ?? []) watchOf(part).warn(`${label}: ${warning}`);

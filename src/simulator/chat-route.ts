@@ -24,7 +24,9 @@ export async function chatCompletion({ settings, signal }: ServerState, body: Bu
     ? readChart(image, prompt, { ...inputSize(settings, request), pruningRate: settings.pruningRate })
     : "I am a simulator, and only answer questions about videos and charts.";
   await sleep(settings.chunkMs / 2, undefined, { signal });
-  const [input, output] = [countTokens(prompt), countTokens(content)];
+  const { width, height } = inputSize(settings, request);
+  const seen = image ? Math.round((width * height * (1 - settings.pruningRate)) / 1024) : 0;
+  const [input, output] = [countTokens(prompt) + seen, countTokens(content)];
   return {
     id: randomUUID(),
     object: "chat.completion",

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { poll } from "../../src/capture/poll.ts";
 import type { Report } from "../../src/report/types.ts";
+import { orMissing } from "../../src/workers/docker/engine.ts";
 import { killAndResume } from "../review/kill-points.ts";
-import { FRAMES, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
+import { FRAMES, folderWithVideos, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
 import { useSimulators } from "../simulator/client.ts";
-import { cli } from "../support/harness.ts";
+import { cli, scratchFolder } from "../support/harness.ts";
 import { describeWithEngine } from "./engine.ts";
 import { assertOnlyDeployed, composeRepository, DEPLOYED, deploy, KILLS } from "./support.ts";
 
@@ -32,6 +34,33 @@ describeWithEngine("the throw-away Compose service", ["docker-compose"], functio
       [["RTVI_FRAMES", FRAMES, "applied"]],
     );
     assert.doesNotMatch(JSON.stringify([stdout, stderr, readTree(process.env.CAPTION_REVIEW_HOME!)]), /planted/);
+    await assertOnlyDeployed(engine());
+  });
+
+  it("runs a copy on each GPU, stops the deployed service once, and goes on without a host that is down", async () => {
+    const cwd = folderWithVideos({ dock: 80 }, composeRepository());
+    await deploy(engine());
+    const hosts = [`unix://${scratchFolder()}/none.sock`, engine().env.DOCKER_HOST].flatMap((host) => [
+      "--docker-host",
+      host,
+    ]);
+    const running = run(cwd, "--gpus", "0,3", ...hosts, "--all-footage", "--allow-unsafe");
+    const seen = new Set<string>();
+    await poll(async () => {
+      for (const { Id } of await engine().docker.listContainers()) {
+        const info = await orMissing(engine().docker.getContainer(Id).inspect());
+        for (const entry of info?.Config.Env ?? []) if (entry.startsWith("NVIDIA_VISIBLE")) seen.add(entry);
+      }
+      return seen.size === 2 || running.exitCode !== null;
+    }, 100);
+    const { stdout, stderr } = await running;
+    const { total, change }: Report = JSON.parse(String(stdout) || assert.fail(String(stderr)));
+    assert.deepEqual([total.chunks, total.hyp.frames?.mean, change?.settings[0]?.status], [80, 6, "applied"]);
+    assert.deepEqual([...seen].sort(), ["NVIDIA_VISIBLE_DEVICES=0", "NVIDIA_VISIBLE_DEVICES=3"]);
+    assert.match(
+      String(stderr),
+      /Worker 1: .*left out. No container engine answers[\s\S]*Worker 3: a Compose copy on GPU 3/,
+    );
     await assertOnlyDeployed(engine());
   });
 

@@ -167,6 +167,8 @@ describe("a review on a pool", () => {
     const [alone, pooled] = [await check(1), await check(2, () => void hyp[1]?.stop())];
     assert.deepEqual(pooled.subsets, alone.subsets);
     assert.match(pooled.stderr, /Worker 2 .* is dropped/);
+    hyp[1] = await serve();
+    await assert.rejects(check(2), /The HYP servers differ in their input tokens/);
   });
 });
 

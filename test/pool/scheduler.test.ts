@@ -4,6 +4,7 @@ import { ServerFailure } from "../../src/capture/launch.ts";
 import { WorkerLost } from "../../src/capture/target.ts";
 import type { Arm } from "../../src/core/arms.ts";
 import { describeStep } from "../../src/core/job.ts";
+import { Laggards } from "../../src/core/laggards.ts";
 import { runItems, type StartedServer, type WorkItem } from "../../src/core/scheduler.ts";
 import { UserError } from "../../src/platform/errors.ts";
 import { poolOf } from "../../src/workers/pool.ts";
@@ -163,6 +164,18 @@ describe("the scheduler on a pool", () => {
     assert.match(failures.join(), /still waiting after 0.2 s. No node has a free GPU/);
     const act = () => Promise.reject(new WorkerLost("It is gone.", "Wait."));
     await assert.rejects(schedule(poolOn(targets(2)), 2, { act }), /No worker is left. It is gone/);
+  });
+
+  it("takes an item from a silent member once, and only when another is idle and has finished one", async () => {
+    let isIdle = true;
+    const [laggards, item] = [new Laggards(() => isIdle, 20), {} as WorkItem];
+    const wait = (ms: number, of = item) =>
+      laggards.watch(of, recordingJob(), ({ signal }) => sleep(ms, undefined, { signal }));
+    await wait(30);
+    await assert.rejects(wait(20_000), (error) => error instanceof WorkerLost && /stalled/.test(error.message));
+    await wait(200);
+    isIdle = false;
+    await wait(800, {} as WorkItem);
   });
 
   it("holds a host once for all its members, until the last is done", async () => {

@@ -2,9 +2,11 @@ import type { ArmName } from "../../captions/types.ts";
 import type { JobContext } from "../../core/job.ts";
 import { sum } from "../../platform/arithmetic.ts";
 import { UserError } from "../../platform/errors.ts";
+import type { Sighting } from "../../results/records.ts";
 import { nameOption } from "../../spec/naming.ts";
+import { refuseUnlike } from "../../workers/likeness.ts";
 import type { ChartQuestion, ChartSet } from "../types.ts";
-import { askQuestions, type ChartServer } from "./ask.ts";
+import { askQuestions, type ChartServer, tokensOf } from "./ask.ts";
 import type { ChartRun } from "./chart-run.ts";
 import type { Share, Subjects } from "./subjects.ts";
 
@@ -51,10 +53,19 @@ export async function askWhatIsLeft(
   if (keptCount > 0) job.emit({ type: "step", stage: "charxiv", message: `Keeping ${keptCount} answers of ${run}` });
   const open = subjects.arms.filter((arm) => kept[arm].size < all.length);
   if (open.length === 0) return;
+  const seen = { ref: new Map<string, Sighting>(), hyp: new Map<string, Sighting>() };
+  async function admit(arm: ArmName, server: ChartServer, { signal }: JobContext): Promise<void> {
+    const { member, model } = server;
+    if (!member || seen[arm].has(member) || !all[0]) return;
+    const own = { member, model, version: null, inputTokens: await tokensOf(all[0], server, images, signal) };
+    for (const other of seen[arm].values()) refuseUnlike(arm.toUpperCase(), other, own);
+    seen[arm].set(member, own);
+  }
   async function ask(arm: ArmName, server: ChartServer, armJob: JobContext, share?: Share): Promise<void> {
     const left = all.filter(({ key }) => !kept[arm].has(key));
     const [answered, questions] = share ? [0, partOf(left, share)] : [kept[arm].size, left];
     recordServer(check, arm, server, kept[arm].size > 0);
+    await admit(arm, server, armJob);
     const name = subjects.arms.length > 1 ? arm.toUpperCase() : server.model;
     const keep = (question: ChartQuestion, response: string): void => check.keepResponse(arm, question, response);
     await askQuestions(server, { answered, questions, name, run, images, keep }, armJob);

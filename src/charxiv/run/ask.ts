@@ -21,6 +21,8 @@ export interface ChartServer {
   preferred: Record<string, unknown>;
   workers: number;
   simulated: boolean;
+  /** Set for a member of a pool whose settings cannot be seen. */
+  member?: string;
 }
 
 export interface Asking {
@@ -39,6 +41,33 @@ function askingOrder(a: ChartQuestion, b: ChartQuestion): number {
   return a.chart.id - b.chart.id || (a.qid ?? 0) - (b.qid ?? 0);
 }
 
+async function requestFor(
+  { chart, prompt }: ChartQuestion,
+  server: ChartServer,
+  images: Asking["images"],
+): Promise<object> {
+  const content = [
+    { type: "image_url", image_url: { url: await imageUrl(images.get(chart.id) ?? "") } },
+    { type: "text", text: prompt },
+  ];
+  return { ...server.fields, model: server.model, messages: [{ role: "user", content }] };
+}
+
+/** The input tokens that a question takes, which show a server's image size. Undefined where it is not answered. */
+export async function tokensOf(
+  question: ChartQuestion,
+  server: ChartServer,
+  images: Asking["images"],
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const chat = chatClient(server.endpoint, server.preferred);
+  const answer = await new CallQueue(1).run(
+    async (own) => chat(await requestFor(question, server, images), own),
+    signal,
+  );
+  return "failure" in answer ? undefined : answer.value.inputTokens;
+}
+
 /** Asks each question in a request of its own, and keeps each response as it arrives. */
 export async function askQuestions(server: ChartServer, asking: Asking, job: JobContext): Promise<void> {
   const chat = chatClient(server.endpoint, server.preferred);
@@ -48,14 +77,7 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
   let [done, outOfTokens] = [answered, 0];
   const ask = async (question: ChartQuestion): Promise<void> => {
     const answer = await queue.run(async (signal) => {
-      const content = [
-        { type: "image_url", image_url: { url: await imageUrl(asking.images.get(question.chart.id) ?? "") } },
-        { type: "text", text: question.prompt },
-      ];
-      const { text, cutOff } = await chat(
-        { ...server.fields, model: server.model, messages: [{ role: "user", content }] },
-        signal,
-      );
+      const { text, cutOff } = await chat(await requestFor(question, server, asking.images), signal);
       if (cutOff && !withoutThinking(text).trim()) {
         // A limit of ours says nothing about the model. One from the settings under test makes a wrong answer.
         if (!("max_tokens" in server.fields)) throw new CallError(OUT_OF_TOKENS, "refused");

@@ -15,6 +15,7 @@ import { unreadObstacles } from "../../report/obstacles.ts";
 import { nameOption } from "../../spec/naming.ts";
 import { type WorkerSpec, workerFor } from "../../workers/kinds.ts";
 import { checkFree } from "../../workers/lease.ts";
+import { UnlikeServers } from "../../workers/likeness.ts";
 import { membersWorth } from "../../workers/pace.ts";
 import { memberLines } from "../../workers/pool.ts";
 import type { Subjects } from "./subjects.ts";
@@ -59,7 +60,11 @@ async function onMember(
   const asking = (linked: JobContext): Promise<void> =>
     ask(linked)
       .catch((error) =>
-        Promise.reject(error instanceof UserError ? new ServerFailure(error.reason, error.nextStep, "") : error),
+        Promise.reject(
+          error instanceof UserError && !(error instanceof UnlikeServers)
+            ? new ServerFailure(error.reason, error.nextStep, "")
+            : error,
+        ),
       )
       .finally(() => answered.abort());
   const watching = async ({ signal }: JobContext): Promise<void> => {
@@ -133,6 +138,7 @@ export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
             preferred: {},
             workers: spec.evalBatchSize ?? RTVLM_WORKERS,
             simulated,
+            member: worker.members && worker.standing && server.member.description,
           };
           return worker.members
             ? onMember(server, itemJob, (linked) => ask(side, asked, linked, { index, count }))
