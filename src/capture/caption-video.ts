@@ -123,7 +123,11 @@ async function explain(
   const progress = `after ${reply.chunks.length} chunk${reply.chunks.length === 1 ? "" : "s"}`;
   const ending = await server.ending?.().catch(() => null);
   if (ending) {
-    return new ServerFailure(`The server ${ending} ${progress}.${quoteLog(log)}`, "Fix that cause, then resume.", log);
+    return new ServerFailure(
+      `The server ${ending} ${progress}.${quoteLog(log)}`,
+      server.remedy?.() ?? "Fix that cause, then resume.",
+      log,
+    );
   }
   const hint = failureLine(log) ? quoteLog(log) : "";
   // Some releases hang or die on requests that run side by side.

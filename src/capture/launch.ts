@@ -1,7 +1,7 @@
 import { UserError } from "../platform/errors.ts";
 import { redact, rememberSecrets } from "../platform/secrets.ts";
 import { nameOption } from "../spec/naming.ts";
-import { Refusal, RtvlmClient } from "./client.ts";
+import { NoAnswer, Refusal, RtvlmClient } from "./client.ts";
 import { poll } from "./poll.ts";
 import { lastLine, quoteLog, showsCrashLoop } from "./server-log.ts";
 import type { Server, ServerSettings, Target } from "./target.ts";
@@ -94,7 +94,7 @@ async function waitUntilReady(
     const news = await target.log();
     if (news) [log, movedAt] = [(log ?? "") + news, Date.now()];
     if (ready) return url;
-    if (ending) throw failure(`${ending} before it was ready`, "Fix that cause, then try again.");
+    if (ending) throw failure(`${ending} before it was ready`, server.remedy?.() ?? "Fix that cause, then try again.");
     noteWaiting((await server.waiting?.()) ?? null);
     if (news && showsCrashLoop(log ?? "")) throw failure("keeps restarting", "Fix that cause, then try again.");
     if (Date.now() - movedAt > watch.timeouts.start * 1000) throw tooSlow();
@@ -107,6 +107,18 @@ async function waitUntilReady(
   const url = await poll(readyUrl, watch.timeouts.start * LONGEST_START_IN_TIMEOUTS, watch.signal);
   if (!url) throw tooSlow();
   return { url, startLog: log };
+}
+
+/** A call that got no answer says less than how the server ended. */
+export async function withEnding(error: unknown, server: Omit<Server, "url">, target: Target): Promise<unknown> {
+  const ending = error instanceof NoAnswer && (await server.ending?.());
+  if (!ending) return error;
+  const log = (await target.log()) ?? "";
+  return new ServerFailure(
+    `The server ${ending}.${quoteLog(log)}`,
+    server.remedy?.() ?? "Fix that cause, then resume.",
+    log,
+  );
 }
 
 /** Starts a server and waits until it takes requests. The caller stops the target, also after a failure. */
@@ -129,7 +141,7 @@ export async function launch(
     client.version(watch.signal),
     server.environment?.(),
     startLog === null && clearLeftovers(client, watch),
-  ]);
+  ]).catch(async (error) => Promise.reject(await withEnding(error, server, target)));
   if (env) rememberSecrets(env);
   return {
     ...server,

@@ -1,4 +1,5 @@
 import type { ArmName } from "../captions/types.ts";
+import type { Workload } from "../change/helm-workload.ts";
 import type { ChangedSetting, ComposeService } from "../change/types.ts";
 import type { Endpoint } from "../models/endpoint.ts";
 import { UserError } from "../platform/errors.ts";
@@ -16,6 +17,8 @@ export interface ServerSettings {
   role: ArmName;
   /** That revision's Compose service, where it has one. */
   service?: ComposeService;
+  /** That revision's pod, where a chart renders one. */
+  workload?: Workload;
   /** Laid over the target's own environment. Null unsets a variable. */
   env: Record<string, string | null>;
 }
@@ -36,6 +39,8 @@ export interface Server {
   waiting?(): Promise<UserError | null>;
   /** How the server ended, such as "exited with code 1", or null while it lives. */
   ending?(): Promise<string | null>;
+  /** What to do about that ending, where the target knows better than the log. */
+  remedy?(): string | undefined;
   /** What the ready server was really started with. */
   environment?(): Promise<Record<string, string> | null>;
   /** The server's own path to a video on this machine, which saves the upload. */

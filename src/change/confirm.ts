@@ -6,7 +6,7 @@ import { rememberSecrets } from "../platform/secrets.ts";
 import { findCompose } from "./compose-program.ts";
 import { adoptResolved, NO_COMPOSE_FILE, resolveCompose } from "./compose-resolve.ts";
 import { type Deployments, entriesOf } from "./deployment.ts";
-import { renderHelm } from "./helm-render.ts";
+import { type Install, renderHelm } from "./helm-render.ts";
 import { literal } from "./interpolate.ts";
 import { RT_VLM_VARIABLE } from "./names.ts";
 import type { Override } from "./overrides.ts";
@@ -18,6 +18,7 @@ import { fieldsOf } from "./yaml-file.ts";
 
 export interface ConfirmedReading extends ProfileReading {
   compose: Group["compose"];
+  chart?: Group["chart"];
   /** Why the program could not confirm it. */
   note: string | null;
   /** Those of `--set` that name one of its host-side variables, and so are in the reading already. */
@@ -58,6 +59,7 @@ async function resolveBoth(
 export function confirmer(
   comparison: Comparison,
   sets: Override[],
+  install: Install,
 ): (reading: ProfileReading) => Promise<ConfirmedReading> {
   const confirmed = new Map<string, Promise<ConfirmedReading>>();
   let command: ReturnType<typeof findCompose> | undefined;
@@ -68,9 +70,9 @@ export function confirmer(
     const deployments = flags.length > 0 ? loadOnThisMachine(comparison, profile, flags) : reading.deployments;
     rememberDeploymentSecrets(deployments);
     let [compose, note]: [Group["compose"], string | null] = [NO_COMPOSE_FILE, null];
-    if (profile.helm) {
-      const problem = await renderHelm(comparison, profile.helm, deployments);
-      note = problem && `${problem}, so the chart's values were read without its templates.`;
+    const chart = profile.helm ? await renderHelm(comparison, profile.helm, deployments, install) : undefined;
+    if (chart) {
+      note = "problem" in chart ? `${chart.problem}, so the chart's values were read without its templates.` : null;
     } else if (deployments.ref.compose && deployments.hyp.compose) {
       command ??= findCompose();
       compose = await resolveBoth(comparison, deployments, await command);
@@ -80,7 +82,7 @@ export function confirmer(
           : null;
     }
     rememberDeploymentSecrets(deployments);
-    return { ...readingOf({ name, profile, deployments }), compose, note, hostSets };
+    return { ...readingOf({ name, profile, deployments }), compose, chart, note, hostSets };
   }
   return (reading) => {
     if (!confirmed.has(reading.name)) confirmed.set(reading.name, confirm(reading));

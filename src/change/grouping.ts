@@ -70,9 +70,13 @@ function load({ arms: { hyp } }: Member): number {
 }
 
 /** The member that best stands for its group comes first: one that describes all it sees and can be started, as it is deployed here. */
-export function byFitness(isDeployedHere: (reading: ConfirmedReading) => boolean): (a: Member, b: Member) => number {
+export function byFitness(
+  isDeployedHere: (reading: ConfirmedReading) => boolean,
+  inCluster = false,
+): (a: Member, b: Member) => number {
   const traits = (member: Member): number[] =>
     [
+      inCluster && member.reading.profile.helm !== null,
       !member.answers,
       !member.reading.profile.helm,
       "ref" in member.reading.compose,

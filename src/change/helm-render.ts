@@ -2,59 +2,45 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import { execa } from "execa";
-import { parseAllDocuments } from "yaml";
-import * as z from "zod";
-import { writeText } from "../platform/files.ts";
+import { readText, writeText } from "../platform/files.ts";
+import { LIMITS } from "../platform/limits.ts";
 import type { Deployment, Deployments } from "./deployment.ts";
-import type { HelmStack } from "./helm-search.ts";
-import { IMAGE_FIELD, PLACEMENT_VALUE, RT_VLM_NAME } from "./names.ts";
+import { pairWorkloads, podParts } from "./helm-pair.ts";
+import { type HelmStack, subchartPath } from "./helm-search.ts";
+import { serverEnvironment, serverOf, type Workload, workloadIn } from "./helm-workload.ts";
+import { IMAGE_FIELD, PLACEMENT_VALUE } from "./names.ts";
 import type { Comparison, Revision } from "./revision.ts";
-import type { Source } from "./types.ts";
+import type { Chart, Source } from "./types.ts";
 import type { Entry } from "./variables.ts";
-import { fieldsOf } from "./yaml-file.ts";
+import { fieldsAt, fieldsOf, parseYaml } from "./yaml-file.ts";
 
 const TIMEOUT_MS = 30_000;
 /** An install supplies this, and the chart does not render without it. */
 const INSTALL_VALUES = { global: { ngcApiSecret: { name: "ngc-api", key: "NGC_API_KEY" } } };
-/** What places a pod in its cluster or watches it, and has no bearing on captions. */
-const PLACEMENT =
-  /Probe$|^(name|ports|initContainers|imagePull\w+|nodeSelector|affinity|tolerations|serviceAccount\w*|restartPolicy)$/;
+/** Stands for the release's namespace, which is known only once a cluster is asked for. */
+export const ANY_NAMESPACE = "caption-review-namespace";
 
-const Container = z.looseObject({
-  name: z.string(),
-  image: z.string(),
-  env: z.array(z.looseObject({ name: z.string(), value: z.coerce.string().nullish() })).nullish(),
-});
-const Workload = z.object({
-  spec: z.object({ template: z.object({ spec: z.looseObject({ containers: z.array(Container).min(1) }) }) }),
-});
-const ConfigMap = z.object({ kind: z.literal("ConfigMap"), data: z.unknown() });
-
-interface Pod {
-  image: string;
-  env: Map<string, string>;
-  /** All else that the server runs with, as JSON. */
-  rest: string;
+/** What `helm install` is given beside the repository's files. Both arms get it. */
+export interface Install {
+  helmRelease?: string;
+  /** A values file of the reviewer's. */
+  helmValues?: string;
+  namespace?: string;
 }
 
-function podIn(manifests: string): Pod | null {
-  const documents = parseAllDocuments(manifests, { uniqueKeys: false }).map((document) => document.toJS());
-  const [pod] = documents.flatMap((document) => Workload.safeParse(document).data?.spec.template.spec ?? []);
-  const server = pod?.containers.find(({ name }) => RT_VLM_NAME.test(name)) ?? pod?.containers[0];
-  if (!pod || !server) return null;
-  const { image, env, ...fields } = server;
-  const others = Object.entries({ ...pod, ...fields }).filter(([key]) => key !== "containers" && !PLACEMENT.test(key));
-  const fromSecrets = env?.filter((item) => item.valueFrom);
-  const configMaps = documents.flatMap((document) => ConfigMap.safeParse(document).data ?? []);
-  return {
-    image,
-    env: new Map(env?.flatMap(({ name, value, valueFrom }) => (valueFrom ? [] : [[name, value ?? ""]]))),
-    rest: JSON.stringify([others, fromSecrets, configMaps]),
-  };
+/** The file may be written for RT-VLM's chart or for one above it. */
+function installValues(file: string): object {
+  const yaml = parseYaml(readText(file, LIMITS.configBytes), file);
+  return { ...fieldsAt(yaml, subchartPath(yaml.value) ?? []), global: fieldsAt(yaml, ["global"]) };
 }
 
 /** Helm gets a copy of the one chart, without dependencies or a schema that could send it to another host. */
-async function render(revision: Revision, { chart, chartFiles }: HelmStack, values: object[]): Promise<Pod | string> {
+async function render(
+  revision: Revision,
+  { chart, chartFiles }: HelmStack,
+  values: object[],
+  install: Install,
+): Promise<Workload | string> {
   const folder = mkdtempSync(join(tmpdir(), "caption-review-"));
   try {
     const write = (name: string, text: string): string => {
@@ -67,7 +53,8 @@ async function render(revision: Revision, { chart, chartFiles }: HelmStack, valu
     }
     const { dependencies: _, ...description } = fieldsOf(revision.yaml(`${chart}/Chart.yaml`)?.value);
     write("chart/Chart.yaml", JSON.stringify(description));
-    const layers = [INSTALL_VALUES, ...values, { enabled: true }];
+    const { helmRelease = "review", helmValues, namespace = ANY_NAMESPACE } = install;
+    const layers = [INSTALL_VALUES, ...values, helmValues ? installValues(helmValues) : {}, { enabled: true }];
     const flags = layers.flatMap((layer, index) => ["--values", write(`${index}.json`, JSON.stringify(layer))]);
     const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: folder };
     const options = {
@@ -78,24 +65,28 @@ async function render(revision: Revision, { chart, chartFiles }: HelmStack, valu
       timeout: TIMEOUT_MS,
       stdin: "ignore",
     } as const;
-    const result = await execa("helm", ["template", "review", "./chart", ...flags], options);
+    const result = await execa(
+      "helm",
+      ["template", "./chart", `--name-template=${helmRelease}`, `--namespace=${namespace}`, ...flags],
+      options,
+    );
     if (result.code === "ENOENT") return "Helm is not installed";
     // Its message may quote a value, so only the place is kept.
     const place = /templates\/[\w./-]+(:\d+)?/.exec(result.stderr)?.[0];
     if (result.failed) return `Helm could not render ${posix.join(chart ?? "", place ?? "")}`;
-    return podIn(result.stdout) ?? `${chart} renders no workload`;
+    return workloadIn(result.stdout) ?? `${chart} renders no workload`;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-function adopt(deployment: Deployment, pod: Pod, sourceOf: (name: string) => Source | null): void {
+function adopt(deployment: Deployment, workload: Workload, sourceOf: (name: string) => Source | null): void {
   const entryFor = (name: string, value: string): Entry => {
     const read = deployment.env.get(name);
     return read?.value === value ? read : { value, template: value, source: sourceOf(name), uses: [] };
   };
-  deployment.env = new Map([...pod.env].map(([name, value]) => [name, entryFor(name, value)]));
-  deployment.image = pod.image;
+  deployment.env = new Map([...serverEnvironment(workload)].map(([name, value]) => [name, entryFor(name, value)]));
+  deployment.image = serverOf(workload).image;
 }
 
 /** Puts what the chart renders in the place of what its values suggest. Gives the reason where it cannot be rendered. */
@@ -103,15 +94,16 @@ export async function renderHelm(
   comparison: Comparison,
   stack: HelmStack,
   deployments: Deployments,
-): Promise<string | null> {
+  install: Install,
+): Promise<Chart | { problem: string }> {
   const { ref, hyp } = deployments;
-  if (!stack.chart) return "RT-VLM's chart is not in this repository";
-  const [before, after] = await Promise.all([
-    render(comparison.ref, stack, ref.helmValues),
-    render(comparison.hyp, stack, hyp.helmValues),
-  ]);
-  if (typeof before === "string") return before;
-  if (typeof after === "string") return after;
+  if (!stack.chart) return { problem: "RT-VLM's chart is not in this repository" };
+  const renderRef = (): Promise<Workload | string> => render(comparison.ref, stack, ref.helmValues, install);
+  const rendered = await Promise.all([renderRef(), render(comparison.hyp, stack, hyp.helmValues, install)]);
+  if (typeof rendered[0] === "string") return { problem: rendered[0] };
+  if (typeof rendered[1] === "string") return { problem: rendered[1] };
+  const workloads = await pairWorkloads(rendered[0], rendered[1], renderRef);
+  const [before, after] = [podParts(workloads.ref), podParts(workloads.hyp)];
 
   const edited = [...new Set([...ref.service.keys(), ...hyp.service.keys()])].filter(
     (key) => ref.service.get(key)?.value !== hyp.service.get(key)?.value,
@@ -126,8 +118,8 @@ export async function renderHelm(
     const [value] = edited.flatMap((key) => (hyp.service.get(key) ?? ref.service.get(key))?.source ?? []);
     return template ? { file: template, line: Math.max(line, 0) + 1 } : (value ?? null);
   };
-  adopt(ref, before, sourceOf);
-  adopt(hyp, after, sourceOf);
+  adopt(ref, workloads.ref, sourceOf);
+  adopt(hyp, workloads.hyp, sourceOf);
   for (const [name, entry] of hyp.env) {
     const isEdited = [entry, ...entry.uses.map((used) => hyp.variables.winners.get(used))].some((line) =>
       comparison.changed.has(line?.source?.file ?? ""),
@@ -152,5 +144,9 @@ export async function renderHelm(
       }
     }
   }
-  return null;
+  const isTemplate = (file: string): boolean => file.includes("/templates/") && !file.endsWith("NOTES.txt");
+  return {
+    ...workloads,
+    changedTemplates: stack.chartFiles.filter((file) => isTemplate(file) && comparison.changed.has(file)),
+  };
 }

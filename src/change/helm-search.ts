@@ -25,7 +25,7 @@ function isChartValues(revision: Revision, path: string): boolean {
   return RT_VLM_NAME.test(`${posix.basename(folder)} ${posix.basename(path)} ${chartName}`);
 }
 
-function subchartPath(value: unknown, path: string[] = []): string[] | undefined {
+export function subchartPath(value: unknown, path: string[] = []): string[] | undefined {
   if (path.length === MAX_NESTING) return undefined;
   const children = Object.entries(fieldsOf(value)).filter(([, child]) => Object.keys(fieldsOf(child)).length > 0);
   const own = children.find(([key]) => new RegExp(`${RT_VLM_NAME.source}$`, "i").test(key));
@@ -40,6 +40,26 @@ export function sectionPath(revision: Revision, file: string): string[] | undefi
     isChartValues(revision, file) ||
     (!revision.read(posix.join(posix.dirname(file), "Chart.yaml")) && (env || envOverrides));
   return subchartPath(value) ?? (value && isOwn ? [] : undefined);
+}
+
+/** Changed manifests, such as a parent chart's, of a Secret or ConfigMap that RT-VLM's chart or its values name. */
+export function changedOutsideConfigs(comparison: Comparison, { chartFiles }: HelmStack, values: object[]): string[] {
+  const names = (file: string): string[] =>
+    ARMS.flatMap((arm) => (comparison[arm].read(file) ?? "").split(/^---/m))
+      .filter((text) => /^kind: *["']?(Secret|ConfigMap)/m.test(text))
+      .flatMap(
+        (text) =>
+          /^\s+name:(.*)/m
+            .exec(text)?.[1]
+            ?.replace(/\{\{.*\}\}/, "")
+            .match(/[\w.-]{4,}/) ?? [],
+      );
+  const manifests = [...comparison.changed].filter(
+    (file) => /\/templates\/.*\.ya?ml$/.test(file) && !chartFiles.includes(file),
+  );
+  if (manifests.length === 0) return [];
+  const own = [JSON.stringify(values), ...chartFiles.map(comparison.hyp.read)].join("\n");
+  return manifests.filter((file) => names(file).some((name) => own.includes(name)));
 }
 
 export function searchHelm(comparison: Comparison): { stacks: HelmStack[]; variant(path: string): HelmStack | null } {

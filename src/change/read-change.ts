@@ -13,6 +13,7 @@ import { reasonsForConsent } from "./consent.ts";
 import { emptyDeployment } from "./deployment.ts";
 import { findBase, findRepository } from "./git.ts";
 import { byFitness, groupMembers, type Member, memberOf, membersOf } from "./grouping.ts";
+import type { Install } from "./helm-render.ts";
 import { IMAGE_FIELD } from "./names.ts";
 import { isOneSided, type OverrideOptions, parseSets, presetOverrides } from "./overrides.ts";
 import { readingOf } from "./profile-readings.ts";
@@ -23,7 +24,7 @@ import { emptySummary, mergeSettings, toSetting, toUnread, wholeSummary } from "
 import type { Change, ChangeSummary, Group } from "./types.ts";
 import { isTested, settingIn } from "./untested.ts";
 
-export interface ChangeOptions extends OverrideOptions {
+export interface ChangeOptions extends OverrideOptions, Install {
   /** Any folder of the repository. */
   cwd?: string;
   base?: string;
@@ -38,6 +39,8 @@ export interface ChangeOptions extends OverrideOptions {
   withoutClients?: boolean;
   /** The arms are vision servers, so what the agent asks of one is read too. */
   onVisionServer?: boolean;
+  /** In a cluster, a Helm release stands for its group, and a Compose profile anywhere else. */
+  target?: string;
 }
 
 /** With no history there is no change to distrust, so the folder's own caption-review.yaml is used. */
@@ -124,6 +127,7 @@ function toGroup(
     compose: onChart
       ? (borrowed ?? { problem: `${reading.name} is deployed by Helm. ${NO_COMPOSE_FILE.problem}` })
       : reading.compose,
+    chart: reading.chart,
     localModel: localModel(reading.deployments),
     clusterOnly: differences.flatMap(({ name, field }) => (onChart && field && !IMAGE_FIELD.test(field) ? name : [])),
     publishes: publishes(reading),
@@ -151,7 +155,7 @@ function toChange(found: RepositoryChange, options: ChangeOptions): Change {
         ? memberOf(reading, "", overrides, replaced)
         : membersOf(reading, overrides, replaced);
     })
-    .sort(byFitness((reading) => found.deployedHere.includes(reading)));
+    .sort(byFitness((reading) => found.deployedHere.includes(reading), options.target === "kubernetes"));
   for (const { arms } of members) for (const arm of ARMS) rememberSecrets(arms[arm].env);
 
   const tested = members.flatMap(({ differences }) => differences).filter(({ obstacle }) => !obstacle);
@@ -179,7 +183,10 @@ export function emptyChange(): Change {
 /** Each group's two arms: REF from the merge base, HYP from the working tree and the command line. */
 export async function readChange(given: ChangeOptions = {}): Promise<Change> {
   const folder = resolve(given.cwd ?? ".");
-  const options = { ...given, config: given.config ? resolve(folder, given.config) : undefined };
+  const [config, helmValues] = [given.config, given.helmValues].map((path) =>
+    path ? resolve(folder, path) : undefined,
+  );
+  const options = { ...given, config, helmValues };
   const sets = parseSets(options.set);
   const values = sets.map(({ name, hyp }) => [name, typeof hyp === "string" ? hyp : JSON.stringify(hyp)]);
   rememberSecrets({ MODEL_PATH: options.modelPath, ...Object.fromEntries(values) });

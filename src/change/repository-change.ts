@@ -7,6 +7,7 @@ import { readConfigEdits, trustedConfig } from "./config-edits.ts";
 import { type ConfirmedReading, confirmer, usesVariable } from "./confirm.ts";
 import type { Difference } from "./differences.ts";
 import { git } from "./git.ts";
+import type { Install } from "./helm-render.ts";
 import { changedServerFiles, filesNotApplied } from "./other-files.ts";
 import { isOneSided, type Override } from "./overrides.ts";
 import {
@@ -72,7 +73,7 @@ export async function readRepositoryChange(
   comparison: Comparison,
   sets: Override[],
   hasPreset: boolean,
-  options: { profile?: string[]; config?: string; onVisionServer?: boolean },
+  options: { profile?: string[]; config?: string; onVisionServer?: boolean; target?: string } & Install,
 ): Promise<RepositoryChange> {
   const config = trustedConfig(comparison, options.config);
   const { overrides, notes } = readConfigEdits(comparison, config, options.config);
@@ -86,7 +87,7 @@ export async function readRepositoryChange(
   const isChosen = ({ name }: ProfileReading): boolean => chosen.has(name);
 
   // Only Helm can tell what an edit to a chart does.
-  const confirm = confirmer(comparison, sets);
+  const confirm = confirmer(comparison, sets, options);
   const isEditedChart = ({ profile, deployments }: ProfileReading): boolean =>
     profile.helm !== null && deployments.hyp.files.some((path) => comparison.changed.has(path));
   const charts = await Promise.all(found.filter(isEditedChart).map(confirm));
@@ -94,7 +95,8 @@ export async function readRepositoryChange(
   const changed = changedProfiles(all);
 
   const edited = changed.filter(isChosen);
-  const main = wanted.length > 0 ? all.filter(isChosen) : mainProfiles(all);
+  const releases = options.target === "kubernetes" ? all.filter(({ profile }) => profile.helm) : [];
+  const main = wanted.length > 0 ? all.filter(isChosen) : mainProfiles(releases.length > 0 ? releases : all);
   const isHostName = (set: Override): boolean =>
     all.some((reading) => usesVariable(reading, set) && !reading.deployments.hyp.env.has(set.name));
   const usersOf = (set: Override): ProfileReading[] =>

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { ArmName } from "../captions/types.ts";
 import type { ReviewConfig } from "./config.ts";
+import type { Workload } from "./helm-workload.ts";
 
 /** How one arm's server is started and asked. Holds real secrets: redact before storing or showing. */
 export interface ArmSettings {
@@ -86,6 +87,11 @@ export interface ComposeService {
   project: { services: Record<string, Record<string, unknown>> } & Record<string, unknown>;
 }
 
+/** What each revision's chart renders. Holds real secrets. */
+export interface Chart extends Record<ArmName, Workload> {
+  changedTemplates: string[];
+}
+
 /** One distinct way in which a change alters RT-VLM or what is asked of it: a pair of arms. */
 export interface Group {
   summary: ChangeSummary;
@@ -100,6 +106,8 @@ export interface Group {
   config: ReviewConfig;
   /** Each revision's service, or why there is none to start. */
   compose: Record<ArmName, ComposeService> | { problem: string };
+  /** Set where Helm deploys it. */
+  chart?: Chart | { problem: string };
   /** The variables and keys that load the profile's model, where that is a local one. */
   localModel: Record<string, string>;
   /** The names of changed settings that only a cluster can apply. */

@@ -94,6 +94,7 @@ export function placeGroup(read: Group, worker: Worker): PlacedGroup {
     const server = {
       ...armServer(group.arms, role),
       service: "ref" in group.compose ? group.compose[role] : undefined,
+      workload: group.chart && "ref" in group.chart ? group.chart[role] : undefined,
     };
     const serverKey = worker.standing ? role : contentKey(server);
     return { name: name.toUpperCase(), server, serverKey, intended: group.arms[name].env, request: requests[name] };
@@ -112,6 +113,7 @@ export function placeTwice(group: Group, worker: Worker): PlacedGroup {
     ...ref.server,
     role: "ref",
     service: "ref" in group.compose ? group.compose.ref : undefined,
+    workload: group.chart && "ref" in group.chart ? group.chart.ref : undefined,
   } as const;
   return { group: same, arms: { ref: { ...ref, server }, hyp: { ...ref, server, name: "HYP", serverKey: "again" } } };
 }

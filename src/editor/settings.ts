@@ -14,7 +14,7 @@ export function userPath(path: string | undefined): string | undefined {
   return path ? resolve(workspacePaths()[0] ?? homedir(), path.replace(/^~(?=$|[\\/])/, homedir)) : undefined;
 }
 
-/** These options as Settings give them. An empty setting, or the judge `auto`, gives none. */
+/** These options as Settings give them. An empty setting, or the choice `auto`, gives none. */
 export function readSettings(...ids: OptionId[]): Spec {
   const settings = vscode.workspace.getConfiguration("captionReview");
   const entries = ids.map((id) => {
@@ -23,7 +23,7 @@ export function readSettings(...ids: OptionId[]): Spec {
     if (type.isList && Array.isArray(given))
       return [id, type.read(given.map((item) => String(item).trim()).filter(Boolean)) || undefined];
     const value = String(given).trim();
-    if (value === "" || (id === "judge" && value === "auto")) return [id, undefined];
+    if (value === "" || (type.choices && value === "auto")) return [id, undefined];
     return [id, type.isPath ? userPath(value) : value];
   });
   return parseSpec(Object.fromEntries(entries), nameInEditor);

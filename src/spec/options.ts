@@ -57,6 +57,7 @@ const pairs = optionOf(PAIRS);
 const change = optionOf([...TWO_ARMS, "index"], { heading: "The change", remembered });
 const servers = optionOf([...TWO_ARMS, "index"], { heading: "The servers" });
 const armServer = optionOf(TWO_ARMS, { heading: "The servers", remembered, conflicts: OWN_SERVERS });
+const cluster = optionOf([...TWO_ARMS, "index"], { heading: "With --target kubernetes", remembered });
 const truth = optionOf([...STAGES, "doctor"], { heading: "Ground truth", remembered });
 const judging = optionOf(["run", "judge", "compare", "find", "charxiv run", "charxiv grade", "doctor"], {
   heading: "The judge",
@@ -111,8 +112,8 @@ const DECLARED = {
   modelPath: change(text("path"), "pin both arms' model", { variable: "MODEL_PATH" }),
   sfc: change(text("frames"), "frames for a static chunk (NVDS_FSELECT_STATIC_FRAME_COUNT)", { variable: "SFC" }),
 
-  target: servers(oneOf("kind", "container", "compose"), "default: the container if there is one, else Compose",
-    { remembered }),
+  target: servers(oneOf("kind", "container", "compose", "kubernetes"),
+    "default: the container if there is one, else Compose", { setting: "target", remembered }),
   rtviContainer: servers(text("name"), "the development container (default: rtvi_vlm-$USER)",
     { variable: "RTVI_CONTAINER", setting: "container.name", remembered }),
   vssRepoDir: servers(text("path"), "the repository inside it (default: /workspace)",
@@ -133,6 +134,18 @@ const DECLARED = {
     { setting: "servers.visionModel" }),
   url: only("index")(oneOrMore("url"), "a running server", { setting: "servers.hyp", conflicts: OWN_SERVERS }),
   again: only("index")(toggle, "caption it even if it has been indexed"),
+
+  kubeconfig: cluster(path(), "default: kubectl's own", { setting: "kubernetes.kubeconfig" }),
+  kubeContext: cluster(text("name"), "default: the current context", { setting: "kubernetes.context" }),
+  namespace: cluster(text("name"), "default: the context's", { setting: "kubernetes.namespace" }),
+  workers: cluster(whole(1, 256), "the most pods that run at once (default: 1)", { setting: "kubernetes.workers" }),
+  modelCache: cluster(text("claim"), 'a volume claim that keeps models between runs, or "none" (default: one for the run)',
+    { setting: "kubernetes.modelCache" }),
+  podDeadline: cluster(whole(5, 86_400), "seconds that a pod outlives a review that was killed (default: 600)",
+    { setting: "kubernetes.podDeadline" }),
+  helmRelease: cluster(text("name"), "the live release, where the chart names other services after it",
+    { setting: "kubernetes.helmRelease" }),
+  helmValues: cluster(path(), "the values that your install adds, for both arms", { setting: "kubernetes.helmValues" }),
 
   gtModel: truth(text("model"), `the vision model that makes ground truth (default: ${DEFAULT_MODELS.openai})`,
     { setting: "groundTruth.model" }),

@@ -1,5 +1,6 @@
 import type { Group } from "../change/types.ts";
 import { UserError } from "../platform/errors.ts";
+import { nameOption } from "../spec/naming.ts";
 import type { Spec } from "../spec/options.ts";
 import type { Worker, WorkerKind } from "./worker.ts";
 
@@ -10,13 +11,26 @@ export const WORKER_KINDS: Record<string, () => Promise<WorkerKind>> = {
   simulator: () => import("./simulator/worker.ts"),
   container: () => import("./container/worker.ts"),
   compose: () => import("./compose/worker.ts"),
+  kubernetes: () => import("./kubernetes/worker.ts"),
 };
 
 /** A spec may bring a worker of its own, which then runs every group. */
 export type WorkerSpec = Spec & { worker?: Worker };
 
+/** A cluster is used only when it is asked for, so a Helm release that has nowhere to run is told how to ask. */
+function offerCluster<Failure>(failure: Failure, groups: Group[], { target }: Spec): Failure | UserError {
+  if (target || !(failure instanceof UserError) || !groups.some(({ chart }) => chart)) return failure;
+  const nextStep = `Give ${nameOption("target", "kubernetes")} to run the chart's pods in a cluster. Otherwise: ${failure.nextStep}`;
+  return new UserError(failure.reason, nextStep, { cause: failure });
+}
+
 /** Each group's worker, or why it has none. Starts and changes nothing. */
 export async function assignWorkers(spec: WorkerSpec, groups: Group[]): Promise<Map<Group, Worker | UserError>> {
+  const assigned = await tryKinds(spec, groups).catch((error) => Promise.reject(offerCluster(error, groups, spec)));
+  return new Map([...assigned].map(([group, place]) => [group, offerCluster(place, [group], spec)]));
+}
+
+async function tryKinds(spec: WorkerSpec, groups: Group[]): Promise<Map<Group, Worker | UserError>> {
   const assigned = new Map<Group, Worker | UserError>();
   for (const [name, load] of Object.entries(WORKER_KINDS)) {
     const waiting = groups.filter((group) => !assigned.has(group) || assigned.get(group) instanceof UserError);

@@ -35,6 +35,10 @@ const IN_TOOLS_FOLDER: Record<string, string> = {
   "docker-compose": "compose/bin/docker-compose",
   helm: "helm/bin/helm",
   otioconvert: "otio/bin/otioconvert",
+  kubectl: "cluster/bin/kubectl",
+  kubelet: "cluster/bin/kubelet",
+  etcd: "cluster/bin/etcd",
+  "kube-apiserver": "cluster/bin/kube-apiserver",
   "llama-server": "llama/bin/llama-server",
   claude: "claude/node_modules/.bin/claude",
 };

@@ -10,6 +10,7 @@ for (const name of Object.keys(process.env)) if (INHERITED.test(name)) delete pr
 export const scratchRoot = mkdtempSync(join(tmpdir(), "cr-"));
 process.env.CAPTION_REVIEW_HOME = join(scratchRoot, "store");
 process.env.DOCKER_HOST = `unix://${join(scratchRoot, "no-engine.sock")}`;
+process.env.KUBECONFIG = join(scratchRoot, "no-kubeconfig");
 // An installed `claude` must find neither a login nor a server.
 process.env.CLAUDE_CONFIG_DIR = join(scratchRoot, "claude");
 process.env.ANTHROPIC_BASE_URL = "http://127.0.0.1:9";

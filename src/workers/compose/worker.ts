@@ -80,7 +80,7 @@ async function wholeEngine(
     refuses: ({ compose }) => ("problem" in compose ? cannotStart(compose.problem) : null),
     serviceStatus: ({ name }, { clusterOnly }) =>
       clusterOnly.includes(name)
-        ? { status: "not applied", evidence: "Only a cluster can apply it." }
+        ? { status: "not applied", evidence: `Only a cluster can apply it: see ${nameOption("target", "kubernetes")}.` }
         : { status: "applied", evidence: "Each arm runs its own Compose service." },
     async acquire() {
       await removeProject(engine);
