@@ -6,7 +6,7 @@ import { noteFramesSent } from "./cached-frames.ts";
 import { chunkWarnings } from "./chunk-warnings.ts";
 import { Refusal } from "./client.ts";
 import { withConditions } from "./conditions.ts";
-import { type ReadyServer, ServerFailure } from "./launch.ts";
+import { type ReadyServer, ServerFailure, withEnding } from "./launch.ts";
 import type { Piece } from "./pieces.ts";
 import { poll } from "./poll.ts";
 import { collectReply, type Listener, type Reply } from "./reply.ts";
@@ -51,13 +51,15 @@ async function addVideo(server: ReadyServer, video: string, { signal, timeouts }
   }
 }
 
-async function readLog({ target }: ReadyServer): Promise<string | null> {
+/** A log that lags may not yet show that the `answered` requests began. */
+async function readLog({ target, logLag }: ReadyServer, answered = 0): Promise<string | null> {
+  const requests = logLag ? answered : 0;
   let log = await target.log();
-  if (log === null || !awaitsLastLine(log)) return log;
+  if (log === null || !awaitsLastLine(log, requests)) return log;
   await poll(async () => {
     log += (await target.log()) ?? "";
-    return !awaitsLastLine(log ?? "");
-  }, 1);
+    return !awaitsLastLine(log ?? "", requests);
+  }, logLag ?? 1);
   return log;
 }
 
@@ -166,12 +168,12 @@ async function attempt(
     const fields = { ...job.fields, id, model: server.model };
     if (job.warmUp) {
       const reply = await collectReply(server.client, warmUpRequest(fields), listener);
-      const log = await readLog(server);
+      const log = await readLog(server, reply.fault ? 0 : 1);
       if (reply.fault) return { reply, log };
       if (log) server.startLog += log;
     }
     const reply = await collectReply(server.client, fields, { ...listener, onChunk: job.onChunk }, job.pieces);
-    return { reply, log: await readLog(server) };
+    return { reply, log: await readLog(server, reply.fault ? 0 : (job.pieces?.length ?? 1)) };
   });
 }
 
@@ -179,7 +181,9 @@ async function captionOnRtvlm(server: ReadyServer, wanted: CaptionJob, watch: Wa
   const job = { ...wanted, fields: withinTokenLimit(wanted.fields, server.env) };
   for (let retried = false; ; retried = true) {
     const cached = noteFramesSent(server, job, job.fields);
-    const { reply, log } = await attempt(server, job, watch);
+    const { reply, log } = await attempt(server, job, watch).catch(async (error) =>
+      Promise.reject(await withEnding(error, server, server.target)),
+    );
     const { fault, chunks } = reply;
     if (!fault) {
       return {

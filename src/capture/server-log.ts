@@ -52,7 +52,7 @@ export function selectorOption(log: string, option: string): number {
 }
 
 /** A reply can end a moment before its request's last log line is written. */
-export function awaitsLastLine(log: string): boolean {
+export function awaitsLastLine(log: string, requests = 0): boolean {
   const count = (pattern: RegExp): number => log.match(pattern)?.length ?? 0;
-  return count(/Created video file query/g) > count(/Processing (?:completed|failed) for/g);
+  return Math.max(requests, count(/Created video file query/g)) > count(/Processing (?:completed|failed) for/g);
 }

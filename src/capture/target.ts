@@ -41,6 +41,8 @@ export interface Server {
   ending?(): Promise<string | null>;
   /** What to do about that ending, where the target knows better than the log. */
   remedy?(): string | undefined;
+  /** Set where the log comes by another way than the replies: how many seconds it may trail them. */
+  logLag?: number;
   /** What the ready server was really started with. */
   environment?(): Promise<Record<string, string> | null>;
   /** The server's own path to a video on this machine, which saves the upload. */

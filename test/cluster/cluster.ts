@@ -21,6 +21,8 @@ const PROGRAMS = [
 ];
 export const NGC_KEY = "planted-in-the-namespace";
 
+export type Running = ResultPromise<{ encoding: "utf8" }>;
+
 /** The Role as the manual gives it. */
 export function documentedRole() {
   const [, text = ""] =
@@ -36,7 +38,7 @@ export async function eventually<T>(what: string, find: () => Promise<T | null |
 /** A private one-node cluster, in a network of its own that has no route to anything else. */
 export class TestCluster {
   private namespaces = 0;
-  private readonly programs: ResultPromise<{}>[] = [];
+  private readonly programs: Running[] = [];
 
   constructor(readonly folder: string) {}
 
@@ -45,7 +47,7 @@ export class TestCluster {
     const pid = readFileSync(join(this.folder, "pid"), "utf8").trim();
     const own = { PATH: pathWith("kubectl", "helm"), HOME: this.folder, KUBECONFIG: join(this.folder, "kubeconfig") };
     const env = { ...own, ...options.env };
-    const running = execa("nsenter", ["-t", pid, "-n", program, ...args], { ...options, env }) as ResultPromise<{}>;
+    const running = execa("nsenter", ["-t", pid, "-n", program, ...args], { ...options, env }) as Running;
     this.programs.push(running);
     return running;
   }
@@ -147,7 +149,9 @@ export class TestNamespace {
   }
 
   async list(kinds: string, ...flags: string[]) {
-    return JSON.parse(await this.kubectl("get", kinds, "-o", "json", ...flags)).items as any[];
+    return JSON.parse(await this.kubectl("get", kinds, "-o", "json", ...flags)).items as ReturnType<
+      typeof JSON.parse
+    >[];
   }
 
   /** The built CLI with a store of its own. Never rejects. */
@@ -189,7 +193,7 @@ export class TestNamespace {
 export function describeWithCluster(title: string, body: (this: Mocha.Suite, cluster: () => TestCluster) => void) {
   describeTier(title, PROGRAMS, function () {
     let cluster: TestCluster;
-    let running: ResultPromise<{}>;
+    let running: Running;
     before(async function () {
       this.timeout(300_000);
       const folder = join(scratchFolder(), "k");
@@ -198,7 +202,7 @@ export function describeWithCluster(title: string, body: (this: Mocha.Suite, clu
       running = execa(script, [dirname(findProgram("kubelet")!), folder], {
         reject: false,
         killSignal: "SIGKILL",
-      }) as ResultPromise<{}>;
+      }) as Running;
       await poll(async () => running.exitCode !== null || existsSync(join(folder, "ready")), 280);
       if (!existsSync(join(folder, "ready"))) {
         running.kill();

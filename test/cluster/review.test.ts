@@ -1,20 +1,19 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Result, ResultPromise } from "execa";
 import type { Check } from "../../src/platform/findings.ts";
 import type { ChunkDetail } from "../../src/report/detail-types.ts";
 import type { Report } from "../../src/report/types.ts";
 import { writeFiles } from "../change/repository.ts";
 import { FRAMES, readTree } from "../review/support.ts";
 import { scratchFolder } from "../support/harness.ts";
-import { describeWithCluster, documentedRole, eventually, type TestNamespace } from "./cluster.ts";
+import { describeWithCluster, documentedRole, eventually, type Running, type TestNamespace } from "./cluster.ts";
 import { CHART, helmRepository, hostMounts } from "./repository.ts";
 
 const FEWER_FRAMES = { envOverrides: { [FRAMES]: "2" } };
 const SCENES = { dock: 6, gate: 6, yard: 6, ramp: 6 };
 
-function reportOf({ stdout, stderr }: Result<{}>): Report {
+function reportOf({ stdout, stderr }: Awaited<Running>): Report {
   return JSON.parse(stdout || assert.fail(stderr));
 }
 
@@ -47,7 +46,7 @@ async function assertEmptied(space: TestNamespace, but: string[] = [], seconds =
 }
 
 /** Resolves once the review has a first chunk from this arm, with the name of its pod. */
-async function captioning(space: TestNamespace, review: ResultPromise<{}>, arm: string): Promise<string> {
+async function captioning(space: TestNamespace, review: Running, arm: string): Promise<string> {
   await new Promise((resolve, reject) => {
     review.stderr.on("data", (text) => String(text).includes(`Captioning ${arm}`) && resolve(null));
     void review.then(({ stderr }) => reject(new Error(stderr)));

@@ -8,7 +8,6 @@ import { UserError } from "../../platform/errors.ts";
 import { type Check, check, type Finding, fail, pass, skip, warn } from "../../platform/findings.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
-import { checkFree } from "../lease.ts";
 import { detached } from "./arm-pod.ts";
 import { Cluster, findPlace, isRefusal, quoted } from "./cluster.ts";
 import { reasonsForConsent } from "./consent.ts";
@@ -97,17 +96,11 @@ async function checkWorkers(cluster: Cluster, spec: Spec, group: Group): Promise
     (pod) => `${pod.metadata.name}: ${waitOf(pod, [])?.reason ?? `${pod.status.phase} on node ${pod.spec.nodeName}.`}`,
   );
   const found = `You have the permissions for ${pool.description}.`;
-  try {
-    checkFree(pool);
-  } catch (error) {
-    if (error instanceof UserError) return fail([error.reason, ...pods].join(" "), error.nextStep);
-  }
-  return pods.length > 0
-    ? warn(
-        `${found} An interrupted review has left ${pods.join(" ")}`,
-        "The next review or their deadline removes them.",
-      )
-    : pass(found);
+  if (pods.length === 0) return pass(found);
+  return warn(
+    `${found} A review of yours has these pods there. ${pods.join(" ")}`,
+    "If it was killed, the next review or their deadline removes them.",
+  );
 }
 
 export async function examine(spec: Spec, group: Group): Promise<Check[]> {

@@ -16,6 +16,7 @@ const FRESH_MS = 100;
 const BETWEEN_EVENT_LOOKS_MS = 2000;
 /** The kubelet reports an exit a moment after the server's sockets have closed. */
 const REPORT_SECONDS = 5;
+const LOG_LAG_SECONDS = 10;
 const LAST_LINES = 40;
 /** A worker whose GPU was taken between two of its pods looks for another node after this long. */
 const WAIT_FOR_OWN_NODE_MS = 60_000;
@@ -23,6 +24,7 @@ const WAIT_FOR_OWN_NODE_MS = 60_000;
 export class PodServer implements Server {
   /** Set once the server runs. */
   node: string | null = null;
+  readonly logLag: number | undefined;
   private unread = "";
   private readonly closing = new AbortController();
   private readonly began = Date.now();
@@ -40,7 +42,10 @@ export class PodServer implements Server {
     private readonly job: LeasedJob,
     private readonly arm: ArmPod,
     private readonly pinnedTo: string | null,
-  ) {}
+  ) {
+    // At these levels the server logs no request, so there is no line to wait for.
+    this.logLag = /^(warn|error|critical|fatal)/i.test(arm.env.LOG_LEVEL ?? "") ? undefined : LOG_LAG_SECONDS;
+  }
 
   // These are properties, since a ready server is a copy of this object.
   url = async (): Promise<string | null> => {
