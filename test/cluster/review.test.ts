@@ -214,7 +214,7 @@ describeWithCluster("a Helm PR in a cluster, under the documented Role", functio
         new Set(found.map(({ metadata }) => metadata.labels["caption-review/worker"])).size;
       assert.equal(workers(pods), 3);
       assert.ok(workers(pods.filter(({ status }) => status.phase === "Running")) >= 2);
-      assert.match(result.stderr, /pod \d.*pending: .*Insufficient nvidia.com\/gpu/);
+      assert.match(result.stderr, /Worker \d.*pending: .*Insufficient nvidia.com\/gpu/);
       for (const scene of ["scene0", "scene7"]) {
         const { hyp }: ChunkDetail = JSON.parse(
           (await space.cli(cwd, "show", scene, "--chunk", "35", "--json")).stdout,

@@ -80,7 +80,7 @@ export async function clusterPool(cluster: Cluster, spec: Spec, groups: Group[])
   const members = Array.from({ length: count }, (_, index): Worker => {
     const target = new PodTarget(cluster, pods, index + 1, { cache, deadline });
     return {
-      description: count === 1 ? `a pod ${where}` : `pod ${index + 1}`,
+      description: count === 1 ? `a pod ${where}` : `Jobs caption-review-${index + 1}-* in ${namespace}`,
       target,
       locks: [`pod ${index + 1} in ${namespace} of ${context}`],
       unsafe: [...new Set(unsafe)],
