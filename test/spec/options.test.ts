@@ -24,7 +24,7 @@ describe("the options", () => {
       assert.equal(declared.scope, "machine", id);
       assert.deepEqual(declared.enum, type.choices && ["auto", ...type.choices], id);
       if (variable) assert.ok(declared.markdownDescription.includes(variable), id);
-      if (!type.choices) assert.equal(declared.type.includes("integer"), type.read("1") === 1, id);
+      if (!type.choices) assert.equal(declared.type.includes("integer"), type.read("10") === 10, id);
       if (!declared.type.includes("integer")) continue;
       const { minimum, maximum = 1e6 } = declared;
       const taken = [minimum - 1, minimum, maximum, maximum + 1].map((value) => type.read(value) !== undefined);
