@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { staleFiles } from "../change/stale.ts";
 import { UserError } from "../platform/errors.ts";
@@ -43,6 +43,7 @@ export function withResumed<Given extends Spec>(spec: Given): Given {
       ...(manifest.change && staleFiles(manifest.change).length > 0 ? [] : (remembered.attest ?? [])),
       ...(spec.attest ?? []),
     ],
+    addVideo: [...(remembered.addVideo ?? []), ...(spec.addVideo ?? []).map((file) => resolve(file))],
     desc: run.name,
     resultsRoot: dirname(run.path),
     scenes: [...manifest.scenes.map(({ name }) => name), ...(spec.scenes ?? [])],

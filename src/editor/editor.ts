@@ -5,6 +5,12 @@ import { Jobs } from "./jobs.ts";
 import { Keys } from "./keys.ts";
 import { withoutLinks } from "./plain-text.ts";
 
+/** A message that names one of these steps gets a button for it. */
+const OFFERS = [
+  { title: "Set API Key", sign: /"Set API Key"/, command: "captionReview.setKey" },
+  { title: "Open Settings", sign: /\b(captionReview)\.\w/, command: "workbench.action.openSettings" },
+];
+
 /** What every feature is built on. */
 export class Editor {
   readonly log = vscode.window.createOutputChannel("Caption Review", { log: true });
@@ -41,9 +47,10 @@ export class Editor {
   private async showError(error: unknown): Promise<void> {
     this.log.error(error instanceof Error && !(error instanceof UserError) ? error : describeError(error));
     const message = withoutLinks(describeError(error));
-    const offers = [...(message.includes(" captionReview.") ? ["Open Settings"] : []), "Show Log"];
+    const offers = [...OFFERS.filter(({ sign }) => sign.test(message)).map(({ title }) => title), "Show Log"];
     const choice = await vscode.window.showErrorMessage(message, ...offers);
     if (choice === "Show Log") this.log.show();
-    else if (choice) await vscode.commands.executeCommand("workbench.action.openSettings", "captionReview");
+    const offer = OFFERS.find(({ title }) => title === choice);
+    if (offer) await vscode.commands.executeCommand(offer.command, offer.sign.exec(message)?.[1]);
   }
 }

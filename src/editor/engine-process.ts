@@ -2,10 +2,9 @@
 import { describeError } from "../platform/errors.ts";
 import { connect } from "../platform/rpc.ts";
 import { redact } from "../platform/secrets.ts";
-import { nameOptionsBy } from "../spec/naming.ts";
 import { chartCalls } from "./charxiv/engine-calls.ts";
+import { inEditorWords } from "./editor-words.ts";
 import { footageCalls } from "./footage-calls.ts";
-import { nameInEditor } from "./option-names.ts";
 import { reviewCalls } from "./review/engine-calls.ts";
 import { searchCalls } from "./search/engine-calls.ts";
 
@@ -14,10 +13,9 @@ const calls = { ...footageCalls, ...reviewCalls, ...searchCalls, ...chartCalls }
 
 export type EngineCalls = typeof calls;
 
-nameOptionsBy(nameInEditor);
 connect(
   calls,
   { post: (message) => process.send?.(message), on: (receive) => process.on("message", receive) },
-  (error) => redact(describeError(error)),
+  (error) => inEditorWords(redact(describeError(error))),
 );
 process.on("disconnect", () => process.exit());

@@ -6,9 +6,8 @@ import { describeError } from "../platform/errors.ts";
 import { connect } from "../platform/rpc.ts";
 import { redact } from "../platform/secrets.ts";
 import type { CommandName } from "../spec/commands.ts";
-import { nameOptionsBy } from "../spec/naming.ts";
 import { type Spec, withVariables } from "../spec/options.ts";
-import { nameInEditor } from "./option-names.ts";
+import { allInEditorWords, inEditorWords } from "./editor-words.ts";
 
 /** What a job asks of the editor. */
 export interface JobHost {
@@ -24,9 +23,12 @@ const job: JobContext = {
   signal: cancel.signal,
   emit(event) {
     if (process.connected)
-      void host.$callEvent("emit", "message" in event ? { ...event, message: redact(event.message) } : event);
+      void host.$callEvent(
+        "emit",
+        allInEditorWords("message" in event ? { ...event, message: redact(event.message) } : event),
+      );
   },
-  agree: (plan, needsConsent) => host.$call("agree", plan, needsConsent),
+  agree: (plan, needsConsent) => host.$call("agree", allInEditorWords(plan), needsConsent),
 };
 
 const calls = {
@@ -42,12 +44,11 @@ const calls = {
 
 export type JobCalls = typeof calls;
 
-nameOptionsBy(nameInEditor);
 const host = connect<JobHost>(
   calls,
   // With a callback, a message to a closed channel is dropped and does not end the clean-up.
   { post: (message) => process.send?.(message, () => {}), on: (receive) => process.on("message", receive) },
-  (error) => redact(describeError(error)),
+  (error) => inEditorWords(redact(describeError(error))),
 );
 // The editor cancels by closing the channel, which also works on Windows and when its window reloads.
 process.once("disconnect", () => {

@@ -18,12 +18,16 @@ export interface JobRequest<Name extends CommandName = CommandName> {
   command: Name;
   /** Settings fill in what it leaves open. The job runs in its `cwd`, or else in the first workspace folder. */
   spec?: Spec;
+  /** Asking for the same job again while it goes on, as a double click does, starts nothing. */
+  once?: boolean;
   onEvent?(event: ProgressEvent): void;
   /** Asks about the plan in place of the usual dialog. */
   agree?: JobHost["agree"];
 }
 
 interface RunningJob {
+  /** What was asked for. Null once it is cancelled. */
+  key: string | null;
   /** The run folder, once the job has one. */
   folder: string | null;
   step: string;
@@ -78,12 +82,23 @@ export class Jobs {
 
   private async start(request: JobRequest, wantsResult: boolean): Promise<unknown> {
     requireTrust();
+    const key = JSON.stringify([request.command, request.spec]);
+    if (request.once && [...this.running].some((job) => job.key === key)) return;
     this.log.info(`${request.title}: caption-review ${request.command}`);
     const options = { location: vscode.ProgressLocation.Notification, title: request.title, cancellable: true };
-    return vscode.window.withProgress(options, (progress, token) => this.follow(request, wantsResult, progress, token));
+    const job: RunningJob = { key, folder: null, step: "Preparing", cancel() {} };
+    this.running.add(job);
+    try {
+      return await vscode.window.withProgress(options, (progress, token) =>
+        this.follow(job, request, wantsResult, progress, token),
+      );
+    } finally {
+      this.running.delete(job);
+    }
   }
 
   private async follow(
+    job: RunningJob,
     { title, command, spec: given = {}, onEvent, agree }: JobRequest,
     wantsResult: boolean,
     progress: vscode.Progress<{ message: string }>,
@@ -100,10 +115,11 @@ export class Jobs {
     };
     const cancel = (): void => {
       cancelled = true;
+      job.key = null;
       if (child.connected) child.disconnect();
       showStep("Stopping");
     };
-    const job: RunningJob = { folder: null, step: "Preparing", cancel };
+    job.cancel = cancel;
     const host: JobHost = {
       keysFor: (whole) => this.keys.environment(whole),
       emit: (event) => {
@@ -122,7 +138,6 @@ export class Jobs {
       },
     };
     token.onCancellationRequested(cancel);
-    this.running.add(job);
     try {
       const remote = connectTo<JobCalls>(child, host, `${title} stopped. The log may say why.`);
       return await remote.$call("run", command, spec, wantsResult);
@@ -131,7 +146,6 @@ export class Jobs {
     } finally {
       if (child.connected) child.disconnect();
       await exited;
-      this.running.delete(job);
     }
   }
 }

@@ -8,3 +8,7 @@ export function nameInEditor(id: OptionId, value?: string): string {
   if (inEditor) return `"${inEditor}"${value === undefined ? "" : ` (${value})`}`;
   return `the CLI's ${flagOf(id, value)}`;
 }
+
+export function hasEditorName(id: OptionId): boolean {
+  return Boolean(OPTIONS[id].setting ?? OPTIONS[id].inEditor);
+}

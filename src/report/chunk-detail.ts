@@ -4,10 +4,12 @@ import { formatSpan } from "../captions/times.ts";
 import type { ArmName, CaptionChunk, Span } from "../captions/types.ts";
 import { explainMiss, framesInside } from "../frames/traceback.ts";
 import type { Item, Matching } from "../judge/judgement.ts";
+import { scoreOf } from "../score/totals.ts";
 import { ALERT_STATES, alertState } from "./alert-states.ts";
 import type { ChunkReview } from "./chunk-review.ts";
 import type { ArmDetail, ChunkDetail } from "./detail-types.ts";
 import { lostEvents } from "./lost-events.ts";
+import { scoreChunk } from "./repeat-result.ts";
 import { type ArmEvidence, framesOf } from "./scene-evidence.ts";
 
 const NOT_JUDGED: Matching = { truth: [], candidate: [], pairs: [] };
@@ -25,10 +27,12 @@ function asCaptured(chunk: CaptionChunk): string {
 function armDetail(review: ChunkReview, arm: ArmName, evidence: ArmEvidence): ArmDetail {
   const { gt } = review;
   const { caption, collapse, judgement, criticalPairs, interactionPairs } = review[arm];
+  const scored = scoreChunk(review);
   return {
     text: asCaptured(review.chunk[arm]),
     caption,
     collapse,
+    score: scored.judged ? scoreOf(scored[arm], scored) : null,
     reason:
       review.task === "answers"
         ? ALERT_STATES[alertState(review, arm)]

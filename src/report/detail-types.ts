@@ -10,6 +10,8 @@ export interface ArmDetail {
   text: string;
   caption: Caption;
   collapse: Collapse | null;
+  /** In this repeat. Null where the chunk has none. */
+  score: number | null;
   reason: string;
   entities: Matching;
   events: Matching;

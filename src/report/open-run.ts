@@ -14,7 +14,10 @@ import { withStanding } from "./run-state.ts";
 import type { Report } from "./types.ts";
 
 export interface OpenOptions extends Omit<AssessOptions, "keep" | "withoutControl"> {
+  /** Empty for none, whatever the run remembers. */
   baseline?: string | undefined;
+  /** The baseline was chosen earlier, and may have gone since. */
+  mayLackBaseline?: boolean;
   /** Whose figures to show, in a review of several groups. By default the least favourable one's. */
   group?: number | undefined;
 }
@@ -59,8 +62,8 @@ export async function assessGroups(
     if (baseline) await addBaseline(report, run, baseline);
   } catch (error) {
     // A run must still open after the baseline that it remembers was deleted.
-    if (options.baseline || !(error instanceof UserError)) throw error;
-    report.problems.push({ message: error.reason });
+    if ((options.baseline && !options.mayLackBaseline) || !(error instanceof UserError)) throw error;
+    report.problems.push({ message: `The baseline is left out. ${error.reason}` });
   }
   return { report, groups };
 }

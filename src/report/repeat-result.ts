@@ -76,7 +76,7 @@ export function emptyResult(repeat: number, evidence: RepeatResult["evidence"]):
   };
 }
 
-function scoreChunk(review: ChunkReview): ScoredChunk {
+export function scoreChunk(review: ChunkReview): ScoredChunk {
   const { chunk, gt } = review;
   const [ref, hyp] = [scoreArm(gt, review.ref), scoreArm(gt, review.hyp)];
   if (hidesLosses(review)) [ref.unreadable, hyp.unreadable] = [0, 1];

@@ -40,7 +40,7 @@ function reviewerNote(note: ReviewerNote): string {
     note.kind === "accept"
       ? "accepted"
       : `${note.matches ? "added" : "removed"} a match for the ${AGES[note.arm]} caption, and the scores follow`;
-  return `${place(note)}${what}. Note: ${note.note}`;
+  return `${place(note)}${what}${note.items ? ` (${note.items})` : ""}. Note: ${note.note}`;
 }
 
 export function describeFrameComparison({ result, differingChunks }: FrameComparison): string {

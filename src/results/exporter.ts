@@ -1,5 +1,5 @@
 // Writes the judge files and tables that NVIDIA's scripts would, so that they and their readers work on our runs.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { ARMS } from "../captions/types.ts";
 import type { CandidateJudgement, Item, Judgement, Matching } from "../judge/judgement.ts";
@@ -98,14 +98,28 @@ export function scoreTables(scene: SceneFolder, judges: { name: string; chunks: 
   ];
 }
 
+function exportedFiles(run: RunFolder): {
+  record: string;
+  exported: string;
+  hashOf(path: string, content: string): string;
+} {
+  const record = run.extraFile("exported.txt");
+  const exported = existsSync(record) ? readSmallText(record) : "";
+  return { record, exported, hashOf: (path, content) => `${contentKey(relative(run.path, path), content)}\n` };
+}
+
+/** Removes a table, unless someone else wrote or edited it. */
+export function removeExported(run: RunFolder, path: string): void {
+  const { exported, hashOf } = exportedFiles(run);
+  if (existsSync(path) && exported.includes(hashOf(path, readFileSync(path, "utf8")))) rmSync(path);
+}
+
 /**
  * Brings the tables up to date, and returns whether all are. A file that we did not write is first copied to
  * `replaced/`. In an imported folder it is left alone, unless `rewrite` is set.
  */
 export function exportTables(run: RunFolder, tables: Table[], rewrite: boolean): boolean {
-  const record = run.extraFile("exported.txt");
-  const exported = existsSync(record) ? readSmallText(record) : "";
-  const hashOf = (path: string, content: string): string => `${contentKey(relative(run.path, path), content)}\n`;
+  const { record, exported, hashOf } = exportedFiles(run);
   const outdated = tables.flatMap(({ path, content }) => {
     const old = existsSync(path) ? readFileSync(path) : null;
     const foreign = old && !exported.includes(hashOf(path, String(old))) ? old : null;

@@ -52,6 +52,10 @@ export const Manifest = z.object({
   identity: maybeText,
   /** The same for its ground truth. */
   truthKey: maybeText,
+  /** A hash of where REF ran, and with which server settings. */
+  servers: maybeText,
+  /** What was compared, for lists, where no change says it. */
+  subject: maybeText,
   groups: z.int().positive().max(1000).default(1),
   scenes: z.array(PlannedScene).default([]),
   /** Configured scenes that are not among `scenes`: their video is missing, or the reviewer chose others. */

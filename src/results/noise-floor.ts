@@ -18,9 +18,11 @@ export function onSameScenes(runs: ScoredRun[], scenes: Pick<PlannedScene, "name
     .sort((a, b) => b.manifest.createdAt.localeCompare(a.manifest.createdAt));
 }
 
-/** What these noise-floor runs say about the run that has this manifest. */
-export function noiseFloorAmong(noiseRuns: ScoredRun[], { scenes }: Manifest): NoiseFloor | null {
-  const runs = onSameScenes(noiseRuns, scenes);
+/** What these noise-floor runs say about the run that has this manifest. Each speaks only for the servers that it measured. */
+export function noiseFloorAmong(noiseRuns: ScoredRun[], { scenes, servers, simulated }: Manifest): NoiseFloor | null {
+  const runs = onSameScenes(noiseRuns, scenes).filter(
+    ({ manifest }) => manifest.servers === servers && manifest.simulated === simulated,
+  );
   const [latest] = runs.flatMap(({ name, result: { delta, interval } }) =>
     delta === null ? [] : { name, delta, interval },
   );

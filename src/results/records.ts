@@ -51,8 +51,8 @@ const ReviewerDecision = z.discriminatedUnion("kind", [
 ]);
 export type ReviewerDecision = z.infer<typeof ReviewerDecision>;
 
-/** A stored decision. It holds only while the captions and, for an overrule, the judge are the same. */
-const ReviewerNote = ReviewerDecision.and(z.object({ at: text, appliesTo: text }));
+/** A stored decision. It holds only while the captions and, for an overrule, the judge are the same. `items` names what it concerns. */
+const ReviewerNote = ReviewerDecision.and(z.object({ at: text, appliesTo: text, items: text.optional() }));
 export type ReviewerNote = z.infer<typeof ReviewerNote>;
 export const reviewerNotes = runRecord("reviewer-notes.json", z.array(ReviewerNote));
 

@@ -1,5 +1,7 @@
 import { mkdirSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, UserError } from "../platform/errors.ts";
 import { contentKey } from "../platform/hash.ts";
 import { storePath } from "../platform/locations.ts";
@@ -9,6 +11,8 @@ import { checkName, listSubfolders, RunFolder } from "./layout.ts";
 import { type Manifest, readManifest, updateManifest } from "./manifest.ts";
 import type { ScoredRun } from "./noise-floor.ts";
 import { storedVerdict } from "./records.ts";
+
+const NOTES_WAIT_MS = 60_000;
 
 export interface RunChoice {
   folder?: string | undefined;
@@ -98,6 +102,8 @@ export function findRun(choice: RunChoice): RunFolder {
   const root = folder ? dirname(folder) : resultsRoot(choice);
   const run = folder ? new RunFolder(folder) : desc ? runCalled({ ...choice, desc }) : lastChangedRun(root);
   if (run?.exists()) return run;
+  if (folder)
+    throw new UserError(`There is no run named ${run?.name} in ${root}.`, "It may have been moved or deleted.");
   const known = listRuns(root).slice(0, 5);
   throw new UserError(
     run ? `There is no run named ${run.name} in ${root}.` : `There are no runs in ${root}.`,
@@ -125,13 +131,46 @@ export function withRunLock<T>(run: RunFolder, work: () => Promise<T>): Promise<
   });
 }
 
+/** Ground truth and model replies stay in the per-user store. */
+export async function deleteRun(run: RunFolder): Promise<void> {
+  if (!run.exists() && !readManifest(run))
+    throw new UserError(`There is no run at ${run.path}.`, "It may be gone already.");
+  const inside = listSubfolders(run.path).map((name) => new RunFolder(join(run.path, name)));
+  if ([run, ...inside].some(({ lock }) => isLocked(lock)))
+    throw new UserError(`A job is writing to run ${run.name}.`, "Wait for it to finish, or cancel it.");
+  await rm(run.path, { recursive: true });
+  await rm(rememberedFile(run), { force: true });
+}
+
 /** The options that the user started a run with. In the per-user store: a run folder can come from anyone. */
 export function rememberedFile(run: RunFolder): string {
   return storePath("resume", `${contentKey(run.path)}.json`);
 }
 
+/** The runs that this process is only scoring again. They do not count as running. */
+const briefly = new Set<string>();
+
+/** Like `withRunLock`, for a reviewer's edit. */
+export function withBriefLock<T>(run: RunFolder, work: () => Promise<T>): Promise<T> {
+  const isOwnTurn = !isLocked(run.lock);
+  if (isOwnTurn) briefly.add(run.path);
+  return withRunLock(run, work).finally(() => isOwnTurn && briefly.delete(run.path));
+}
+
+/** Waits for another reviewer's edit of the notes, which takes no longer than scoring the run. */
+export async function withNotesLock<T>(run: RunFolder, work: () => Promise<T>): Promise<T> {
+  const taken = new UserError(`Another process is writing the notes of run ${run.name}.`, "Try again.");
+  for (const giveUpAt = Date.now() + NOTES_WAIT_MS; ; await sleep(50)) {
+    try {
+      return await withLock(`${run.lock}-notes`, () => taken, work);
+    } catch (error) {
+      if (error !== taken || Date.now() > giveUpAt) throw error;
+    }
+  }
+}
+
 export function isRunning(run: RunFolder): boolean {
-  return isLocked(run.lock);
+  return !briefly.has(run.path) && isLocked(run.lock);
 }
 
 /** A run whose process was killed is stopped, whatever it last wrote. */

@@ -79,6 +79,7 @@ export async function compareFiles(
 
   const manifest = {
     kind: "compare" as const,
+    subject: `${basename(options.ref)} → ${basename(options.hyp)}`,
     askedName: options.desc ?? null,
     scenes: [{ name, video, videoHash: null, context: options.context ?? "" }],
     task,

@@ -39,6 +39,12 @@ function groupIdentity({ arms, summary, serverFiles }: Group, schedule: Schedule
   return contentKey(settings, place, schedule, spec.noiseFloor ? null : edits);
 }
 
+export function refServersKey({ arms }: Group, spec: Spec): string {
+  const urls = [spec.refUrl ?? []].flat().map(serverIdentity);
+  const place = urls.length > 0 ? [urls.sort(), spec.visionModel] : (spec.target ?? containerName(spec));
+  return contentKey(place, JSON.stringify(arms.ref.env, withoutCredentials));
+}
+
 /** A hash of all that decides the captures. A rotated key changes no caption, so credentials stay out of it. */
 export function identityOf(groups: { group: Group; schedule: Schedule }[], spec: Spec): string {
   const [first, ...others] = groups.map(({ group, schedule }) => groupIdentity(group, schedule, spec));
@@ -85,8 +91,8 @@ export function runToContinue(spec: Spec, making: Making, mayStartAnew: boolean,
   }
   const conflict = conflictWith(run, making);
   if (conflict && !mayStartAnew) {
-    const same = spec.resume ? "Check out the same change and give the same options, or start" : "Start";
-    throw new UserError(conflict, `${same} a new run under another ${nameOption("desc")}.`);
+    const same = "Check out the same change and give the same options, or review this one as a new run.";
+    throw new UserError(conflict, spec.resume ? same : `Start a new run under another ${nameOption("desc")}.`);
   }
   const captured = groupsOf(run).every((group) =>
     making.scenes.every(({ name }) => hasPair(group.scene(name, spec.repeats ?? 1))),

@@ -3,10 +3,12 @@ import type { ChangeSummary } from "../change/types.ts";
 import { rememberSpec } from "../core/resume.ts";
 import { redact } from "../platform/secrets.ts";
 import { hasPair } from "../results/captures.ts";
+import { removeExported } from "../results/exporter.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
 import { type Manifest, readManifest, updateManifest } from "../results/manifest.ts";
 import { storedLabels } from "../results/records.ts";
 import { requestKey } from "../truth/request.ts";
+import { refServersKey } from "./continued-run.ts";
 import { type GroupPlan, type ReviewPlan, STAGES } from "./plan.ts";
 import { absentScenes } from "./scenes.ts";
 
@@ -67,6 +69,7 @@ function describeGroup(
     margin,
     budget: plan.spec.noiseFloor ? {} : budget,
     schedule,
+    servers: refServersKey(group, plan.spec),
     change,
     obstacles,
     failure,
@@ -76,7 +79,11 @@ function describeGroup(
 /** Stores the plan in the manifests of the run and its groups, keeping what earlier captures found. */
 export function describeRun(run: RunFolder, plan: ReviewPlan): void {
   const { spec, change, groups, identity } = plan;
-  if (groups.some(({ placed }) => placed)) rmSync(run.file("verdict.json"), { force: true });
+  // They would give the earlier verdict for a run that is stopped from here on.
+  if (groups.some(({ placed }) => placed)) {
+    rmSync(run.file("verdict.json"), { force: true });
+    removeExported(run, run.file("summary.md"));
+  }
   if (identity) rememberSpec(run, { ...spec, base: change.summary.baseCommit ?? undefined });
   for (const group of groups)
     updateManifest(run.group(group.number), describeGroup(run.group(group.number), group, plan));

@@ -44,7 +44,9 @@ function configText(videos: string, scenes: Map<string, string>, containers: str
     "# Request fields for both arms. A PR that edits them, or `prompt`, is reviewed like any other config change.",
     "# request:\n#   max_tokens: 4096\n",
     ...(containers.length > 0
-      ? [`# A repository cannot choose the container. Set RTVI_CONTAINER to one of: ${containers.join(", ")}\n`]
+      ? [
+          `# A repository cannot choose the container. Set RTVI_CONTAINER, or captionReview.container.name in the editor, to one of: ${containers.join(", ")}\n`,
+        ]
       : []),
   ].join("\n");
 }

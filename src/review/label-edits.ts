@@ -9,11 +9,11 @@ import type { Label } from "../labels/types.ts";
 import { editLabelTable, hasAllColumns, labelsAsCsv, type NewLabel } from "../labels/write.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText, writeText } from "../platform/files.ts";
-import { type OpenedRun, type OpenOptions, openRun, shownGroup } from "../report/open-run.ts";
+import { type OpenedRun, type OpenOptions, scoreRun, shownGroup } from "../report/open-run.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { type StoredLabels, storedLabels } from "../results/records.ts";
-import { groupsOf, withRunLock } from "../results/run-folder.ts";
+import { groupsOf, withBriefLock } from "../results/run-folder.ts";
 import { writeTables } from "./table.ts";
 
 /** `index` is the incident's place among those that the chunk's detail shows. */
@@ -106,10 +106,10 @@ export function editLabels(
   edit: LabelEdit,
   options: OpenOptions & { isOwn: boolean },
 ): Promise<string> {
-  return withRunLock(run, async () => {
+  return withBriefLock(run, async () => {
     const { scene } = "mark" in edit ? edit.mark : edit.dismiss;
     const group = await shownGroup(run, options);
-    const opened = await openRun(run, { ...options, group, scenes: [scene] });
+    const opened = await scoreRun(run, { ...options, group, scenes: [scene] });
     if ("mark" in edit) checkMark(edit.mark, opened);
     const before = storedLabels.read(run.group(group));
     const rows = rowsFor(edit, opened, scene, before?.labels.filter((label) => label.scene === scene) ?? []);

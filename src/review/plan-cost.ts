@@ -11,6 +11,7 @@ import { DEFAULT_WORKERS } from "../spec/defaults.ts";
 import { requestKey } from "../truth/request.ts";
 import { membersWorth, paceOf, readPace } from "../workers/pace.ts";
 import type { Worker } from "../workers/worker.ts";
+import { refServersKey } from "./continued-run.ts";
 import { type GroupPlan, needsJudge, type ReviewPlan } from "./plan.ts";
 import { chunksIn } from "./rounds.ts";
 import { turnsOf } from "./turns.ts";
@@ -138,7 +139,8 @@ function comparableRun({ spec, scenes, groups, judge, repeats }: ReviewPlan): Sc
       manifest.groups === 1 && groups.every(({ truth }) => requestKey(truth.request) === manifest.truthKey);
     const scoresAlike = manifest.judge?.name === judge?.judge.name && manifest.repeats === repeats;
     const wasHarmless = result.verdict !== "worse" && Math.abs(result.delta ?? 1) < manifest.margin;
-    return asksAlike && scoresAlike && wasHarmless && result.chunkDeviation;
+    const isOnSameServers = groups.every(({ group }) => [null, refServersKey(group, spec)].includes(manifest.servers));
+    return isOnSameServers && asksAlike && scoresAlike && wasHarmless && result.chunkDeviation;
   });
 }
 

@@ -120,7 +120,7 @@ function foreseenObstacles(plan: ReviewPlan, { change, scenes }: PlanFacts): str
   const lacking = STAGES[plan.stage].makesTruth
     ? []
     : scenes.filter(({ gt }) => gt === "missing").map(({ name }) => name);
-  const noTruth = `There is no ground truth yet for ${lacking.join(", ")}. Run "caption-review gt" with this run's ${nameOption("desc")} before judging.`;
+  const noTruth = `There is no ground truth yet for ${lacking.join(", ")}. Going on with ${nameOption("resume")} makes it.`;
   return [
     ...unapplied.map(({ name, evidence }) => `${name} will not be applied, so this review cannot pass. ${evidence}`),
     ...unreadObstacles(change),

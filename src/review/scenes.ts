@@ -31,10 +31,23 @@ function videoFolder(config: ReviewConfig, options: Spec): string {
   return options.dedupDir ? resolve(cwd, options.dedupDir) : (config.videos ?? resolve(cwd, "videos"));
 }
 
+/** Those in the videos folder, and those that were added from elsewhere. */
+export function videosAtHand(config: ReviewConfig, options: Spec): Map<string, string> {
+  const videos = videosIn(videoFolder(config, options));
+  for (const path of options.addVideo?.map((file) => resolve(options.cwd ?? ".", file)) ?? []) {
+    const { name } = parse(path);
+    const taken = videos.get(name) ?? config.scenes.find((scene) => scene.name === name)?.video;
+    if (taken && resolve(videoFolder(config, options), taken) !== path)
+      throw new UserError(`Scene ${name} has another video already.`, `Rename ${path}.`);
+    videos.set(name, path);
+  }
+  return videos;
+}
+
 /** Every scene that labels may name, under review or not. */
 export function knownScenes(config: ReviewConfig, options: Spec): LabelledScene[] {
   const folder = videoFolder(config, options);
-  const videos = videosIn(folder);
+  const videos = videosAtHand(config, options);
   if (config.scenes.length === 0) return [...videos].map(([name, video]) => ({ name, video }));
   const names = new Set([...config.scenes.map(({ name }) => name), ...(options.scenes ?? [])]);
   return [...names].map((name) => {
@@ -49,9 +62,10 @@ export async function findScenes(
   options: Spec,
 ): Promise<{ scenes: VideoScene[]; warnings: string[] }> {
   const folder = videoFolder(config, options);
-  const videos = videosIn(folder);
+  const videos = videosAtHand(config, options);
+  const added = options.addVideo?.map((file) => parse(file).name) ?? [];
   const known = config.scenes.length > 0 ? config.scenes.map(({ name }) => name) : [...videos.keys()];
-  const names = options.scenes?.length ? [...new Set(options.scenes)] : known;
+  const names = [...new Set([...(options.scenes?.length ? options.scenes : known), ...added])];
   const scenes: VideoScene[] = [];
   const warnings: string[] = [];
   for (const name of names) {

@@ -73,14 +73,17 @@ function settleStatus(run: RunFolder, { total }: Report, groups: Assessments[], 
 export async function writeTables(run: RunFolder, options: OpenOptions & { rewrite?: boolean } = {}): Promise<Report> {
   linkNoiseFloor(run);
   const { report: scored, groups } = await assessGroups(run, options);
+  // A second judge's view is no verdict of the run's, and goes into its summary only on request.
+  const own = scored.ownJudge ? await assessGroups(run, { ...options, judge: undefined }) : { report: scored, groups };
   const isWhole = !options.scenes?.length;
   const status = settleStatus(run, scored, groups, isWhole);
   const report = await withStanding(run, scored, { status });
+  const summarised = options.rewrite || !scored.ownJudge ? report : await withStanding(run, own.report, { status });
   const tables = groups.flatMap((assessments, index) => csvFiles(run.group(index + 1), assessments));
   if (
     !exportTables(
       run,
-      [...tables, { path: run.file("summary.md"), content: summaryMarkdown(report) }],
+      [...tables, { path: run.file("summary.md"), content: summaryMarkdown(summarised) }],
       options.rewrite ?? false,
     )
   ) {
@@ -90,11 +93,7 @@ export async function writeTables(run: RunFolder, options: OpenOptions & { rewri
   }
   if (options.baseline && readManifest(run)) updateManifest(run, { baseline: options.baseline });
   if (!isWhole) return report;
-  // A second judge's view is no verdict of the run's.
-  if (report.ownJudge) {
-    const own = await assessGroups(run, { hypVer: options.hypVer });
-    storeVerdict(run, own.report, own.groups);
-  } else storeVerdict(run, scored, groups);
+  storeVerdict(run, own.report, own.groups);
   if (status === "finished" && readManifest(run))
     updateManifest(run, { status, ...(scored.pendingScenes.length === 0 && { failure: null }) });
   return report;

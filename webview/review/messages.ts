@@ -39,7 +39,7 @@ export interface Overview {
   running: boolean;
 }
 
-export type ChunkFlag = "critical" | "falseAlarm" | "collapse" | "lostEvent" | "frames" | "blocking";
+export type ChunkFlag = "critical" | "falseAlarm" | "collapse" | "lostEvent" | "frames" | "blocking" | "decided";
 
 /** The little that the scene view needs of every chunk. */
 export interface ChunkMark {
@@ -65,6 +65,13 @@ export interface ChunkAddress {
   scene: string;
   id: number;
   repeat: number;
+}
+
+/** A reviewer's decision, by when it was made. */
+export interface NoteAddress {
+  scene: string;
+  chunk: number;
+  at: string;
 }
 
 export const OVERRULABLE = ["criticalEvents", "events", "entities"] as const;
@@ -108,6 +115,7 @@ export interface ReviewCalls {
   openLogLine(input: ChunkAddress & { arm: ArmName; line: number }): void;
   acceptChunk(input: ChunkAddress): void;
   overrule(input: ChunkAddress & ItemAddress): void;
+  withdraw(input: NoteAddress): void;
   markIncident(input: { scene: string; time: number }): void;
   /** `index` is its place among the chunk's true incidents. */
   dismissIncident(input: { scene: string; id: number; index: number }): void;

@@ -38,6 +38,7 @@ export function chunkMarksOf(report: Report, name: string): PackedMark[] {
     new Set(items.filter((item) => item.scene === name).map((item) => item.chunk));
   const critical = idsOf(report.oneArmCriticalEvents.filter(({ arm }) => arm === "ref"));
   const blocking = idsOf(report.blockingChunks.filter(({ accepted }) => !accepted));
+  const decided = idsOf(report.reviewerNotes);
   const otherFrames = new Set(scene?.frameComparison.differingChunks);
   return (scene?.perChunk ?? []).map(({ id, window, ref, hyp }) => {
     const applies: Record<ChunkFlag, boolean> = {
@@ -47,6 +48,7 @@ export function chunkMarksOf(report: Report, name: string): PackedMark[] {
       lostEvent: hyp.events.tp < ref.events.tp,
       frames: otherFrames.has(id),
       blocking: blocking.has(id),
+      decided: decided.has(id),
     };
     const flags = (Object.keys(applies) as ChunkFlag[]).filter((flag) => applies[flag]);
     return [

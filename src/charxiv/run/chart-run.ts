@@ -6,7 +6,8 @@ import { jsonOrNull } from "../../models/reply.ts";
 import { UserError } from "../../platform/errors.ts";
 import { readJson, readLossyText, validate, writeJson } from "../../platform/files.ts";
 import { contentKey } from "../../platform/hash.ts";
-import { RunFolder } from "../../results/layout.ts";
+import { listSubfolders, RunFolder } from "../../results/layout.ts";
+import { StoredVerdictName } from "../../results/records.ts";
 import { createRun, type RunChoice, runsOfKind } from "../../results/run-folder.ts";
 import type { ChartQuestion, ChartSet } from "../types.ts";
 
@@ -31,6 +32,10 @@ const record = z.object({
   change: z.string().nullable().default(null),
   /** Who graded, and at what cost, as a sentence. Null until then. */
   grading: z.string().nullable(),
+  /** The last result, for lists. */
+  outcome: z.object({ verdict: StoredVerdictName.nullable(), headline: z.string() }).nullable().default(null),
+  /** Why some questions have no answer, or only part of one. */
+  gaps: z.array(z.string()).default([]),
 });
 export type ChartRecord = z.infer<typeof record>;
 
@@ -63,6 +68,12 @@ export class ChartRun extends RunFolder {
     return new ChartRun(createRun({ resultsRoot: parent.path, desc: FOLDER_NAME }).path);
   }
 
+  static foldersIn(parent: string): ChartRun[] {
+    return listSubfolders(parent).flatMap((name) =>
+      name.startsWith(FOLDER_NAME) ? new ChartRun(join(parent, name)) : [],
+    );
+  }
+
   /** The last changed first. */
   static list(choice: RunChoice): ChartRun[] {
     return runsOfKind(choice, "charts").map(({ run }) => new ChartRun(run.path));
@@ -93,7 +104,7 @@ export class ChartRun extends RunFolder {
       unverified: [],
       notes: [],
     };
-    const pending = { change: null, grading: null };
+    const pending = { change: null, grading: null, outcome: null, gaps: [] };
     const created: ChartRecord = { formatVersion: FORMAT_VERSION, data: path, split, ...blank, ...pending, ...fields };
     writeJson(this.recordFile, created);
   }

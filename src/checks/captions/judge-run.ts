@@ -138,7 +138,12 @@ async function judgeGroup(
   const each = { ...options, onOutcome: (outcome: JudgeOutcome) => outcomes.push(outcome) };
   await finishAll(scenes.map((scene) => judgeScene(scene, chosen.judge, job, each)));
   const allFailed = outcomes.length > 0 && outcomes.every((outcome) => "failure" in outcome);
-  if (allFailed && run.scenes().some((scene) => scene.judges().length > 0)) {
-    job.emit({ type: "warning", message: "Every call failed, so the run keeps the judge and scores that it had." });
+  const [first] = outcomes;
+  const isNewJudge = !run.scenes().some((scene) => scene.judges().includes(judgeNameIn(run, chosen.judge)));
+  if (first && "failure" in first && allFailed && run.scenes().some((scene) => scene.judges().length > 0)) {
+    const kept = "The run keeps the judge and scores that it had.";
+    if (isNewJudge)
+      throw new UserError(`Every call failed. ${first.failure}`, `${kept} Check the judge, or choose another.`);
+    job.emit({ type: "warning", message: `Every call failed. ${kept}` });
   } else recordJudge(run, chosen);
 }

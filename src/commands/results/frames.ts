@@ -1,3 +1,4 @@
+import { counterpart } from "../../report/baseline.ts";
 import { compareArms, type RunArm } from "../../report/frame-neutrality.ts";
 import { shownGroup } from "../../report/open-run.ts";
 import { describeFrameComparison } from "../../report/sentences.ts";
@@ -9,7 +10,9 @@ export const frames: Action<object> = async (spec) => {
   const { against, arm = "hyp", scenes = [] } = spec;
   const whole = findRun(spec);
   const run = whole.group(await shownGroup(whole, { group: spec.group }));
-  const other: RunArm = against ? { run: relatedRun(whole, against, nameOption("against")), arm } : { run, arm: "ref" };
+  const other: RunArm = against
+    ? { run: counterpart(relatedRun(whole, against, nameOption("against")), run)[0], arm }
+    : { run, arm: "ref" };
   const own: RunArm = { run, arm: against ? arm : "hyp" };
   const neutrality = await compareArms(own, other, scenes);
   const name = (side: RunArm): string =>

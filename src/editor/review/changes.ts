@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { describeError } from "../../platform/errors.ts";
+import { isInside } from "../../platform/locations.ts";
 import type { Editor } from "../editor.ts";
 import { readSettings, workspacePaths } from "../settings.ts";
 import type { PendingChange } from "./run-entry.ts";
@@ -11,10 +13,9 @@ const SETTLE_MS = 300;
 /** The changed settings of each open repository, kept up to date. Empty in Restricted Mode, where git is not run. */
 export class Changes {
   all: PendingChange[] = [];
-  /** The demo's repository, which is reviewed without being a workspace folder. */
-  private extra: string[] = [];
   private timer: NodeJS.Timeout | undefined;
   private latest = 0;
+  private lastRead: string[] = [];
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
@@ -40,6 +41,9 @@ export class Changes {
       ...events.map((event) => event(soon)),
       window.onDidChangeWindowState(({ focused, active }) => focused && active && soon()),
       workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("captionReview") && soon()),
+      window.onDidChangeVisibleTextEditors(
+        () => this.outside().some((path) => !this.lastRead.includes(path)) && soon(),
+      ),
       runs.onDidChange(soon),
       watcher,
       this.changed,
@@ -47,9 +51,16 @@ export class Changes {
     );
   }
 
-  include(repository: string): Promise<void> {
-    this.extra = [repository];
-    return this.refresh();
+  /** Repositories that are not open as a folder, such as the demo's, but of which a report or a file is. */
+  private outside(): string[] {
+    const { runs } = this;
+    const files = vscode.workspace.textDocuments.flatMap(({ uri }) => (uri.scheme === "file" ? uri.fsPath : []));
+    const repositories = runs.all.flatMap(({ folder, change }) => {
+      const repository = runs.isOwn(folder) && change?.repository;
+      if (!repository || workspacePaths().some((path) => isInside(repository, path))) return [];
+      return runs.watched().includes(folder) || files.some((file) => isInside(repository, file)) ? repository : [];
+    });
+    return [...new Set(repositories)].filter((path) => existsSync(path));
   }
 
   read(folder: string): Promise<PendingChange | null> {
@@ -60,7 +71,8 @@ export class Changes {
   private async refresh(): Promise<void> {
     if (!vscode.workspace.isTrusted) return;
     const turn = ++this.latest;
-    const reads = [...workspacePaths(), ...this.extra].map((folder) =>
+    this.lastRead = [...workspacePaths(), ...this.outside()];
+    const reads = this.lastRead.map((folder) =>
       // A review says why a change cannot be read; until one is asked for, the log is enough.
       this.read(folder).catch((error) => this.editor.log.warn(describeError(error))),
     );

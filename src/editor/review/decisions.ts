@@ -5,13 +5,23 @@ import type { Item } from "../../judge/judgement.ts";
 import type { ChunkDetail } from "../../report/detail-types.ts";
 import type { ReviewerDecision } from "../../results/records.ts";
 
-function askNote(title: string): Thenable<string | undefined> {
-  return vscode.window.showInputBox({
+/** A note that could not be stored is offered again. */
+let unsaved = "";
+
+export function noteWasSaved(): void {
+  unsaved = "";
+}
+
+async function askNote(title: string): Promise<string | undefined> {
+  const note = await vscode.window.showInputBox({
     title,
+    value: unsaved,
     prompt: "Say why. The report and the PR comment show this note.",
     ignoreFocusOut: true,
-    validateInput: (note) => (note.trim() ? null : "A decision needs a note."),
+    validateInput: (text) => (text.trim() ? null : "A decision needs a note."),
   });
+  unsaved = note ?? unsaved;
+  return note;
 }
 
 async function pickPartner(title: string, items: Item[], taken: number[]): Promise<number | undefined> {
@@ -24,8 +34,11 @@ async function pickPartner(title: string, items: Item[], taken: number[]): Promi
   return (await vscode.window.showQuickPick(freeFirst, { title }))?.index;
 }
 
-export async function askToAccept({ scene, id }: ChunkAddress): Promise<ReviewerDecision | undefined> {
-  const note = await askNote(`Accept chunk ${id} of ${scene}`);
+export async function askToAccept(
+  { scene, id }: ChunkAddress,
+  causes: string[],
+): Promise<ReviewerDecision | undefined> {
+  const note = await askNote([`Accept chunk ${id} of ${scene}`, ...causes].join(": "));
   return note === undefined ? undefined : { kind: "accept", scene, chunk: id, note };
 }
 

@@ -1,18 +1,21 @@
-import type { ChunkAddress, Overview, PackedMark } from "../../../webview/review/messages.ts";
+import type { ChunkAddress, NoteAddress, Overview, PackedMark } from "../../../webview/review/messages.ts";
 import { chunkMarksOf, outlineOf } from "../../../webview/review/outline.ts";
 import { UserError } from "../../platform/errors.ts";
 import { writeText } from "../../platform/files.ts";
+import { counterpart } from "../../report/baseline.ts";
 import type { ChunkDetail } from "../../report/detail-types.ts";
 import { shownGroup } from "../../report/open-run.ts";
 import { describeFrameComparison } from "../../report/sentences.ts";
 import { RunFolder } from "../../results/layout.ts";
 import type { ReviewerDecision } from "../../results/records.ts";
-import { resultsRoot } from "../../results/run-folder.ts";
+import { deleteRun, resultsRoot } from "../../results/run-folder.ts";
 import type { LabelEdit } from "../../review/label-edits.ts";
 import { capitalised } from "../../score/wording.ts";
+import { allInEditorWords } from "../editor-words.ts";
+import type { ProfileChoice } from "./engine/choices.ts";
 import { trustFolders } from "./engine/freshness.ts";
 import { currentRun, type RunChoice, shownRun } from "./engine/opened-runs.ts";
-import { entryOf, listEntries, runsIn, takeOpenRequest, withFreshness } from "./engine/run-list.ts";
+import { entryOf, listChartEntries, listEntries, runsIn, takeOpenRequest, withFreshness } from "./engine/run-list.ts";
 import type { PendingChange, RunEntry } from "./run-entry.ts";
 
 interface Whereabouts {
@@ -39,7 +42,8 @@ export const reviewCalls = {
     const { runs, problems } = listEntries([root, ...input.folders], input.watched);
     const fresh: RunEntry[] = [];
     // One at a time, since each may start git.
-    for (const run of runs) fresh.push(await withFreshness(run));
+    for (const run of [...runs, ...(problems.length > 0 ? [] : listChartEntries(root))])
+      fresh.push(await withFreshness(run));
     return { root, runs: fresh, problems, requested: takeOpenRequest(input.workspaces) };
   },
 
@@ -52,7 +56,7 @@ export const reviewCalls = {
     if (!run.exists()) throw new UserError(`There is no run at ${run.path}.`, "It may have been moved or deleted.");
     const running = entryOf(run).status === "running";
     const opened = await currentRun(choice).catch((error) => (running ? null : Promise.reject(error)));
-    return { outline: opened && outlineOf(opened.report), running };
+    return { outline: opened && allInEditorWords(outlineOf(opened.report)), running };
   },
 
   async chunkMarks(input: RunChoice & { scene: string }): Promise<PackedMark[]> {
@@ -78,6 +82,11 @@ export const reviewCalls = {
   async recordDecision({ folder, judge, group, decision }: RunChoice & { decision: ReviewerDecision }): Promise<void> {
     const { recordDecision } = await import("../../review/decisions.ts");
     await recordDecision(new RunFolder(folder), decision, { judge, group });
+  },
+
+  async withdrawDecision({ folder, judge, group, note }: RunChoice & { note: NoteAddress }): Promise<void> {
+    const { withdrawDecisions } = await import("../../review/decisions.ts");
+    await withdrawDecisions(new RunFolder(folder), { ...note }, { judge, group });
   },
 
   /** Gives the path of the labels file. */
@@ -109,7 +118,10 @@ export const reviewCalls = {
   }: RunChoice & { against?: string }): Promise<{ result: string; lines: string[] }> {
     const run = new RunFolder(choice.folder).group(await shownGroup(new RunFolder(choice.folder), choice));
     const { compareArms } = await import("../../report/frame-neutrality.ts");
-    const other = { run: against ? new RunFolder(against) : run, arm: against ? "hyp" : "ref" } as const;
+    const other = {
+      run: against ? counterpart(new RunFolder(against), run)[0] : run,
+      arm: against ? "hyp" : "ref",
+    } as const;
     const { result, scenes } = await compareArms({ run, arm: "hyp" }, other);
     return {
       result:
@@ -123,6 +135,19 @@ export const reviewCalls = {
   async pendingChange(input: { folder: string; base?: string; runs: string[] }): Promise<PendingChange | null> {
     const { pendingChange } = await import("./engine/pending-change.ts");
     return pendingChange(input.folder, input.base, input.runs);
+  },
+
+  /** The scenes that a review could have and this run has not. */
+  async scenesToAdd({ folder }: { folder: string }): Promise<{ name: string; video: string }[]> {
+    return (await import("./engine/choices.ts")).scenesToAdd(folder);
+  },
+
+  async profiles(input: { folder: string; base?: string; config?: string }): Promise<ProfileChoice[]> {
+    return (await import("./engine/choices.ts")).profilesOf(input.folder, input);
+  },
+
+  deleteRun({ folder }: { folder: string }): Promise<void> {
+    return deleteRun(new RunFolder(folder));
   },
 
   /** Empty where the commit has no such file. */

@@ -1,14 +1,12 @@
-import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../platform/errors.ts";
-import { runIcon, runState } from "./looks.ts";
+import { describeRun, runIcon } from "./looks.ts";
 import type { RunEntry } from "./run-entry.ts";
 
 export function runItem(run: RunEntry): vscode.QuickPickItem & { run: RunEntry } {
   return {
     run,
-    label: run.name,
-    description: `${runState(run)}  ${dirname(run.folder)}`.trim(),
+    ...describeRun(run),
     iconPath: runIcon(run),
   };
 }
@@ -18,5 +16,6 @@ export async function pickRun(runs: RunEntry[], title: string): Promise<RunEntry
   if (items.length === 0) {
     throw new UserError("There is no run to choose.", "Review a change, run the demo or open a results folder.");
   }
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: "Choose a run" }))?.run;
+  return (await vscode.window.showQuickPick(items, { title, placeHolder: "Choose a run", matchOnDescription: true }))
+    ?.run;
 }

@@ -13,7 +13,7 @@ import type { Handlers } from "../handlers.ts";
 import { requireTrust } from "../jobs.ts";
 import { type Panel, Panels } from "../panel.ts";
 import { workspacePaths } from "../settings.ts";
-import { askToAccept, askToOverrule } from "./decisions.ts";
+import { askToAccept, askToOverrule, noteWasSaved } from "./decisions.ts";
 import { showCaptionDiff, showConfigDiff, showLogLine } from "./documents.ts";
 import { announceLabels, askToMark } from "./label-edits.ts";
 import { pickRun } from "./pick-run.ts";
@@ -85,6 +85,10 @@ export class Reports {
     return { folder: chosen, judge, baseline, group };
   }
 
+  close(folder: string): void {
+    for (const panel of this.panels.open) if (panel.target.folder === folder) panel.tab.dispose();
+  }
+
   private shown(folder: string): ReviewTarget | undefined {
     return [...this.panels.open].find((panel) => panel.target.folder === folder)?.target;
   }
@@ -143,6 +147,7 @@ export class Reports {
     const record = async (decision: ReviewerDecision | undefined): Promise<void> => {
       if (!decision) return;
       await engine.call("recordDecision", { ...panel.target, decision });
+      noteWasSaved();
       await this.runs.refresh();
     };
     const relabel = async (edit: LabelEdit): Promise<void> => {
@@ -172,11 +177,26 @@ export class Reports {
         return logFile && showLogLine(logFile, input.line, beside());
       }),
       markIncident: action(z.object({ scene: text, time: z.number().nonnegative() }), async ({ scene, time }) => {
+        if (this.runs.find(folder)?.status === "running")
+          throw new UserError("Labels cannot change while a job is on this run.", "Wait for it, or cancel it.");
         const mark = await askToMark(scene, time);
         if (mark) await relabel({ mark });
       }),
       dismissIncident: action(z.object({ scene: text, id: whole, index: whole }), (dismiss) => relabel({ dismiss })),
-      acceptChunk: action(chunk, async (input) => record(await askToAccept(input))),
+      acceptChunk: action(chunk, async (input) => {
+        const blocking = (await engine.call("overview", panel.target)).outline?.blockingChunks ?? [];
+        const here = blocking.filter(({ scene, chunk }) => scene === input.scene && chunk === input.id);
+        await record(
+          await askToAccept(
+            input,
+            here.map(({ cause }) => cause),
+          ),
+        );
+      }),
+      withdraw: action(z.object({ scene: text, chunk: whole, at: text }), async (note) => {
+        await engine.call("withdrawDecision", { ...panel.target, note });
+        await this.runs.refresh();
+      }),
       overrule: action(
         chunk.extend({ arm, section: z.enum(OVERRULABLE), truth: whole.optional(), candidate: whole.optional() }),
         async (input) =>

@@ -5,7 +5,8 @@ import type { Verdict } from "../../score/types.ts";
 
 /** What the scores say, whether or not that holds. */
 export interface RunResult {
-  verdict: Verdict;
+  /** Null for a chart check of one model. */
+  verdict: Verdict | null;
   headline: string;
   delta: number | null;
   chunks: number;
@@ -18,6 +19,10 @@ export interface RunEntry {
   /** Null for a folder made by the reference scripts. */
   kind: Manifest["kind"] | null;
   createdAt: string;
+  /** The user gave it its name. */
+  isNamed: boolean;
+  /** What was compared, where no change says it. */
+  subject: string | null;
   status: Manifest["status"];
   /** Why the run failed. */
   failure: string | null;
@@ -52,6 +57,6 @@ export interface PendingChange {
 export function stateOf({ kind, status, failure, progress, stale, result }: RunEntry): RunState {
   const measured = result?.verdict ?? "inconclusive";
   // Only a change that reaches no server passes without a chunk.
-  const nothingToReview = measured === "unchanged" && result?.chunks === 0;
+  const nothingToReview = measured === "unchanged" && result?.chunks === 0 && kind !== "charts";
   return { kind, status, failure, progress, stale, measured, nothingToReview, ownJudge: null };
 }

@@ -4,7 +4,7 @@ import { describeCaught } from "../../report/answer-tables.ts";
 import type { GroupResult } from "../../report/types.ts";
 import { counted, formatInterval, signed } from "../../score/wording.ts";
 import type { Editor } from "../editor.ts";
-import { runIcon, runState, verdictIcon } from "./looks.ts";
+import { describeRun, runIcon, verdictIcon } from "./looks.ts";
 import type { RunEntry } from "./run-entry.ts";
 import type { Runs } from "./runs.ts";
 
@@ -23,7 +23,7 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
     private readonly editor: Editor,
     private readonly runs: Runs,
   ) {
-    const view = vscode.window.createTreeView("captionReview.runs", { treeDataProvider: this });
+    const view = vscode.window.createTreeView("captionReview.runs", { treeDataProvider: this, canSelectMany: true });
     const update = (): void => {
       view.message = runs.problem;
       void vscode.commands.executeCommand("setContext", "captionReview.runsListed", true);
@@ -33,7 +33,8 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {
-    if (!parent) return this.runs.all.flatMap((run) => (run.kind === "index" ? [] : { folder: run.folder, run }));
+    const newestFirst = this.runs.listed.toSorted((a, b) => b.createdAt.localeCompare(a.createdAt));
+    if (!parent) return newestFirst.flatMap((run) => (run.kind === "index" ? [] : { folder: run.folder, run }));
     const { folder, group } = parent;
     // The run's report says why it cannot be read.
     const { outline } = (await this.editor.engine.call("overview", { folder, group }).catch(() => null)) ?? {};
@@ -56,22 +57,29 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
     if ("run" in row) {
       const { run } = row;
       const captured = run.kind === "review" || run.kind === "noise-floor";
+      const isCheck = run.kind === "charts";
+      const { label, description } = describeRun(run);
       const traits = [
-        run.status === "running" ? "running" : "idle",
+        run.status === "running" ? "running" : isCheck ? "charts" : "idle",
         captured && "captured",
-        !this.runs.isOwn(folder) && "added",
+        this.runs.isOwn(folder) ? run.status !== "running" && "own" : "added",
       ];
       return {
         id: folder,
-        label: run.name,
-        description: runState(run),
-        tooltip: [run.problem ?? run.failure ?? run.stale[0] ?? run.result?.headline, folder]
+        label,
+        description,
+        tooltip: [
+          description,
+          new Date(run.createdAt).toLocaleString(),
+          run.problem ?? run.failure ?? run.stale[0] ?? run.result?.headline,
+          folder,
+        ]
           .filter(Boolean)
           .join("\n"),
         iconPath: runIcon(run),
         contextValue: traits.filter(Boolean).join(" "),
-        collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
-        command: open(),
+        collapsibleState: vscode.TreeItemCollapsibleState[isCheck ? "None" : "Collapsed"],
+        command: isCheck ? { title: "Open", command: "captionReview.openChartCheck", arguments: [folder] } : open(),
       };
     }
     if ("result" in row) {

@@ -11,6 +11,8 @@ const OPENED_FOLDERS = "openedFolders";
 
 /** The runs in the results root and in the folders that the user has opened, kept up to date. */
 export class Runs {
+  /** With the chart checks, which have no report. */
+  listed: RunEntry[] = [];
   all: RunEntry[] = [];
   /** Why a folder could not be listed. */
   problem: string | undefined;
@@ -37,7 +39,8 @@ export class Runs {
 
   /** Whether the run lies in the user's own results root, and so did not come from someone else. */
   isOwn(folder: string): boolean {
-    return dirname(folder) === this.root;
+    const isCheck = this.listed.some((run) => run.folder === folder && run.kind === "charts");
+    return dirname(isCheck ? dirname(folder) : folder) === this.root;
   }
 
   add(folders: string[]): Promise<void> {
@@ -60,9 +63,10 @@ export class Runs {
         ...where,
         watched: this.watched(),
       });
-      const before = this.all;
+      const before = this.listed;
       const isNews = root !== this.root || problems[0] !== this.problem;
-      [this.root, this.all, this.problem] = [root, runs, problems[0]];
+      [this.root, this.listed, this.problem] = [root, runs, problems[0]];
+      this.all = runs.filter(({ kind }) => kind !== "charts");
       const onlyIn = (a: RunEntry[], b: RunEntry[]): string[] => {
         const stampOf = ({ stamp, stale, progress }: RunEntry): string => [stamp, progress.done, ...stale].join();
         const stamps = new Map(b.map((run) => [run.folder, stampOf(run)]));
@@ -77,7 +81,7 @@ export class Runs {
     }
   }
 
-  poll(delayMs = this.all.some(({ status }) => status === "running") ? POLL_MS.running : POLL_MS.idle): void {
+  poll(delayMs = this.listed.some(({ status }) => status === "running") ? POLL_MS.running : POLL_MS.idle): void {
     clearTimeout(this.timer);
     if (this.disposed) return;
     this.timer = setTimeout(() => this.refresh().catch((error) => this.editor.log.warn(describeError(error))), delayMs);

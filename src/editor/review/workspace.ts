@@ -44,7 +44,7 @@ export class ReviewWorkspace {
       opening = this.editor.guarded(() => this.runs.refresh().then(() => this.reports.show(run)));
     };
     try {
-      const finished = await this.editor.jobs.finish({ ...request, onEvent });
+      const finished = await this.editor.jobs.finish({ ...request, once: true, onEvent });
       if (finished) void this.showWarnings(warnings);
       return finished ? { folder } : null;
     } finally {

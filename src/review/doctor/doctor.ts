@@ -10,13 +10,15 @@ import { checkWorker } from "./worker-checks.ts";
 
 /** Checks what a review with these options would need. Only `deep` starts a server, and only `live` calls the judge. */
 export async function runDoctor(options: WorkerSpec, job: JobContext): Promise<Check[]> {
-  const reading = readChange(options);
-  const git = await check("git", async () => checkGit(await reading));
+  const { withoutFolder } = options;
+  const noFolder = skip("No folder is open.", "Open the repository of your RT-VLM config, and check again.");
+  const reading = withoutFolder ? Promise.resolve(emptyChange()) : readChange(options);
+  const git = await check("git", async () => (withoutFolder ? noFolder : checkGit(await reading)));
   // The other checks are still of use when the change cannot be read.
   const change = await reading.catch(() => emptyChange());
-  const finding = findScenes(change.lead.config, options);
-  const videos = await check("videos", async () => checkVideos(await finding));
-  const scenes = (await finding.catch(() => null))?.scenes ?? [];
+  const finding = withoutFolder && !options.dedupDir ? null : findScenes(change.lead.config, options);
+  const videos = await check("videos", async () => (finding ? checkVideos(await finding) : noFolder));
+  const scenes = (await finding?.catch(() => null))?.scenes ?? [];
   const checks = [
     git,
     ...(await checkWorker(change.lead, options, job.signal)),

@@ -111,7 +111,7 @@ async function checkEngine(group: Group, options: Spec): Promise<Check[]> {
     const finders = await onWorker(engine, await workerFor(options, group), group, options);
     return runChecks(
       { engine: engineFinder, ...finders },
-      skip("Shows only once a server starts.", `Run doctor with ${nameOption("deep")}.`),
+      skip("Shows only once a server starts.", `Check it with ${nameOption("deep")}.`),
     );
   } catch (error) {
     return runChecks({ engine: engineFinder, container: () => Promise.reject(error) }, skip("Needs a container."));

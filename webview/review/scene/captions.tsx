@@ -33,7 +33,15 @@ function ItemText({ item }: { item: Item }): VNode {
   );
 }
 
-function ItemCell({ cell, onOverrule }: { cell: Cell; onOverrule?: () => void }): VNode {
+function ItemCell({
+  cell,
+  isOverruled,
+  onOverrule,
+}: {
+  cell: Cell;
+  isOverruled: boolean;
+  onOverrule?: () => void;
+}): VNode {
   const [icon, word] = MARKS[cell.outcome];
   return (
     <div class={`item ${cell.outcome}`}>
@@ -41,6 +49,7 @@ function ItemCell({ cell, onOverrule }: { cell: Cell; onOverrule?: () => void })
       <span>
         <b class={cell.outcome === "matched" ? "screen-reader-only" : undefined}>{word}: </b>
         <ItemText item={cell.item} />
+        {isOverruled && <span class="overruled">overruled</span>}
       </span>
       {onOverrule && (
         <button type="button" title="Overrule…" aria-label={`Overrule: ${cell.item.label}`} onClick={onOverrule}>
@@ -85,6 +94,14 @@ function Items({ detail, sources, section }: Props & { section: SectionName }): 
     if (!inEditor || section === "interactions" || !matching.truth.length || !matching.candidate.length) return;
     return () => call("overrule", { scene, id, repeat, arm, section, truth, candidate });
   };
+  const isOverruled = (arm: ArmName, { truth, candidate }: Cell): boolean =>
+    detail.reviewerNotes.some(
+      (note) =>
+        note.kind === "overrule" &&
+        note.arm === arm &&
+        note.section === section &&
+        (note.truth === truth || note.candidate === candidate),
+    );
   return (
     <Group title={SECTIONS[section]} columns={sources.length}>
       {rows.map((row, index) => (
@@ -95,7 +112,11 @@ function Items({ detail, sources, section }: Props & { section: SectionName }): 
           cell={(source) => {
             if (source === "gt") return row.gt && <ItemText item={row.gt} />;
             const cell = row[source];
-            return cell && <ItemCell cell={cell} onOverrule={overrule(source, cell)} />;
+            return (
+              cell && (
+                <ItemCell cell={cell} isOverruled={isOverruled(source, cell)} onOverrule={overrule(source, cell)} />
+              )
+            );
           }}
         />
       ))}

@@ -13,6 +13,7 @@ export const FILTER_NAMES: Record<Filter, string> = {
   falseAlarm: "False alarm",
   collapse: "Collapsed caption",
   blocking: "Blocks a pass",
+  decided: "Reviewer's decision",
   frames: "Different frames",
 };
 

@@ -3,6 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import { formatSpan } from "../../../src/captions/times.ts";
 import type { Span } from "../../../src/captions/types.ts";
 import type { ChunkDetail } from "../../../src/report/detail-types.ts";
+import { signed } from "../../../src/score/wording.ts";
 import { Checkbox, Link } from "../../common/controls.tsx";
 import { useSavedState } from "../../common/hooks.ts";
 import { call, inEditor } from "../../common/host.ts";
@@ -80,13 +81,38 @@ function Decisions({ outline, detail }: Pick<ChunkProps, "outline" | "detail">):
       )}
       {reviewerNotes.map((note) => (
         <Notice key={note.at}>
-          {note.kind === "accept"
-            ? "A reviewer accepted this chunk"
-            : `A reviewer overruled a match of ${note.arm.toUpperCase()}`}
-          : {note.note}
+          <b>
+            {note.kind === "accept" ? "Accepted" : note.matches ? "Matched by a reviewer" : "Unmatched by a reviewer"}
+          </b>
+          {note.items && `: ${note.items.replace(/\.$/, "")}`}. Note: {note.note}{" "}
+          {inEditor && <Link onClick={() => call("withdraw", { scene, chunk: id, at: note.at })}>Withdraw</Link>}
         </Notice>
       ))}
     </>
+  );
+}
+
+function Scores({
+  outline,
+  detail: { ref, hyp, repeat },
+  mark,
+}: Pick<ChunkProps, "outline" | "detail"> & { mark: ChunkMark }): VNode {
+  const { repeats, thresholds } = outline;
+  const delta = ref.score === null || hyp.score === null ? null : hyp.score - ref.score;
+  return (
+    <span class="chunk-scores">
+      <span class="muted">
+        {repeats > 1 && `Repeat ${repeat}: `}
+        {fromTo(ref.score, hyp.score, 3)}
+      </span>{" "}
+      <Delta value={delta} floor={thresholds.noiseFloor} />
+      {repeats > 1 && (
+        <span class="muted">
+          {" "}
+          (mean of {repeats} repeats: {signed(deltaOf(mark), 3)})
+        </span>
+      )}
+    </span>
   );
 }
 
@@ -112,12 +138,7 @@ export function ChunkPage({ outline, video, detail, mark }: ChunkProps): VNode {
           Chunk {id}
           {window && <span class="when"> {formatSpan(window)}</span>}
         </h2>
-        {mark && !mark.alerts && (
-          <span>
-            <span class="muted">{fromTo(mark.ref, mark.hyp, 3)}</span>{" "}
-            <Delta value={deltaOf(mark)} floor={outline.thresholds.noiseFloor} />
-          </span>
-        )}
+        {mark && !mark.alerts && <Scores outline={outline} detail={detail} mark={mark} />}
         {hasGt && (
           <Checkbox checked={withGt} onChange={setWithGt}>
             Show GT

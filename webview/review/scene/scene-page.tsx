@@ -24,7 +24,9 @@ const NEIGHBOURS = [1, -1, 2, -2];
 function useKeys(step: (by: number) => void, back: () => void): void {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
-      const hasOwnKeys = event.target instanceof Element && event.target.closest("select, input");
+      // A dropdown keeps the focus once it has been used, and ↑ and ↓ are enough to work it.
+      const owners = event.key === "Home" || event.key === "End" ? "select, input" : "input";
+      const hasOwnKeys = event.target instanceof Element && event.target.closest(owners);
       if (hasOwnKeys || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
       const by = STEPS[event.key];
       if (by) step(by);
@@ -70,10 +72,12 @@ function SceneHeader({ outline, scene }: { outline: Outline; scene: SceneOutline
 function ChunkTable({
   marks,
   floor,
+  repeats,
   onSelect,
 }: {
   marks: ChunkMark[];
   floor: number;
+  repeats: number;
   onSelect(id: number): void;
 }): VNode {
   const show = (id: number): void => {
@@ -92,7 +96,10 @@ function ChunkTable({
   ];
   const head = ["Chunk", "Findings", "REF", "HYP", ...(ofAnswers ? [] : ["Delta"])];
   return (
-    <Section title="Chunks" hint={String(marks.length)}>
+    <Section
+      title="Chunks"
+      hint={repeats > 1 && !ofAnswers ? `${marks.length}, each the mean of ${repeats} repeats` : String(marks.length)}
+    >
       <Shortened items={marks} first={60}>
         {(shown) => <Table label="Chunks" textColumns={ofAnswers ? 4 : 2} head={head} rows={shown.map(row)} />}
       </Shortened>
@@ -110,11 +117,18 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
     const all = Object.keys(FILTER_NAMES) as Filter[];
     const counts = all.map((name) => [name, marks.filter((mark) => passes(mark, name)).length] as const);
     return counts.flatMap(([name, count]) =>
-      count > 0 ? [[name, `${filterName(name, scene.answers !== null)} (${count})`] as const] : [],
+      count > 0 || (name === wanted && marks.length > 0)
+        ? [[name, `${filterName(name, scene.answers !== null)} (${count})`] as const]
+        : [],
     );
-  }, [marks]);
+  }, [marks, wanted]);
   const filter = filters.some(([name]) => name === wanted) ? wanted : "all";
-  const shown = useMemo(() => arranged(marks, order, filter), [marks, order, filter]);
+  // A decision changes a chunk's score and flags. The list keeps its order, so the reviewer keeps their place.
+  const listed = useMemo(() => arranged(marks, order, filter).map(({ id }) => id), [marks.length, order, wanted]);
+  const shown = useMemo(() => {
+    const byId = new Map(marks.map((mark) => [mark.id, mark]));
+    return listed.flatMap((id) => byId.get(id) ?? []);
+  }, [marks, listed]);
 
   const id = place.chunk ?? shown[0]?.id;
   const repeat = place.repeat ?? 1;
@@ -122,7 +136,6 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
   const select = (chunk?: number): void => go({ ...place, chunk });
   const step = (by: number): void => select(shown[Math.max(0, Math.min(shown.length - 1, position + by))]?.id ?? id);
   useKeys(step, go);
-  // Once shown, a chunk stays selected when an overrule moves it in the order.
   useLayoutEffect(() => {
     if (place.chunk !== id) select(id);
   });
@@ -174,7 +187,7 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
               onChange={rearrange(setOrder)}
             />
             <Dropdown label="Filter" value={filter} options={filters} onChange={rearrange(setFilter)} />
-            {repeats.length > 1 && inEditor && (
+            {repeats.length > 1 && (
               <Dropdown
                 label="Repeat"
                 value={`${repeat}`}
@@ -196,7 +209,9 @@ export function ScenePage({ outline, scene, place }: { outline: Outline; scene: 
             : `The captions of chunk ${id} are not in this ${inEditor ? "results folder" : "file"}.`}
         </Notice>
       )}
-      {marks.length > 0 && <ChunkTable onSelect={select} marks={shown} floor={outline.thresholds.noiseFloor} />}
+      {marks.length > 0 && (
+        <ChunkTable onSelect={select} marks={shown} repeats={outline.repeats} floor={outline.thresholds.noiseFloor} />
+      )}
     </div>
   );
 }

@@ -4,8 +4,9 @@ import { describeSource } from "../../../change/variables.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { isInside } from "../../../platform/locations.ts";
 import type { Spec } from "../../../spec/options.ts";
+import { VIDEO_EXTENSIONS } from "../../../video/extensions.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
-import { workspacePaths } from "../../settings.ts";
+import { readSettings, workspacePaths } from "../../settings.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
 /** From a CodeLens, or from Source Control, which gives its repository's `rootUri`. */
@@ -61,13 +62,47 @@ async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
   const repeat = { label: "Add a repeat", description: `capture every pair again, for ${repeats} in all` };
   const choice = await vscode.window.showQuickPick([scenes, repeat], { title: "Extend Run" });
   if (choice === repeat) await resume(review, folder, { repeats });
-  if (choice !== scenes) return;
-  const names = await vscode.window.showInputBox({
+  if (choice === scenes) await addScenes(review, folder);
+}
+
+async function addScenes(review: ReviewWorkspace, folder: string): Promise<void> {
+  requireTrust();
+  const atHand = await review.editor.engine.call("scenesToAdd", { folder });
+  const browse = { label: "Browse...", description: "videos from another folder" };
+  const items = [...atHand.map(({ name, video }) => ({ label: name, description: video })), browse];
+  const placeHolder = atHand.length > 0 ? "Choose the scenes to add" : "The run has every video of the videos folder";
+  const chosen = await vscode.window.showQuickPick(items, {
     title: "Add Scenes",
-    prompt: "Their names, separated by commas. Without a scene map, a scene is named after its video file.",
+    placeHolder,
+    canPickMany: atHand.length > 0,
   });
-  const added = names?.split(",").flatMap((name) => name.trim() || []);
-  if (added?.length) await resume(review, folder, { scenes: added });
+  const picked = [chosen ?? []].flat();
+  const dialog = { title: "Add Videos", canSelectMany: true, filters: { Videos: [...VIDEO_EXTENSIONS] } };
+  const files = picked.includes(browse) ? await vscode.window.showOpenDialog(dialog) : [];
+  if (!files || picked.length === 0) return;
+  const scenes = picked.flatMap((item) => (item === browse ? [] : item.label));
+  await resume(review, folder, { scenes, addVideo: files.map(({ fsPath }) => fsPath) });
+}
+
+async function reviewProfile(review: ReviewWorkspace): Promise<unknown> {
+  requireTrust();
+  const repository = await chooseRepository(review);
+  if (!repository) return;
+  const profiles = await review.editor.engine.call("profiles", {
+    folder: repository,
+    ...readSettings("base", "config"),
+  });
+  if (profiles.length < 2)
+    throw new UserError("This repository has no profiles to choose from.", 'Use "Review This Change".');
+  const items = profiles.map(({ name, changed }) => ({
+    label: name,
+    description: changed.join(", ") || "no changed setting",
+  }));
+  const choice = await vscode.window.showQuickPick(items, { title: "Review a Profile", matchOnDescription: true });
+  return (
+    choice &&
+    runOnChange(review, { title: "Reviewing", command: "run", spec: { profile: [choice.label] } }, { repository })
+  );
 }
 
 async function attest(review: ReviewWorkspace, given?: { folder?: string; name?: string }): Promise<void> {
@@ -105,6 +140,7 @@ export function addCaptureCommands(review: ReviewWorkspace): void {
     const spec = await askForSettings();
     return spec && runOnChange(review, { title: "Reviewing", command: "run", spec });
   });
+  editor.command("reviewProfile", () => reviewProfile(review));
   editor.command("noiseFloor", () =>
     runOnChange(review, { title: "Measuring noise", command: "run", spec: { noiseFloor: true } }),
   );

@@ -1,11 +1,14 @@
+import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
 import type { Spec } from "../../../spec/options.ts";
+import type { Editor } from "../../editor.ts";
 import { requireTrust, runSpec } from "../../jobs.ts";
 import { judgeInSettings } from "../../settings.ts";
 import { pickRun, runItem } from "../pick-run.ts";
 import type { RunArgument } from "../reports.ts";
+import type { RunEntry } from "../run-entry.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
 const CAPTION_FILES = [
@@ -20,17 +23,23 @@ const JUDGES = [
   { label: "offline", description: "built in; nothing leaves this machine" },
 ] as const;
 
-async function openResults(review: ReviewWorkspace, given?: vscode.Uri): Promise<void> {
-  const dialog = { title: "Open Results Folder", canSelectFolders: true, canSelectFiles: false };
+async function browseForRuns({ engine }: Editor, title: string, given?: vscode.Uri): Promise<RunEntry[] | undefined> {
+  const dialog = { title, canSelectFolders: true, canSelectFiles: false };
   const folder = (given ?? (await vscode.window.showOpenDialog(dialog))?.[0])?.fsPath;
   if (!folder) return;
-  const runs = await review.editor.engine.call("runsInFolder", { folder });
+  const runs = await engine.call("runsInFolder", { folder });
   if (runs.length === 0) {
     throw new UserError(
       `${folder} holds no run.`,
       "Choose a folder that has captions/ or judge/ inside, or a folder of those.",
     );
   }
+  return runs;
+}
+
+async function openResults(review: ReviewWorkspace, given?: vscode.Uri): Promise<void> {
+  const runs = await browseForRuns(review.editor, "Open Results Folder", given);
+  if (!runs) return;
   await review.runs.add(runs.map((run) => run.folder));
   const run = runs.length === 1 ? runs[0] : await pickRun(runs, "Open Report");
   if (run) await review.reports.show({ folder: run.folder });
@@ -76,14 +85,39 @@ async function switchJudge({ editor, reports }: ReviewWorkspace, run: RunArgumen
 
 /** Another run, or `first` for none. */
 async function pickOther(
-  { runs }: ReviewWorkspace,
+  { runs, editor }: ReviewWorkspace,
   { folder }: RunArgument,
   title: string,
   first: string,
 ): Promise<{ folder?: string } | undefined> {
   const others = runs.all.filter((run) => run.folder !== folder && run.kind !== "index").map(runItem);
-  const choice = await vscode.window.showQuickPick([{ label: first, run: undefined }, ...others], { title });
-  return choice && { folder: choice.run?.folder };
+  const browse = { label: "Browse...", description: "a run in another folder", run: undefined };
+  const choice = await vscode.window.showQuickPick([{ label: first, run: undefined }, ...others, browse], {
+    title,
+    matchOnDescription: true,
+  });
+  if (choice !== browse) return choice && { folder: choice.run?.folder };
+  const found = await browseForRuns(editor, title);
+  const run = found && (found.length === 1 ? found[0] : await pickRun(found, title));
+  return run && { folder: run.folder };
+}
+
+async function deleteRuns({ editor, runs, reports }: ReviewWorkspace, given: Partial<RunArgument>[]): Promise<void> {
+  const named = given.flatMap((row) => runs.listed.find(({ folder }) => folder === row?.folder) ?? []);
+  const own = runs.listed.filter(({ folder }) => runs.isOwn(folder));
+  const chosen = named.length > 0 ? [...new Set(named)] : [(await pickRun(own, "Delete Run")) ?? []].flat();
+  const doomed = chosen.filter((run) => own.includes(run));
+  if (doomed.length === 0) return;
+  const what = doomed.length === 1 ? doomed[0]?.name : `${doomed.length} runs`;
+  const folders = doomed.map(({ folder }) => folder);
+  const detail = `Captions, judgements, notes and chart checks in ${folders.join(", ")} cannot be brought back. Stored ground truth is kept.`;
+  if (!(await vscode.window.showWarningMessage(`Delete ${what}?`, { modal: true, detail }, "Delete"))) return;
+  // A chart check may have gone with its review.
+  for (const folder of folders.filter((path) => !folders.includes(dirname(path)))) {
+    await editor.engine.call("deleteRun", { folder });
+    reports.close(folder);
+  }
+  await runs.refresh();
 }
 
 async function checkNeutral(review: ReviewWorkspace, run: RunArgument): Promise<void> {
@@ -110,15 +144,22 @@ export function addResultCommands(review: ReviewWorkspace): void {
   );
   editor.command("compareFiles", () => compareFiles(review));
   editor.command("forgetRun", ({ folder }: RunArgument) => runs.remove(folder));
+  editor.command("deleteRun", (row?: RunArgument, selected?: RunArgument[]) =>
+    deleteRuns(review, selected ?? (row ? [row] : [])),
+  );
   review.runCommand("judge", "Judge Run", (run) => judgeAgain(review, run));
   review.runCommand("switchJudge", "Switch Judge", (run) => switchJudge(review, run));
   review.runCommand("checkNeutral", "Was It Behaviour-Neutral?", (run) => checkNeutral(review, run));
   review.runCommand("baseline", "Compare with a Baseline", async (run) => {
     const other = await pickOther(review, run, `The baseline for ${basename(run.folder)}`, "None");
-    if (other) await reports.show({ ...run, baseline: other.folder });
+    if (other) await reports.show({ ...run, baseline: other.folder ?? "" });
   });
   review.runCommand("table", "Write Score Tables", async ({ folder, judge, baseline }) => {
-    const spec = { ...runSpec(folder), storedJudge: judge, baseline };
+    const spec = {
+      ...runSpec(folder),
+      storedJudge: judge,
+      baseline: baseline && (existsSync(baseline) ? baseline : ""),
+    };
     if (await editor.jobs.finish({ title: "Scoring", command: "table", spec })) {
       await vscode.commands.executeCommand("vscode.open", vscode.Uri.joinPath(vscode.Uri.file(folder), "summary.md"));
     }

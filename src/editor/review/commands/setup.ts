@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
 import type { Check } from "../../../platform/findings.ts";
+import { counted } from "../../../score/wording.ts";
 import type { Spec } from "../../../spec/options.ts";
 import type { Editor } from "../../editor.ts";
+import { allInEditorWords } from "../../editor-words.ts";
 import { withoutLinks } from "../../plain-text.ts";
 import { workspacePaths } from "../../settings.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
@@ -18,17 +20,20 @@ const FURTHER_CHECKS = [
   { label: "$(play) Make one judge call", description: "a model judge may charge for it", spec: { live: true } },
 ];
 
-async function demo(review: ReviewWorkspace, spec: Spec): Promise<void> {
-  const { folder } = (await review.runAndShow({ title: "Running the demo", command: "demo", spec })) ?? {};
-  const repository = folder && review.runs.find(folder)?.change?.repository;
-  if (repository) await review.changes.include(repository);
+function demo(review: ReviewWorkspace, spec: Spec): Promise<unknown> {
+  return review.runAndShow({ title: "Running the demo", command: "demo", spec });
 }
 
 async function doctor(editor: Editor, spec?: Spec): Promise<void> {
-  const result = await editor.jobs.run({ title: "Checking the set-up", command: "doctor", spec });
+  const withoutFolder = workspacePaths().length === 0;
+  const result = await editor.jobs.run({
+    title: "Checking the set-up",
+    command: "doctor",
+    spec: { ...spec, withoutFolder },
+  });
   if (!result) return;
   const rank = ({ status }: Check): number => Object.keys(STATUS_ICONS).indexOf(status);
-  const checks = result.checks.sort((a, b) => rank(a) - rank(b));
+  const checks = allInEditorWords(result.checks).sort((a, b) => rank(a) - rank(b));
   for (const { status, name, detail, fix } of checks) editor.log.info(`${status} ${name}: ${detail} ${fix ?? ""}`);
   const failed = checks.filter(({ status }) => status === "fail").length;
   const items: (vscode.QuickPickItem & { check?: Check; spec?: Spec })[] = [
@@ -57,8 +62,17 @@ async function init(editor: Editor): Promise<void> {
   const written = await editor.jobs.run({ title: "Writing caption-review.yaml", command: "init" });
   if (!written) return;
   await vscode.window.showTextDocument(vscode.Uri.file(written.path));
-  const message = `Reviews read this file from the base branch. Until it is merged, they can be told to trust ${written.path}.`;
-  if (await vscode.window.showInformationMessage(withoutLinks(message), "Open the Setting")) {
+  const found =
+    written.scenes.length > 0
+      ? `Found ${counted(written.scenes.length, "video")}.`
+      : "No videos were found: put some in the folder that “videos” names, or change it.";
+  const message = `${found} Reviews read this file from the base branch. Until it is merged, they can be told to trust ${written.path}.`;
+  if (
+    await vscode.window[written.scenes.length > 0 ? "showInformationMessage" : "showWarningMessage"](
+      withoutLinks(message),
+      "Open the Setting",
+    )
+  ) {
     await vscode.commands.executeCommand("workbench.action.openSettings", "captionReview.config");
   }
 }

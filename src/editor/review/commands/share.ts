@@ -1,7 +1,9 @@
-import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { existsSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../../platform/errors.ts";
+import { isInside } from "../../../platform/locations.ts";
 import { EXPORT_FORMATS, type ExportFormat } from "../../../search/export/types.ts";
 import { copyText } from "../../common-handlers.ts";
 import { requireTrust, runSpec } from "../../jobs.ts";
@@ -17,9 +19,16 @@ const FORMATS: Record<ExportFormat, string> = {
   edl: "CMX3600 EDL",
 };
 
+let lastFolder = "";
+
 async function askWhere(title: string, name: string): Promise<string | undefined> {
-  const defaultUri = vscode.Uri.file(join(workspacePaths()[0] ?? homedir(), name));
-  return (await vscode.window.showSaveDialog({ title, defaultUri }))?.fsPath;
+  // Not in the repository, where it would join the change under review.
+  const usual = [lastFolder, join(homedir(), "Downloads"), homedir()];
+  const isOutside = (folder: string): boolean => !workspacePaths().some((path) => isInside(path, folder));
+  const folder = usual.find((path) => existsSync(path) && isOutside(path)) ?? tmpdir();
+  const chosen = await vscode.window.showSaveDialog({ title, defaultUri: vscode.Uri.file(join(folder, name)) });
+  if (chosen) lastFolder = dirname(chosen.fsPath);
+  return chosen?.fsPath;
 }
 
 function saved(path: string): void {

@@ -34,7 +34,7 @@ export function resultOf({ report: { verdict, headline, total } }: OpenedRun): R
 async function read({ folder, judge, baseline, group }: RunChoice): Promise<OpenedRun> {
   const run = new RunFolder(folder);
   const stamp = quickStamp(run);
-  const opened = await scoreRun(run, { judge, baseline, group });
+  const opened = await scoreRun(run, { judge, baseline, group, mayLackBaseline: true });
   if (!judge && !group) results.set(run.path, { stamp, result: resultOf(opened) });
   return opened;
 }

@@ -1,26 +1,33 @@
 import { existsSync, realpathSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { wholeSummary } from "../../../change/summary.ts";
+import { ChartRun } from "../../../charxiv/run/chart-run.ts";
 import { describeError } from "../../../platform/errors.ts";
 import { readText } from "../../../platform/files.ts";
 import { storePath } from "../../../platform/locations.ts";
-import { RunFolder } from "../../../results/layout.ts";
+import { listSubfolders, RunFolder } from "../../../results/layout.ts";
 import { readManifest } from "../../../results/manifest.ts";
 import { progressOf } from "../../../results/progress.ts";
 import { storedVerdict } from "../../../results/records.ts";
 import { groupsOf, isRunning, listRuns, statusOf } from "../../../results/run-folder.ts";
-import type { RunEntry } from "../run-entry.ts";
+import { allInEditorWords } from "../../editor-words.ts";
+import type { RunEntry, RunResult } from "../run-entry.ts";
 import { staleSince } from "./freshness.ts";
 import { knownResult } from "./opened-runs.ts";
 import { fullStamp, quickStamp } from "./stamps.ts";
 
 const entries = new Map<string, RunEntry>();
 
+function chartResult(run: RunFolder): RunResult | null {
+  const { outcome } = new ChartRun(run.path).read();
+  return outcome && { ...outcome, delta: null, chunks: 0 };
+}
+
 function readEntry(run: RunFolder, stamp: string): RunEntry {
   const bare = {
     ...{ folder: run.path, name: run.name, stamp, createdAt: statSync(run.path).mtime.toISOString() },
     ...{ kind: null, result: null, change: null, failure: null, problem: null },
-    ...{ progress: { done: 0, of: 0 }, stale: [] as string[] },
+    ...{ progress: { done: 0, of: 0 }, stale: [] as string[], isNamed: true, subject: null },
     status: isRunning(run) ? "running" : "finished",
   } as const;
   try {
@@ -30,11 +37,14 @@ function readEntry(run: RunFolder, stamp: string): RunEntry {
     const [first, ...others] = groupsOf(run).flatMap((group) => readManifest(group)?.change ?? []);
     return {
       ...{ ...bare, kind, createdAt, status },
+      ...(kind === "charts" && { name: basename(dirname(run.path)) }),
+      isNamed: !/^[a-z]+-\d{4}-\d\d-\d\d(-\d+)?$/.test(run.name) && kind !== "charts",
+      subject: manifest.subject,
       change: first ? wholeSummary([first, ...others]) : null,
       ...(status !== "finished" && { progress: progressOf(run) }),
-      failure: status === "failed" ? manifest.failure : null,
+      failure: status === "failed" ? allInEditorWords(manifest.failure) : null,
       // A run that was extended and then stopped may still hold its earlier verdict.
-      result: status === "finished" ? storedVerdict.read(run) : null,
+      result: status !== "finished" ? null : kind === "charts" ? chartResult(run) : storedVerdict.read(run),
     };
   } catch (error) {
     return { ...bare, problem: describeError(error) };
@@ -86,6 +96,24 @@ export function listEntries(folders: string[], watched: string[]): { runs: RunEn
     .flatMap((run) => readable(() => [entryOf(run, watched.includes(run.path))]))
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt) || a.name.localeCompare(b.name));
   return { runs, problems };
+}
+
+const checksByParent = new Map<string, { changed: number; checks: RunFolder[] }>();
+
+/** The chart checks in a results root. A folder is looked into again only once it has changed. */
+export function listChartEntries(root: string): RunEntry[] {
+  return listSubfolders(root).flatMap((name) => {
+    const parent = join(root, name);
+    try {
+      const [known, changed] = [checksByParent.get(parent), statSync(parent).ctimeMs];
+      const checks = known?.changed === changed ? known.checks : ChartRun.foldersIn(parent);
+      checksByParent.set(parent, { changed, checks });
+      return checks.filter((check) => check.exists()).map((check) => entryOf(check));
+    } catch {
+      // It went away meanwhile, or cannot be read, which the list of runs says.
+      return [];
+    }
+  });
 }
 
 export function sameFolder(a: string, b: string): boolean {
