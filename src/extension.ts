@@ -8,7 +8,7 @@ export function activate(context: ExtensionContext): void {
   const editor = new Editor(context);
   editor.command("showLog", () => editor.log.show());
   editor.command("setKey", () => editor.keys.edit());
-  activateReview(editor);
+  const { runs } = activateReview(editor);
   activateSearch(editor);
-  activateCharts(editor);
+  activateCharts(editor, runs);
 }

@@ -23,6 +23,10 @@ export function rememberSpec(run: RunFolder, spec: Spec): void {
   writeJson(rememberedFile(run), Object.fromEntries(harmless));
 }
 
+export function rememberedSpec(run: RunFolder): Spec {
+  return existsSync(rememberedFile(run)) ? parseSpec(readJson(rememberedFile(run), z.unknown())) : {};
+}
+
 /** Under `--resume`, fills in the options and scenes that the run was started with. */
 export function withResumed<Given extends Spec>(spec: Given): Given {
   if (!spec.resume) return spec;
@@ -32,7 +36,7 @@ export function withResumed<Given extends Spec>(spec: Given): Given {
   if (manifest?.kind !== "review" && manifest?.kind !== "noise-floor") {
     throw new UserError(`Run ${run.name} was not captured by a review, so it cannot be resumed.`, "Start a new run.");
   }
-  const remembered = existsSync(rememberedFile(run)) ? parseSpec(readJson(rememberedFile(run), z.unknown())) : {};
+  const remembered = rememberedSpec(run);
   const otherJudge = spec.judge && spec.judge !== remembered.judge;
   return {
     ...remembered,

@@ -64,6 +64,7 @@ function rewordFlag(id: OptionId, or: string, next: string, endsClause: boolean)
 function rewordProse(text: string): string {
   return text
     .replace(/caption-review run --resume "[^"]*"/g, nameInEditor("resume"))
+    .replace(/run the command again with --desc .*\.$/, 'use "Retry" in its view.')
     .replace(/--api-key or CAPTION_REVIEW_MODEL_KEY/g, "the key that the check asks for")
     .replace(COMMAND, (_, name: CommandName) => `"${COMMAND_TITLES[name]}"`)
     .replace(FLAG, (found, or = "", flag: string, next = "", end?: string) => {

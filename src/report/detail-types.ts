@@ -4,6 +4,7 @@ import type { ChunkFrames } from "../frames/types.ts";
 import type { Matching } from "../judge/judgement.ts";
 import type { Label } from "../labels/types.ts";
 import type { ReviewerNote } from "../results/records.ts";
+import type { Report } from "./types.ts";
 
 export interface ArmDetail {
   /** As captured. */
@@ -47,4 +48,10 @@ export interface ChunkDetail {
   hyp: ArmDetail;
   lostEvents: LostEvent[];
   reviewerNotes: ReviewerNote[];
+}
+
+/** One group's part of an exported page. */
+export interface EmbeddedGroup {
+  report: Report;
+  chunks: ChunkDetail[];
 }

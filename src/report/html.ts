@@ -1,34 +1,75 @@
 import { createHash } from "node:crypto";
+import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { installedPath } from "../platform/locations.ts";
+import { counted } from "../score/wording.ts";
 import { chunkChange } from "./answer-tables.ts";
-import type { ChunkDetail } from "./detail-types.ts";
+import type { EmbeddedGroup } from "./detail-types.ts";
 import type { OpenedRun } from "./open-run.ts";
 
 /** Keeps the file at a size that a browser opens and a PR takes as an attachment. */
 const MOST_CHUNKS_IN_HTML = 2000;
 
-/** Those with a finding, then the worst. */
-function chunksToEmbed({ report, chunkDetail, hasCaptions }: OpenedRun): ChunkDetail[] {
-  const findings = [...report.oneArmCriticalEvents, ...report.falseAlarms, ...report.blockingChunks];
-  const flagged = new Set(findings.map(({ scene, chunk }) => `${chunk}/${scene}`));
-  return report.scenes
-    .filter(({ name }) => hasCaptions(name))
-    .flatMap(({ name, perChunk }) => perChunk.map((row) => ({ name, id: row.id, delta: chunkChange(row) })))
-    .map((chunk) => ({ ...chunk, rank: chunk.delta - 2 * Number(flagged.has(`${chunk.id}/${chunk.name}`)) }))
-    .sort((a, b) => a.rank - b.rank)
-    .slice(0, MOST_CHUNKS_IN_HTML)
-    .map(({ name, id }) => chunkDetail(name, id));
+/**
+ * Every chunk that the report names, in the repeat that it names, and then the worst in all repeats while there is
+ * room. The page lists no chunk that it does not hold.
+ */
+function embed({ report, chunkDetail }: OpenedRun, room: number): EmbeddedGroup {
+  const keyOf = (scene: string, chunk: number): string => `${chunk}/${scene}`;
+  const named = new Set<string>();
+  // Whatever has a scene and a chunk can be a link.
+  JSON.stringify({ ...report, scenes: null }, (_, value) => {
+    if (typeof value?.scene === "string" && typeof value.chunk === "number") named.add(keyOf(value.scene, value.chunk));
+    return value;
+  });
+  const worstFirst = report.scenes
+    .flatMap(({ name, perChunk }) => {
+      const rows = perChunk
+        .map((row) => ({ key: keyOf(name, row.id), change: chunkChange(row) }))
+        .sort((a, b) => a.change - b.change);
+      // A scene's own link opens its worst chunk.
+      if (rows[0]) named.add(rows[0].key);
+      return rows;
+    })
+    .sort((a, b) => a.change - b.change);
+  const kept = new Set(named);
+  for (const { key } of worstFirst) if (kept.size * report.repeats < room) kept.add(key);
+
+  const repeats = Array.from({ length: report.repeats }, (_, index) => index + 1);
+  const chunks = [...kept].flatMap((key) =>
+    repeats.flatMap((repeat) => {
+      try {
+        return chunkDetail(key.slice(key.indexOf("/") + 1), Number.parseInt(key, 10), repeat);
+      } catch (error) {
+        // The run itself has no captions for it.
+        if (error instanceof UserError) return [];
+        throw error;
+      }
+    }),
+  );
+  const scenes = report.scenes.map((scene) => ({
+    ...scene,
+    perChunk: scene.perChunk.filter(({ id }) => kept.has(keyOf(scene.name, id))),
+  }));
+  const left = worstFirst.filter(({ key }) => !kept.has(key)).length;
+  const message = `This file leaves out the ${counted(left, "chunk")} that changed least for the worse. The figures count them.`;
+  return {
+    report: { ...report, scenes, problems: left > 0 ? [...report.problems, { message }] : report.problems },
+    chunks,
+  };
 }
 
 const LOCAL_PATHS = new Set(["logFile", "video", "repository"]);
 
-/** One self-contained page with the editor's own views. */
-export function reportHtml(opened: OpenedRun): string {
+/** One self-contained page with the editor's own views. It opens on the group that `opened` shows. */
+export async function reportHtml(opened: OpenedRun, openGroup: (group: number) => Promise<OpenedRun>): Promise<string> {
   const { report } = opened;
-  const chunks = chunksToEmbed(opened);
+  const room = MOST_CHUNKS_IN_HTML / Math.max(1, report.groups.length);
+  const otherGroups: EmbeddedGroup[] = [];
+  for (const { number } of report.groups)
+    if (number !== report.group) otherGroups.push(embed(await openGroup(number), room));
   // The page is shared, and this machine's paths are of no use to its readers.
-  const data = JSON.stringify({ report, chunks }, (key, value) =>
+  const data = JSON.stringify({ ...embed(opened, room), otherGroups }, (key, value) =>
     LOCAL_PATHS.has(key) ? null : key === "folder" ? "" : value,
   );
   const script = readText(installedPath("dist", "webview.js")).replace(/<(?=\/script|!--)/gi, "\\x3C");

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { ChangeSummary } from "../change/types.ts";
 import { contentKey } from "../platform/hash.ts";
 import { checksOfFormat1 } from "./format-1.ts";
@@ -26,7 +26,12 @@ export function readCheckResults(run: RunFolder, change: ChangeSummary | null): 
     return result ? [{ ...result, folder }] : [];
   };
   const own = listSubfolders(run.path).flatMap((name) => inFolder(join(run.path, name)));
+  // The chart checks of every group lie in the run's own folder.
+  const whole = dirname(dirname(run.path));
+  const isLaterGroup = change && basename(dirname(run.path)) === "groups";
+  const ofRun = isLaterGroup ? listSubfolders(whole).flatMap((name) => inFolder(join(whole, name))) : [];
   const results = [
+    ...ofRun.filter((result) => change && result.change === changeKey(change)),
     ...checksOfFormat1(run).map((old) => inFolder(old.folder)[0] ?? old),
     ...own.filter((result) => !change || !result.change || result.change === changeKey(change)),
   ];

@@ -15,5 +15,6 @@ export interface ChartAnswer extends NotableAnswer {
 
 export interface ChartCalls {
   chartOverview(input: { folder: string }): ChartOverview;
+  retryCharts(input: object): void;
   chartAnswer(input: { folder: string; key: string }): ChartAnswer;
 }

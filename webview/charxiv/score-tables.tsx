@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { SubsetReport } from "../../src/charxiv/report/types.ts";
+import { shownScore } from "../../src/charxiv/report/wording.ts";
 import { capitalised, fixed, formatInterval, signed } from "../../src/score/wording.ts";
 import { Table, VerdictLabel } from "../common/layout.tsx";
 
@@ -10,10 +11,10 @@ export function ScoreTable({ subsets }: { subsets: SubsetReport[] }): VNode {
       ? [
           capitalised(name),
           <VerdictLabel key={name} verdict={pair.verdict} />,
-          ...[questions, fixed(ref.score, 2), fixed(hyp?.score, 2), signed(pair.delta, 2)],
+          ...[questions, shownScore(ref), hyp && shownScore(hyp), signed(pair.delta, 2)],
           ...[formatInterval(pair.interval, 2), pair.broken, pair.fixed],
         ]
-      : [capitalised(name), questions, fixed(ref.score, 2), ref.ungraded, ref.failed],
+      : [capitalised(name), questions, shownScore(ref), ref.ungraded, ref.failed],
   );
   const head = paired
     ? ["Subset", "Verdict", "Questions", "REF", "HYP", "Delta", "95% interval", "Broken", "Fixed"]

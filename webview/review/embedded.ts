@@ -1,17 +1,21 @@
-import type { ChunkDetail } from "../../src/report/detail-types.ts";
-import type { Report } from "../../src/report/types.ts";
-import { answerLocally } from "../common/host.ts";
+import type { EmbeddedGroup } from "../../src/report/detail-types.ts";
+import { answerLocally, listeners } from "../common/host.ts";
 import type { ReviewTarget } from "./messages.ts";
 import { chunkMarksOf, outlineOf } from "./outline.ts";
 
 /** Serves the views of an exported page from the run that it holds. */
 export function serveEmbeddedRun(json: string): ReviewTarget {
-  const { report, chunks }: { report: Report; chunks: ChunkDetail[] } = JSON.parse(json);
+  const { otherGroups, ...first }: EmbeddedGroup & { otherGroups: EmbeddedGroup[] } = JSON.parse(json);
+  let shown = first;
   answerLocally({
-    overview: () => ({ outline: outlineOf(report), running: false }),
-    chunkMarks: ({ scene }) => chunkMarksOf(report, scene),
+    overview: () => ({ outline: outlineOf(shown.report), running: false }),
+    chunkMarks: ({ scene }) => chunkMarksOf(shown.report, scene),
     chunkDetails: ({ scene, ids, repeat }) =>
-      chunks.filter((chunk) => chunk.scene === scene && chunk.repeat === repeat && ids.includes(chunk.id)),
+      shown.chunks.filter((chunk) => chunk.scene === scene && chunk.repeat === repeat && ids.includes(chunk.id)),
+    showGroup({ group }) {
+      shown = otherGroups.find(({ report }) => report.group === group) ?? first;
+      for (const listener of listeners.changed) listener();
+    },
   });
   return { view: "report", folder: "" };
 }

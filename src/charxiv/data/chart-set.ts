@@ -24,6 +24,11 @@ async function readParquetFile(path: string, split: Split): Promise<ChartSet> {
 }
 
 async function findChartSet(path: string, split: Split): Promise<ChartSet> {
+  if (!existsSync(path))
+    throw new UserError(
+      `CharXiv's charts are not at ${path}.`,
+      `Set ${nameOption("data")} to their folder or parquet file.`,
+    );
   const isFile = statSync(path).isFile();
   if (isFile && !/\.json$/i.test(path)) return readParquetFile(path, split);
   const root = isFile ? dirname(path) : path;

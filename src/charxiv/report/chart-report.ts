@@ -5,15 +5,17 @@ import { TEMPLATES } from "../templates.ts";
 import { type AnswerSheet, type ChartQuestion, type Sheets, SUBSETS, type Subset } from "../types.ts";
 import { compareSheets } from "./comparison.ts";
 import type { AnswerKind, ArmAnswer, ArmScore, ChartReport, NotableAnswer, SubsetReport } from "./types.ts";
+import { shownScore } from "./wording.ts";
 
 const SHOWN_RESPONSE_CHARACTERS = 4000;
-const WORST_FIRST: Verdict[] = ["worse", "inconclusive", "improved", "unchanged"];
+export const WORST_FIRST: Verdict[] = ["worse", "inconclusive", "improved", "unchanged"];
 
 export interface Circumstances {
   folder: string | null;
   /** Each rules out a pass. */
   obstacles: string[];
   notes: string[];
+  gaps?: string[];
 }
 
 function armScore(questions: ChartQuestion[], { grades }: AnswerSheet): ArmScore {
@@ -92,9 +94,7 @@ function missingNotes({ name, ref, hyp }: SubsetReport): string[] {
 }
 
 function headline(subsets: SubsetReport[]): string {
-  const shown = ({ score, upperBound, ungraded }: ArmScore): string =>
-    ungraded > 0 ? `${score.toFixed(2)}–${upperBound.toFixed(2)}` : score.toFixed(2);
-  const scores = subsets.map(({ name, ref, hyp }) => `${name} ${shown(ref)}${hyp ? ` → ${shown(hyp)}` : ""}`);
+  const scores = subsets.map(({ name, ref, hyp }) => `${name} ${shownScore(ref)}${hyp ? ` → ${shownScore(hyp)}` : ""}`);
   return `${capitalised(scores.join(", "))}.`;
 }
 
@@ -102,7 +102,7 @@ function headline(subsets: SubsetReport[]): string {
 export function chartReport(
   all: ChartQuestion[],
   sheets: Sheets,
-  { folder, obstacles, notes }: Circumstances,
+  { folder, obstacles, notes, gaps = [] }: Circumstances,
 ): ChartReport {
   const questions = all.filter(({ key }) => sheets.ref.grades.has(key) || sheets.hyp?.grades.has(key));
   const subsets = SUBSETS.flatMap((name) => {
@@ -116,9 +116,14 @@ export function chartReport(
   const reasons = subsets.flatMap(({ name, comparison }) =>
     comparison ? `${capitalised(name)}: ${comparison.reason}` : [],
   );
+  const verdict = WORST_FIRST.find((worst) => subsets.some(({ comparison }) => comparison?.verdict === worst)) ?? null;
   return {
     folder,
-    verdict: WORST_FIRST.find((verdict) => subsets.some(({ comparison }) => comparison?.verdict === verdict)) ?? null,
+    verdict,
+    heading: verdict && capitalised(verdict),
+    holds: true,
+    gaps,
+    canRetry: folder !== null && subsets.some(({ ref, hyp }) => ref.failed + (hyp?.failed ?? 0) > 0),
     headline: subsets.length > 0 ? headline(subsets) : "The test split has no answers, so there is no score.",
     reasons: [...obstacles, ...reasons],
     notes: [...subsets.flatMap(missingNotes), ...partial, ...notes],

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { ArmName } from "../../captions/types.ts";
 import { UserError } from "../../platform/errors.ts";
+import { readManifest } from "../../results/manifest.ts";
 import { readChartSet } from "../data/chart-set.ts";
 import { officialFile, readScoresFile } from "../official-files.ts";
 import { buildQuestions } from "../questions.ts";
@@ -17,15 +18,17 @@ function answersAreIdentical({ ref, hyp }: Sheets): boolean {
 }
 
 export function reportOnRun(check: ChartRun, questions: ChartQuestion[], sheets: Sheets): ChartReport {
-  const { obstacles, unverified, notes, grading, imported, simulated } = check.read();
+  const { obstacles, unverified, notes, grading, imported, simulated, gaps } = check.read();
   const unproven = `Every answer is identical, and nothing shows that ${unverified.join(", ")} took effect. Review the captions first.`;
-  return chartReport(questions, sheets, {
+  const report = chartReport(questions, sheets, {
     folder: check.path,
+    gaps: Object.values(gaps).flat(),
     obstacles: unverified.length > 0 && answersAreIdentical(sheets) ? [...obstacles, unproven] : obstacles,
     notes: [simulated && SIMULATED, ...notes, grading, !imported && OWN_WORDING].filter(
       (note) => typeof note === "string",
     ),
   });
+  return { ...report, canRetry: report.canRetry && !imported };
 }
 
 export function sheetsOf(record: ChartRecord, read: (arm: ArmName, model: string) => AnswerSheet): Sheets {
@@ -40,7 +43,7 @@ export async function openCheck(check: ChartRun, data?: string): Promise<{ repor
   if (record.grading === null && split === "val") {
     throw new UserError(
       `The chart check of ${check.parent.name} has not finished.`,
-      "Run it again; its answers are kept.",
+      `${readManifest(check)?.failure ?? ""} Run it again; its answers are kept.`.trim(),
     );
   }
   const set = await readChartSet(data ?? record.data, split);

@@ -66,7 +66,15 @@ export interface ChartReport {
   folder: string | null;
   /** Null for a single model, and for the test split. */
   verdict: Verdict | null;
+  /** The verdict, or what stands in its place: "Stopped", "Stale, was unchanged". */
+  heading: string | null;
+  /** The check is finished, and its change is still the one in the working tree. */
+  holds: boolean;
   headline: string;
+  /** Why answers are missing or cut off, or why the result does not hold. */
+  gaps: string[];
+  /** Going on with the check would ask or grade what is missing. */
+  canRetry: boolean;
   reasons: string[];
   notes: string[];
   models: Partial<Record<ArmName, string>>;

@@ -3,6 +3,7 @@ import type { JobContext } from "../../core/job.ts";
 import { sum } from "../../platform/arithmetic.ts";
 import { UserError } from "../../platform/errors.ts";
 import type { Sighting } from "../../results/records.ts";
+import { redact } from "../../platform/secrets.ts";
 import { nameOption } from "../../spec/naming.ts";
 import { refuseUnlike } from "../../workers/likeness.ts";
 import type { ChartQuestion, ChartSet } from "../types.ts";
@@ -53,6 +54,7 @@ export async function askWhatIsLeft(
   if (keptCount > 0) job.emit({ type: "step", stage: "charxiv", message: `Keeping ${keptCount} answers of ${run}` });
   const open = subjects.arms.filter((arm) => kept[arm].size < all.length);
   if (open.length === 0) return;
+  check.update({ gaps: { ...check.read().gaps, ...Object.fromEntries(open.map((arm) => [arm, []])) } });
   const seen = { ref: new Map<string, Sighting>(), hyp: new Map<string, Sighting>() };
   async function admit(arm: ArmName, server: ChartServer, { signal }: JobContext): Promise<void> {
     const { member, model } = server;
@@ -68,7 +70,11 @@ export async function askWhatIsLeft(
     await admit(arm, server, armJob);
     const name = subjects.arms.length > 1 ? arm.toUpperCase() : server.model;
     const keep = (question: ChartQuestion, response: string): void => check.keepResponse(arm, question, response);
-    await askQuestions(server, { answered, questions, name, run, images, keep }, armJob);
+    const noteGap = (cause: string): void => {
+      const { gaps } = check.read();
+      check.update({ gaps: { ...gaps, [arm]: [...(gaps[arm] ?? []), redact(cause)] } });
+    };
+    await askQuestions(server, { answered, questions, name, run, images, keep, noteGap }, armJob);
   }
   await subjects.withServers(open, ask, job, all.length - kept.hyp.size);
 }

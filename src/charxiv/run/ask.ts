@@ -8,9 +8,11 @@ import { UserError } from "../../platform/errors.ts";
 import { redactCaption } from "../../platform/secrets.ts";
 import { nameOption } from "../../spec/naming.ts";
 import { imageUrl } from "../data/image-url.ts";
+import { gradeByRules } from "../grade/rules.ts";
 import type { ChartQuestion } from "../types.ts";
 
 const OUT_OF_TOKENS = "The response was empty, because reasoning used up the token limit that this check sets.";
+const CUT_OFF = "The response was cut off at the token limit, before its answer.";
 
 export interface ChartServer {
   endpoint: Endpoint;
@@ -34,6 +36,8 @@ export interface Asking {
   answered: number;
   images: Map<number, string>;
   keep(question: ChartQuestion, response: string): void;
+  /** Is told why responses are missing or cut off. */
+  noteGap(cause: string): void;
 }
 
 /** A chart's questions go together, for the server's prefix cache, but in an order that hides which is the fourth. */
@@ -74,14 +78,16 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
   const queue = new CallQueue(server.workers);
   const { name, questions, answered } = asking;
   const failures: string[] = [];
-  let [done, outOfTokens] = [answered, 0];
+  const cutShort = { empty: 0, partial: 0 };
+  let done = answered;
   const ask = async (question: ChartQuestion): Promise<void> => {
     const answer = await queue.run(async (signal) => {
       const { text, cutOff } = await chat(await requestFor(question, server, asking.images), signal);
-      if (cutOff && !withoutThinking(text).trim()) {
+      const said = withoutThinking(text).trim();
+      if (cutOff && gradeByRules(question, said)?.outcome !== "right") {
         // A limit of ours says nothing about the model. One from the settings under test makes a wrong answer.
-        if (!("max_tokens" in server.fields)) throw new CallError(OUT_OF_TOKENS, "refused");
-        outOfTokens++;
+        if (!("max_tokens" in server.fields)) throw new CallError(said ? CUT_OFF : OUT_OF_TOKENS, "refused");
+        cutShort[said ? "partial" : "empty"]++;
       }
       asking.keep(question, redactCaption(text));
     }, job.signal);
@@ -98,16 +104,20 @@ export async function askQuestions(server: ChartServer, asking: Asking, job: Job
   const results = await Promise.allSettled(questions.toSorted(askingOrder).map(ask));
   const stopped = results.find((result) => result.status === "rejected");
   if (stopped) throw stopped.reason;
-  if (outOfTokens > 0) {
-    const message = `${outOfTokens} of ${name}'s responses are empty, and count as wrong, because reasoning used up its token limit of ${server.fields.max_tokens}.`;
-    job.emit({ type: "warning", message });
-  }
+  const warn = (cause: string, nextStep = ""): void => {
+    asking.noteGap(cause);
+    job.emit({ type: "warning", message: `${cause} ${nextStep}`.trim() });
+  };
+  const limit = `its token limit of ${server.fields.max_tokens}`;
+  if (cutShort.empty > 0)
+    warn(`${cutShort.empty} of ${name}'s responses are empty, and count as wrong, because reasoning used up ${limit}.`);
+  if (cutShort.partial > 0)
+    warn(`${cutShort.partial} of ${name}'s responses were cut off at ${limit}, and are graded as they are.`);
   if (failures.length === 0) return;
   const cause = `${name} left ${failures.length} of ${answered + questions.length} questions unanswered. ${failures[0]}`;
-  const nextStep = `To ask only those, run the command again with ${nameOption("desc", asking.run)}.`;
-  if (answered === 0 && failures.length === questions.length) {
+  if (answered === 0 && failures.length === questions.length && failures[0] !== CUT_OFF) {
     const check = failures[0] === OUT_OF_TOKENS ? "can answer with less reasoning" : "takes images";
     throw new UserError(cause, `Check that the model ${check}.`);
   }
-  job.emit({ type: "warning", message: `${cause} ${nextStep}` });
+  warn(cause, `To ask only those, run the command again with ${nameOption("desc", asking.run)}.`);
 }

@@ -18,6 +18,7 @@ import { checkFree } from "../../workers/lease.ts";
 import { UnlikeServers } from "../../workers/likeness.ts";
 import { membersWorth } from "../../workers/pace.ts";
 import { memberLines } from "../../workers/pool.ts";
+import type { Worker } from "../../workers/worker.ts";
 import type { Subjects } from "./subjects.ts";
 
 /** Small GPUs have been reported to stall under many requests at once. */
@@ -39,15 +40,11 @@ function imageFields(request: RequestFields): RequestFields {
   return Object.fromEntries(Object.entries(request).filter(([name]) => IMAGE_FIELDS.has(name)));
 }
 
-/** A check asks one pair of servers, so it cannot pass for a group that would answer differently. */
-function uncheckedGroups(checked: Group, others: Group[]): string[] {
-  const asked = ({ arms }: Group): string =>
-    JSON.stringify(ARMS.map((arm) => [arms[arm].env, imageFields(armRequest(arms, arm))]));
-  const names = others.filter((group) => asked(group) !== asked(checked)).map(({ summary }) => groupName(summary));
-  const nextStep = `Check one profile at a time, with ${nameOption("profile")}.`;
-  return names.length > 0
-    ? [`Only ${groupName(checked.summary)} was asked, and not ${names.join("; ")}. ${nextStep}`]
-    : [];
+/** Running servers cannot be given another group's settings, so a check on them cannot pass for that group. */
+function uncheckedGroups(others: Group[]): string[] {
+  const names = others.map(({ summary }) => groupName(summary)).join("; ");
+  const nextStep = `Start the servers with those settings, and check each with ${nameOption("profile")}.`;
+  return names ? [`The running servers were not asked for ${names}, which has other server settings. ${nextStep}`] : [];
 }
 
 /** A question is tried for long, and then only warned of. Where a member's server has gone, another should answer it. */
@@ -79,14 +76,30 @@ async function onMember(
   await allOrNone(job, [asking, watching]);
 }
 
-/** The two arms of the change in the working tree, on the servers that a review would use. */
-export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
+/** For each group of the change that would answer differently: its two arms, on the servers that a review would use. */
+export async function changeArms(spec: WorkerSpec): Promise<Subjects[]> {
   const change = await readChange(spec);
-  const [first, ...others] = groupsToCompare(change, spec);
+  const servers = ({ arms }: Group): string => JSON.stringify(ARMS.map((arm) => arms[arm].env));
+  const asked = (group: Group): string =>
+    JSON.stringify([servers(group), ARMS.map((arm) => imageFields(armRequest(group.arms, arm)))]);
+  const groups = groupsToCompare(change, spec).filter(
+    (group, index, all) => all.findIndex((other) => asked(other) === asked(group)) === index,
+  );
+  const [first] = groups;
   if (!first) throw noChangeError(change.summary);
-  const worker = await workerFor(spec, first);
+  const workers = [];
+  for (const group of groups) workers.push({ group, worker: await workerFor(spec, group) });
+  const beyondReach = workers.flatMap(({ group, worker }) =>
+    worker.standing && servers(group) !== servers(first) ? group : [],
+  );
+  return workers.flatMap(({ group, worker }) =>
+    beyondReach.includes(group) ? [] : groupArms(spec, group, worker, uncheckedGroups(beyondReach)),
+  );
+}
+
+function groupArms(spec: WorkerSpec, given: Group, worker: Worker, unchecked: string[]): Subjects {
   checkFree(worker);
-  const { group, arms } = placeGroup(first, worker);
+  const { group, arms } = placeGroup(given, worker);
   const { settings, baseCommit, files } = group.summary;
   const unsent = settings.filter(
     ({ kind, name, serverName }) => kind === "request" && !IMAGE_FIELDS.has(serverName ?? name),
@@ -105,9 +118,9 @@ export async function changeArms(spec: WorkerSpec): Promise<Subjects> {
     change: group.summary,
     unsafe: [...group.unsafe, ...worker.unsafe],
     obstacles: [
-      ...group.obstacles.filter((obstacle) => !first.obstacles.includes(obstacle)),
+      ...group.obstacles.filter((obstacle) => !given.obstacles.includes(obstacle)),
       ...unreadObstacles(group.summary),
-      ...uncheckedGroups(first, others),
+      ...unchecked,
       ...(worker.vision && settings.some(({ serverName }) => RTVLM_ONLY.test(serverName ?? "")) ? [NOT_RTVLM] : []),
     ],
     notes: [

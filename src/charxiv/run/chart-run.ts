@@ -35,7 +35,7 @@ const record = z.object({
   /** The last result, for lists. */
   outcome: z.object({ verdict: StoredVerdictName.nullable(), headline: z.string() }).nullable().default(null),
   /** Why some questions have no answer, or only part of one. */
-  gaps: z.array(z.string()).default([]),
+  gaps: z.object({ ref: z.array(z.string()).optional(), hyp: z.array(z.string()).optional() }).default({}),
 });
 export type ChartRecord = z.infer<typeof record>;
 
@@ -104,7 +104,7 @@ export class ChartRun extends RunFolder {
       unverified: [],
       notes: [],
     };
-    const pending = { change: null, grading: null, outcome: null, gaps: [] };
+    const pending = { change: null, grading: null, outcome: null, gaps: {} };
     const created: ChartRecord = { formatVersion: FORMAT_VERSION, data: path, split, ...blank, ...pending, ...fields };
     writeJson(this.recordFile, created);
   }

@@ -9,6 +9,7 @@ import { gradeSheets } from "../grade/grade-sheets.ts";
 import { readGenFile, writeOfficialFiles } from "../official-files.ts";
 import { buildQuestions } from "../questions.ts";
 import { reportOnRun, sheetsOf } from "../report/open-check.ts";
+import { withChartStanding } from "../report/standing.ts";
 import type { ChartReport } from "../report/types.ts";
 import type { ChartSet } from "../types.ts";
 import { ChartRun } from "./chart-run.ts";
@@ -51,7 +52,8 @@ export async function gradeCheck(
     writeOfficialFiles(check.armFolder(arm, record.paired), set.split, questions, sheet);
   check.update({ grading: set.split === "val" ? describeGrading(judge) : null });
   const report = reportOnRun(check, buildQuestions(set.charts), sheets);
-  storeResult(check, report, job);
+  check.update({ outcome: { verdict: report.verdict, headline: report.headline } });
+  await storeResult(check, report, job);
   return report;
 }
 
@@ -65,10 +67,8 @@ export async function regradeCheck(
   const record = check.read();
   const set = await readChartSet(data ?? record.data, record.split);
   job.emit({ type: "run", folder: check.path });
-  return inRun(
-    { claimRun: () => check, manifest: { kind: "charts" }, work: () => gradeCheck(check, set, judge, job) },
-    job,
-  );
+  const work = (): Promise<ChartReport> => gradeCheck(check, set, judge, job);
+  return withChartStanding(check, await inRun({ claimRun: () => check, manifest: { kind: "charts" }, work }, job));
 }
 
 /** Makes a check of official `gen` files: one model's, or REF's and HYP's. */

@@ -1,4 +1,5 @@
 import type { ChartReport, NotableAnswer, SubsetReport } from "../../charxiv/report/types.ts";
+import { shownScore } from "../../charxiv/report/wording.ts";
 import { UserError } from "../../platform/errors.ts";
 import { capitalised, fixed, formatInterval, signed } from "../../score/wording.ts";
 import { nameOption } from "../../spec/naming.ts";
@@ -16,7 +17,7 @@ function scoreTable(subsets: SubsetReport[], paired: boolean): string {
   const rows = subsets.map(({ name, questions, ref, hyp, comparison: pair }) => {
     const cells = pair
       ? [
-          fixed(hyp?.score, 2),
+          hyp ? shownScore(hyp) : "",
           signed(pair.delta, 2),
           formatInterval(pair.interval, 2),
           pair.fixed,
@@ -24,7 +25,7 @@ function scoreTable(subsets: SubsetReport[], paired: boolean): string {
           pair.verdict,
         ]
       : [ref.ungraded, ref.failed];
-    return [capitalised(name), questions, fixed(ref.score, 2), ...cells].map(String);
+    return [capitalised(name), questions, shownScore(ref), ...cells].map(String);
   });
   return alignColumns([["Subset", "Questions", ...head], ...rows]);
 }
@@ -56,13 +57,23 @@ function brokenAnswers(answers: NotableAnswer[]): string {
   return broken.length > 0 ? ["Broken answers", ...lines, ...more].join("\n") : "";
 }
 
-function reportText({ verdict, headline, reasons, notes, subsets, answers, folder }: ChartReport): string {
+function reportText({
+  verdict,
+  heading,
+  headline,
+  gaps,
+  reasons,
+  notes,
+  subsets,
+  answers,
+  folder,
+}: ChartReport): string {
   const bullets = (items: string[]): string[] => items.map((item) => `- ${item}`);
   return [
     ...subsets.map(breakdownTable),
     brokenAnswers(answers),
     // The tables are long, so the result comes last, where the terminal leaves it in view.
-    [verdict ? `${capitalised(verdict)}. ${headline}` : headline, ...bullets(reasons)].join("\n"),
+    [heading ? `${heading}. ${headline}` : headline, ...bullets([...gaps, ...reasons])].join("\n"),
     subsets.length > 0 && scoreTable(subsets, verdict !== null),
     bullets(notes).join("\n"),
     folder && `Files: ${folder}`,
@@ -84,6 +95,7 @@ function applyGate(report: ChartReport, spec: Spec): void {
   if (!report.verdict)
     throw new UserError(`${nameOption("failOn")} needs a verdict, and only a pair has one.`, "Compare REF with HYP.");
   if (tripsGate(spec, report.verdict)) process.exitCode = 1;
+  else if (!report.holds) throw new UserError(`${report.heading}.`, "Run the check again.");
   else if (report.subsets.every(({ comparison }) => !comparison?.compared)) {
     throw new UserError("No question has a grade in both arms.", "Mend the problems listed in the report.");
   }

@@ -4,6 +4,7 @@ import { writeText } from "../../platform/files.ts";
 import { reportHtml } from "../../report/html.ts";
 import { pullRequestComment } from "../../report/markdown/documents.ts";
 import { type OpenedRun, openRun } from "../../report/open-run.ts";
+import { RunFolder } from "../../results/layout.ts";
 import { findRun } from "../../results/run-folder.ts";
 import { exportMoments } from "../../search/export/export-moments.ts";
 import { placeMoments } from "../../search/export/place.ts";
@@ -18,7 +19,8 @@ import { openOptions } from "./stored-run.ts";
 async function render(opened: OpenedRun, spec: Spec, signal: AbortSignal): Promise<string> {
   const wanted = spec.format ?? (spec.out ? extname(spec.out).slice(1).toLowerCase() : "comment");
   if (wanted === "comment" || wanted === "md") return pullRequestComment(opened.report);
-  if (wanted === "html") return reportHtml(opened);
+  if (wanted === "html")
+    return reportHtml(opened, (group) => openRun(new RunFolder(opened.report.folder), { ...openOptions(spec), group }));
   const format = EXPORT_FORMATS.find((name) => name === wanted);
   if (!format) throw new UserError(`The name ${spec.out} gives no export format.`, `Add ${nameOption("format")}.`);
   const rate = spec.fps ? parseRate(spec.fps) : undefined;

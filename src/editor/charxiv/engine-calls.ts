@@ -1,6 +1,11 @@
+import { existsSync } from "node:fs";
 import type { ChartAnswer, ChartOverview } from "../../../webview/charxiv/messages.ts";
 import type { ChartReport } from "../../charxiv/report/types.ts";
-import { UserError } from "../../platform/errors.ts";
+import { ChartRun } from "../../charxiv/run/chart-run.ts";
+import { describeError, UserError } from "../../platform/errors.ts";
+import { readManifest } from "../../results/manifest.ts";
+import { allInEditorWords } from "../editor-words.ts";
+import { staleSince } from "../review/engine/freshness.ts";
 
 interface Opened {
   report: ChartReport;
@@ -9,10 +14,19 @@ interface Opened {
 
 const opened = new Map<string, Opened>();
 
-async function open(folder: string): Promise<Opened> {
-  const { ChartRun } = await import("../../charxiv/run/chart-run.ts");
+interface Place {
+  folder: string;
+  /** The charts in Settings, which stand in where a check's own have moved. */
+  data?: string;
+}
+
+async function open({ folder, data }: Place): Promise<Opened> {
   const { openCheck } = await import("../../charxiv/report/open-check.ts");
-  const { report, set } = await openCheck(ChartRun.at(folder));
+  const { withChartStanding } = await import("../../charxiv/report/standing.ts");
+  const stored = ChartRun.at(folder);
+  const [own, change] = [stored.read().data, readManifest(stored)?.change];
+  const { report: scored, set } = await openCheck(stored, own === "demo" || existsSync(own) ? own : data);
+  const report = await withChartStanding(stored, scored, change ? await staleSince(stored, change) : []);
   let images: ReturnType<Opened["images"]> | undefined;
   const check = { report, images: () => (images ??= set.images()) };
   opened.set(folder, check);
@@ -20,24 +34,29 @@ async function open(folder: string): Promise<Opened> {
 }
 
 export const chartCalls = {
-  async listChartChecks({ resultsRoot }: { resultsRoot?: string }): Promise<{ name: string; folder: string }[]> {
-    const { ChartRun } = await import("../../charxiv/run/chart-run.ts");
-    return ChartRun.list({ resultsRoot: resultsRoot ?? process.env.RESULTS_ROOT }).map(({ parent, path }) => ({
-      name: parent.name,
-      folder: path,
-    }));
+  /** Why these charts cannot be read. Null if they can. */
+  async chartDataProblem({ data }: { data: string }): Promise<string | null> {
+    const { readChartSet } = await import("../../charxiv/data/chart-set.ts");
+    const cause = (error: unknown): string => (error instanceof UserError ? error.reason : describeError(error));
+    return readChartSet(data, "val").then(() => null, cause);
   },
 
-  async chartOverview({ folder }: { folder: string }): Promise<ChartOverview> {
-    const { report } = await open(folder);
+  /** Whether going on with a check may need its key, which is never stored. */
+  async chartCheckAsksApi({ folder }: Place): Promise<boolean> {
+    return Boolean((await import("../../core/resume.ts")).rememberedSpec(ChartRun.at(folder)).apiUrl);
+  },
+
+  async chartOverview(place: Place): Promise<ChartOverview> {
+    const { report } = await open(place);
     return {
       ...report,
+      ...allInEditorWords({ gaps: report.gaps, reasons: report.reasons, notes: report.notes }),
       answers: report.answers.map(({ key, kind, figure, question }) => ({ key, kind, figure, question })),
     };
   },
 
-  async chartAnswer({ folder, key }: { folder: string; key: string }): Promise<ChartAnswer> {
-    const { report, images } = opened.get(folder) ?? (await open(folder));
+  async chartAnswer({ key, ...place }: Place & { key: string }): Promise<ChartAnswer> {
+    const { report, images } = opened.get(place.folder) ?? (await open(place));
     const answer = report.answers.find((other) => other.key === key);
     if (!answer) throw new UserError("The check has changed since it was opened.", "Open it again.");
     const { imageUrl } = await import("../../charxiv/data/image-url.ts");

@@ -8,7 +8,7 @@ import { registerDocuments } from "./documents.ts";
 import { RunsTree } from "./runs-tree.ts";
 import { ReviewWorkspace } from "./workspace.ts";
 
-export function activateReview(editor: Editor): void {
+export function activateReview(editor: Editor): ReviewWorkspace {
   const review = new ReviewWorkspace(editor);
   new RunsTree(editor, review.runs);
   registerDocuments(editor);
@@ -19,4 +19,5 @@ export function activateReview(editor: Editor): void {
   addSetupCommands(review);
   // The reader process starts after activation, not during it.
   review.runs.poll(0);
+  return review;
 }

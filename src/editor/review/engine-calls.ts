@@ -108,7 +108,7 @@ export const reviewCalls = {
 
   async exportHtml(input: RunChoice & { path: string }): Promise<void> {
     const { reportHtml } = await import("../../report/html.ts");
-    writeText(input.path, reportHtml(await currentRun(input, true)));
+    writeText(input.path, await reportHtml(await currentRun(input, true), (group) => currentRun({ ...input, group })));
   },
 
   /** REF against HYP or, with `against`, the two runs' HYP. */

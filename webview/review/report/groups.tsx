@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { GroupResult } from "../../../src/report/types.ts";
 import { Link } from "../../common/controls.tsx";
-import { call, inEditor } from "../../common/host.ts";
+import { call } from "../../common/host.ts";
 import { Section, VerdictLabel } from "../../common/layout.tsx";
 import type { Outline } from "../messages.ts";
 
@@ -12,7 +12,7 @@ function Group({ group, isShown, running }: { group: GroupResult; isShown: boole
   return (
     <li aria-current={isShown}>
       <span title={change?.reaches.join("\n")}>
-        {isShown || !inEditor ? title : <Link onClick={() => call("showGroup", { group: number })}>{title}</Link>}
+        {isShown ? title : <Link onClick={() => call("showGroup", { group: number })}>{title}</Link>}
       </span>
       {!running && (
         <span title={headline}>
