@@ -38,9 +38,9 @@ function finding(item: Omit<CriticalFinding, "arm">, repeats: number, what: stri
 function reviewerNote(note: ReviewerNote): string {
   const what =
     note.kind === "accept"
-      ? "accepted"
-      : `${note.matches ? "added" : "removed"} a match for the ${AGES[note.arm]} caption, and the scores follow`;
-  return `${place(note)}${what}${note.items ? ` (${note.items})` : ""}. Note: ${note.note}`;
+      ? `accepted${note.items ? ` (${note.items})` : ""}`
+      : `${note.matches ? "added" : "removed"} a match ${note.items ? `of ${note.items}` : `for the ${AGES[note.arm]} caption`}, and the scores follow`;
+  return `${place(note)}${what}. Note: ${note.note}`;
 }
 
 export function describeFrameComparison({ result, differingChunks }: FrameComparison): string {

@@ -85,7 +85,7 @@ export function runToContinue(spec: Spec, making: Making, mayStartAnew: boolean,
     const unfinished = making.identity && unfinishedRuns(spec, kind, making.identity).find(holdsPairs);
     if (unfinished)
       warnings.push(
-        `Run ${unfinished.name} has part of this already; ${nameOption("resume", unfinished.name)} keeps it.`,
+        `Run ${unfinished.name} has part of this already; keep it with ${nameOption("resume", unfinished.name)}.`,
       );
     return null;
   }

@@ -1,5 +1,6 @@
 import { UserError } from "../platform/errors.ts";
 import { redact } from "../platform/secrets.ts";
+import { AGES } from "../report/arm-names.ts";
 import { decisionSubject } from "../report/chunk-review.ts";
 import { type OpenedRun, type OpenOptions, openRun, scoreRun, shownGroup } from "../report/open-run.ts";
 import type { Report } from "../report/types.ts";
@@ -15,7 +16,8 @@ function itemsOf(decision: ReviewerDecision, { report, chunkDetail }: OpenedRun)
     return report.blockingChunks.flatMap((other) => (other.chunk === chunk ? other.cause : [])).join("; ");
   const { truth, candidate } = chunkDetail(scene, chunk, decision.repeat)[decision.arm][decision.section];
   const [ofTruth, ofArm, arm] = [truth[decision.truth], candidate[decision.candidate], decision.arm.toUpperCase()];
-  if (ofTruth && ofArm) return `${arm}'s “${ofArm.label}” and the ground truth's “${ofTruth.label}”`;
+  if (ofTruth && ofArm)
+    return `the ${AGES[decision.arm]} caption's “${ofArm.label}” and the ground truth's “${ofTruth.label}”`;
   const cause = `That chunk lists ${truth.length} ${decision.section} for GT and ${candidate.length} for ${arm}.`;
   throw new UserError(cause, "Choose items that exist.");
 }

@@ -11,7 +11,7 @@ import { folderWithVideos, review, SimulatorTarget, usual } from "../review/supp
 import { projectRoot, quietJob, scratchFolder } from "../support/harness.ts";
 import { type MockOptions, type ModelMock, startModelMock } from "../support/model-mock.ts";
 
-const act = async (command, spec) => ((await (await loadAction(command))(spec, quietJob())) as any).value;
+const act = async (command, spec) => (await (await loadAction(command))(spec, quietJob())).value;
 const RANGE = /^Descriptive [\d.]+–[\d.]+, reasoning [\d.]+–[\d.]+\.$/;
 
 describe("a chart check that lacks answers", () => {
@@ -22,7 +22,7 @@ describe("a chart check that lacks answers", () => {
     const spec = { data: "demo", model: "m", apiUrl: `${mock.url}/v1`, judge: "offline", limit: 8, evalBatchSize: 1 };
     const report = await act("charxiv run", { ...spec, resultsRoot }).catch(() => null);
     const [{ folder }] = (await reviewCalls.surveyRuns({ root: resultsRoot, folders: [], watched: [], workspaces: [] }))
-      .runs as any;
+      .runs;
     return { mock, report, folder, shown: await chartCalls.chartOverview({ folder }) };
   }
 
@@ -73,7 +73,7 @@ describe("a chart check and its review", () => {
       usual({ cwd, set: [], target: new SimulatorTarget(), data: "demo", limit: 40 }),
     );
     assert.equal(report.verdict, "worse");
-    assert.match(`${report.notes} ${report.reasons}`, /is of b alone.* a is \w+: Descriptive/);
+    assert.match(`${report.notes} ${report.reasons}`, /is of b alone.*a is \w+: Descriptive/);
     const verdictIn = async (group: number) => (await openRun(new RunFolder(folder), { group })).report.charts?.verdict;
     assert.deepEqual([(await verdictIn(1)) === "worse", await verdictIn(2)], [false, "worse"]);
     assert.match(readFileSync(join(folder, "summary.md"), "utf8"), /charts check found/);
@@ -100,6 +100,6 @@ describe("a chart check and its review", () => {
     copy.subsets[0].delta = 77;
     writeFileSync(join(run.path, "charts.json"), JSON.stringify(copy));
     const { subsets } = await act("charxiv grade", { resultsRoot, desc: "old", judge: "offline" });
-    assert.equal(((await openRun(run)).report.charts as any).subsets[0].delta, subsets[0].comparison.delta);
+    assert.equal((await openRun(run)).report.charts!.subsets[0].delta, subsets[0].comparison.delta);
   });
 });

@@ -2,13 +2,15 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { allInEditorWords, COMMAND_TITLES, inEditorWords } from "../../src/editor/editor-words.ts";
+import { COMMAND_NAMES } from "../../src/spec/commands.ts";
 import { readTree } from "../review/support.ts";
 import { projectRoot } from "../support/harness.ts";
 
 describe("the engine's messages in the editor", () => {
   const cases = {
     "Go on with --resume pr; finished work is kept.": 'Go on with "Resume Run"; finished work is kept.',
-    "Run pr has part of this already; --resume pr keeps it.": 'Run pr has part of this already; "Resume Run" keeps it.',
+    "Run pr has part of this already; keep it with --resume pr.":
+      'Run pr has part of this already; keep it with "Resume Run".',
     "Run pr is finished; --resume would keep its captions.":
       'Run pr is finished; "Resume Run" would keep its captions.',
     'To go on: caption-review run --resume "/a b/c"': 'To go on: "Resume Run"',
@@ -43,7 +45,7 @@ describe("the engine's messages in the editor", () => {
 
   it("name only commands that the editor has, and it has each that the engine names", () => {
     const { commands } = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8")).contributes;
-    for (const title of Object.values(COMMAND_TITLES))
+    for (const title of COMMAND_NAMES.flatMap((name) => COMMAND_TITLES[name] ?? []))
       assert.ok(
         commands.some((command) => command.title.startsWith(title)),
         title,

@@ -114,7 +114,10 @@ describe("a run that lost one critical event", () => {
       note: "The fall is staged.",
     });
     assert.equal(accepted.verdict, "unchanged");
-    assert.match(readFileSync(run.file("summary.md"), "utf8"), /chunk 7: accepted. Note: The fall is staged/);
+    assert.match(
+      readFileSync(run.file("summary.md"), "utf8"),
+      /chunk 7: accepted \(.*missed an incident.*\)\. Note: The fall is staged/,
+    );
 
     const path = run.scene("dock").firstHyp;
     write(path, readFileSync(path, "utf8").replace("type: collision", "type: theft"));

@@ -22,7 +22,7 @@ import {
 import { cli, quietJob, scratchFolder } from "../support/harness.ts";
 import { startModelMock } from "../support/model-mock.ts";
 
-const act = async (command, spec) => (await (await loadAction(command))(spec, quietJob())) as any;
+const act = async (command, spec) => (await loadAction(command))(spec, quietJob());
 const target = () => new SimulatorTarget();
 
 /** The heading as each surface gives it. */
@@ -143,7 +143,7 @@ describe("a run that did not finish", () => {
 
   it("gives the cause when the server was lost", async () => {
     const cwd = folderWithVideos();
-    await assert.rejects(review({ cwd, desc: "pr", target: faulty("exit-at-start", "ref") }));
+    await assert.rejects(review({ cwd, desc: "pr", target: faulty("backend-dies:1", "ref") }));
     const { heading, caveat, failure } = (await act("table", { folder: join(cwd, "results/pr") })).value;
     assert.equal(heading, "Stopped, 0 of 2 scenes");
     assert.ok(caveat.includes(failure) && caveat.includes("--resume pr"), caveat);

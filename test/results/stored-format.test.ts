@@ -72,7 +72,7 @@ describe("a store in format version 1", () => {
     const before = readTree(join(home, "results"));
     assert.deepEqual(statuses(), ["indexed finished", "stopped stopped"]);
     const plan = await json("run", "--plan", ...CHANGE);
-    assert.match(plan.warnings.join(), /--resume stopped keeps it/);
+    assert.match(plan.warnings.join(), /keep it with --resume stopped/);
     assert.deepEqual(
       plan.scenes.map(({ gt }) => gt),
       ["the store", "the store"],

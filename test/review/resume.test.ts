@@ -42,7 +42,7 @@ describe("resuming and extending a run", () => {
     const before = readTree(join(cwd, "results/pr/captions"));
     assert.deepEqual(["a/ref.txt" in before, "b/ref.txt" in before], [true, false]);
 
-    assert.match((await planReview(usual({ cwd, target }))).warnings.join(), /--resume pr keeps it/);
+    assert.match((await planReview(usual({ cwd, target }))).warnings.join(), /keep it with --resume pr/);
     const resumed = await resume(cwd);
     assert.deepEqual(resumed.target.roles, ["hyp", "ref"]);
     assert.equal(readTree(join(cwd, "results/pr/captions"))["a/ref.capture.json"], before["a/ref.capture.json"]);

@@ -77,7 +77,7 @@ describe("the options", () => {
     const flags = OPTION_IDS.map((id) => flagOf(id)).join("|");
     const spelled = new RegExp(`([a-z,:] |^ *["'\`]|: ")(${flags})(?![\\w=-])`);
     const lines = Object.entries(readTree(join(projectRoot, "src")))
-      .filter(([file]) => !/^(spec|terminal|commands|simulator)\b/.test(file))
+      .filter(([file]) => !/^(spec|terminal|commands|simulator|editor.editor-words)\b/.test(file))
       .flatMap(([, source]) => source.split("\n"))
       .filter((line) => !/^ *(\/\/|\/?\*)|caption-review run --/.test(line));
     assert.deepEqual(

@@ -54,7 +54,9 @@ export function runCheck(check: ChartRun, checking: Checking, job: JobContext): 
       obstacles: [...subjects.obstacles, ...obstacles],
       unverified,
       notes: [
-        ...(group ? [`This check is of ${group} alone. The others are of ${others.join("; ")}.`] : []),
+        ...(group
+          ? [`This check is of ${group} alone. The change also reaches ${others.join("; ")}, checked apart.`]
+          : []),
         ...subjects.notes,
       ],
       change: change && changeKey(change),

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { killHalfway, type Pair, responsesIn, startPair } from "../../charxiv/chart-servers.ts";
-import { describeTier, scratchFolder } from "../../support/harness.ts";
+import { describeTier, projectRoot, scratchFolder } from "../../support/harness.ts";
 import { assertAccessible, eventually } from "../support/browser.ts";
 import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
 
@@ -14,6 +15,7 @@ describeTier("the chart check in a real editor", EDITOR_PROGRAMS, function () {
     pair = await startPair();
     const settings = {
       "captionReview.resultsRoot": root,
+      "captionReview.charxivData": join(workspace, "moved"),
       "captionReview.judge.kind": "offline",
       "captionReview.servers.ref": pair.urls.ref,
       "captionReview.servers.hyp": pair.urls.hyp,
@@ -22,12 +24,12 @@ describeTier("the chart check in a real editor", EDITOR_PROGRAMS, function () {
   });
   after(() => Promise.all([editor?.stop(), pair.stop()]));
 
-  it("finishes a pair that was killed halfway, and opens each broken answer beside its chart", async () => {
+  it("finishes a pair that was killed halfway, and opens each broken answer beside its chart, and takes other charts for a moved folder", async () => {
     assert.ok((await killHalfway(pair, root, workspace)) < 400);
     const window = await editor.open(workspace);
-    await window.command("Caption Review: Check Chart Reading");
-    await window.pick("This change");
-    await window.pick("The demo charts");
+    await window.showRuns();
+    await window.treeRow(/Charts: .*stopped/).click();
+    await (await window.view(".notice")).getByRole("button", { name: "Retry" }).click();
     await window.page
       .locator(".monaco-dialog-box", { hasText: "200 questions" })
       .getByRole("button", { name: "Start" })
@@ -47,5 +49,13 @@ describeTier("the chart check in a real editor", EDITOR_PROGRAMS, function () {
     await view.getByRole("button", { name: "Descriptive by group" }).click();
     await view.getByRole("table", { name: "Descriptive by subject" }).waitFor();
     await assertAccessible(view);
+    await window.treeRow(/Charts: .*worse/).waitFor();
+
+    await window.command("Caption Review: Check Chart Reading");
+    await window.pick("This change");
+    await window.pick("A fifth");
+    assert.match(await window.confirm("Choose a Folder..."), /charts are not at/);
+    await window.answer("CharXiv's folder", `${join(projectRoot, "media/charts")}/`);
+    assert.match(await window.confirm("Cancel"), /40 questions from .*charts/);
   });
 });

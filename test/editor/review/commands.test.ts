@@ -91,9 +91,20 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await window.answer("Match “E1 gesture”", "He waves the gate open.");
     await view.locator(".scene").getByText("He waves the gate open.").waitFor();
     assert.match((await rowOf(view, "Captions", "gesture"))[1]!, /^Matched: E1 gesture/);
+    await view.locator(".item", { hasText: "E1 gesture" }).getByText("overruled").waitFor();
+    assert.equal(await view.locator(".position").innerText(), "1 of 3");
     await view.locator("nav .link").click();
     assert.ok(Number((await rowOf(view, "Scenes", "dock"))[1]) > Number(before[1]));
     await view.getByRole("button", { name: "Reviewer's decisions" }).waitFor();
+
+    await view.getByRole("button", { name: "dock", exact: true }).click();
+    await view.getByLabel("Filter").focus();
+    await view.getByLabel("Order").selectOption("time");
+    await showsChunk(view, 0);
+    await window.page.keyboard.press("ArrowRight");
+    await view.getByRole("button", { name: "Withdraw" }).click();
+    await view.getByText("overruled").waitFor({ state: "detached" });
+    await showsChunk(view, 1);
   });
 
   it("accept a chunk that blocks a pass, with a note", async () => {
@@ -104,7 +115,7 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await view.getByRole("button", { name: "Accept…" }).click();
     await window.answer("Accept chunk 0", "The fall is staged.");
     await view.getByRole("button", { name: "Reviewer's decisions" }).click();
-    await view.getByText("accepted. Note: The fall is staged.").waitFor();
+    await view.getByText(/accepted \(.*incident.*\)\. Note: The fall is staged/).waitFor();
     assert.equal(await view.getByText("Chunks that block a pass").count(), 0);
   });
 
@@ -133,6 +144,9 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await open("shared");
     const [html, subtitles] = ["page.html", "lost.srt"].map((name) => join(scratchFolder(), name)) as [string, string];
     await window.command("Caption Review: Export HTML");
+    const offered = window.page.locator(".quick-input-box input");
+    await eventually(async () => assert.match(await offered.inputValue(), /shared\.html$/));
+    assert.ok(!(await offered.inputValue()).startsWith(repository));
     await window.answer("Export HTML", html);
     await eventually(() => assert.match(readFileSync(html, "utf8"), /embedded-run/));
     await window.command("Caption Review: Export Regressed Chunks");
@@ -150,7 +164,23 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await window.command("Caption Review: Create caption-review.yaml");
     await window.page.locator(".tab.active", { hasText: "caption-review.yaml" }).waitFor();
     assert.ok(existsSync(join(repository, "caption-review.yaml")));
+    await window.notification("No videos were found").waitFor();
     await window.command("Notifications: Clear All Notifications");
+  });
+
+  it("bring the demo's diff and its marks back after a reload, list it by its change, and delete it", async () => {
+    await window.command("Caption Review: Run the Alerts Demo");
+    await window.codeLens("Worse").waitFor();
+    await window.reload();
+    await window.page.locator(".monaco-diff-editor .codelens-decoration a", { hasText: "Worse" }).waitFor();
+    await window.showRuns();
+    const row = window.treeRow(/fewer-alert-frames.*worse · VLM_\w+=3 · site-cameras/);
+    await row.waitFor();
+    await window.command("Caption Review: Delete Run");
+    await window.pick("fewer-alert-frames");
+    await window.confirm("Delete");
+    await row.waitFor({ state: "detached" });
+    assert.equal(existsSync(join(root, "demo-fewer-alert-frames")), false);
   });
 
   describeWithData("on public data", () => {

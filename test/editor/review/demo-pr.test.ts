@@ -31,7 +31,7 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
 
   it("goes from the CodeLens, through the plan, to the report beside the diff", async () => {
     await window.openFile("rtvi-vlm.env");
-    await window.codeLens("Review this change").click();
+    await window.codeLens("Review this change").dblclick();
     const plan = await window.confirm("Start");
     assert.match(plan, /CHOOSE_FSELECT: false → true/);
     assert.match(plan, /nothing to any outside host/);
@@ -108,6 +108,13 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
     await window.codeLens("Stale, was worse").waitFor();
     await view.getByText("changed after the run").waitFor();
     await window.page.locator('.statusbar-item[aria-label*="No Problems"]').waitFor();
+    await view.getByRole("button", { name: "Copy PR Comment" }).click();
+    await eventually(async () =>
+      assert.match(
+        await window.page.evaluate(() => navigator.clipboard.readText()),
+        /^## Caption Review: stale, was worse/,
+      ),
+    );
   });
 
   it("asks again when the working tree changes between the plan and Start", async () => {
@@ -136,6 +143,15 @@ describeTier("the demo PR in a real editor", EDITOR_PROGRAMS, function () {
     await window.command("Caption Review: Capture REF and HYP");
     assert.match(await window.confirm("Start"), /VLM_INPUT_WIDTH: 608 → 532/);
     view = await window.view('h1:has-text("Captured, not judged")');
+    await window.treeRow(/smaller-frames.*captured, not judged/).waitFor();
+    await view.getByText('Go on with "Resume Run"').waitFor();
+    await view.getByRole("button", { name: "Copy PR Comment" }).click();
+    await eventually(async () =>
+      assert.match(
+        await window.page.evaluate(() => navigator.clipboard.readText()),
+        /with \\?-\\?-resume|with `--resume/,
+      ),
+    );
     await view.getByRole("button", { name: "Resume Run" }).click();
     await window.confirm("Start");
     await view.locator("h1 .verdict-unchanged").waitFor();
