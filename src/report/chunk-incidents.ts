@@ -7,6 +7,7 @@ import { ARMS, type ArmName, type Caption, type CriticalEvent } from "../caption
 import type * as InWords from "../incidents/in-words.ts";
 import type { Matching, QuotedIncident } from "../judge/judgement.ts";
 import type { Label } from "../labels/types.ts";
+import { once } from "../platform/once.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
 import { matchCriticalEvents, swapsParticipant } from "../score/caption-axes.ts";
 import { type Alerts, alertsOf, answeredIncidents } from "./chunk-answers.ts";
@@ -77,11 +78,10 @@ export function matchRecords(
   arm: Caption,
   entities: Matching | null,
 ): ChunkIncidents[ArmName] {
+  const told = [...arm.criticalEvents, ...finder.unlistedAlarms([], gt, arm)];
+  if (gt.criticalEvents.length === 0) return { told, pairs: [] };
   const swaps = swapsParticipant(gt, arm, entities);
-  const pairs = matchCriticalEvents(
-    gt,
-    arm,
-    (a, b) => swaps(a, b) || (finder.isFallOfThing(b, arm) && !finder.isFallOfThing(a, gt)),
-  );
-  return { told: [...arm.criticalEvents, ...finder.unlistedAlarms([], gt, arm)], pairs };
+  const toldOfThing = once((incident: CriticalEvent) => finder.isFallOfThing(incident, arm));
+  const isOfThing = once((incident: CriticalEvent) => finder.isFallOfThing(incident, gt));
+  return { told, pairs: matchCriticalEvents(gt, arm, (a, b) => swaps(a, b) || (toldOfThing(b) && !isOfThing(a))) };
 }

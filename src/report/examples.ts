@@ -2,15 +2,13 @@
 import { inWords } from "../captions/labels.ts";
 import { parseCaption } from "../captions/parse.ts";
 import type { Collapse } from "../captions/types.ts";
-import { framesInside } from "../frames/traceback.ts";
 import type { ScoredChunk } from "../score/chunk.ts";
 import { allTries, describeTries, lostIncidents, type TriedIncident } from "../score/incidents.ts";
 import { scoreOf } from "../score/totals.ts";
 import { counted } from "../score/wording.ts";
 import { excerpts, shortLabel } from "./caption-excerpts.ts";
-import { type ChunkReview, reviewChunk, type SceneMaterial } from "./chunk-review.ts";
-import { lostEvents } from "./lost-events.ts";
-import type { RepeatResult } from "./repeat-result.ts";
+import type { SceneMaterial } from "./chunk-review.ts";
+import type { FirstLosses, RepeatResult } from "./repeat-result.ts";
 import type { Example } from "./types.ts";
 
 const MOST_EXAMPLES = 2;
@@ -25,7 +23,8 @@ const COLLAPSES: Record<Collapse, string> = {
   "no answer": "holds no yes or no",
 };
 
-interface Captioned {
+export interface Captioned {
+  firstLosses: FirstLosses;
   result: RepeatResult;
   material: SceneMaterial;
 }
@@ -40,27 +39,24 @@ export function worstOf<Item extends { severity: number }>(items: Item[]): Item[
   return items.toSorted((a, b) => b.severity - a.severity).slice(0, MOST_EXAMPLES);
 }
 
-function describeMiss({ chunk, result }: Candidate, missed: TriedIncident, review: ChunkReview): string {
-  const frames = result.frames.get(chunk.id)?.hyp;
-  const time = lostEvents(review).find(({ critical }) => critical)?.time ?? null;
-  const unseen = frames && framesInside(frames, time) === 0 ? ", which fell between its frames" : "";
+function describeMiss({ chunk, firstLosses }: Candidate, missed: TriedIncident): string {
+  const unseen = firstLosses.get(chunk.id)?.isBetweenFrames ? ", which fell between its frames" : "";
   const tries = allTries(missed).tries > 1 ? ` ${describeTries(missed)}.` : "";
   return `Misses the incident “${shortLabel(inWords(missed.type))}”${unseen}.${tries}`;
 }
 
 /** What went wrong, and the words by which to find it in the captions. */
-function describeFault(candidate: Candidate, review: ChunkReview): [fault: string, topic?: string] {
-  const { chunk, missed } = candidate;
+function describeFault(candidate: Candidate): [fault: string, topic?: string] {
+  const { chunk, missed, result, firstLosses } = candidate;
   const { ref, hyp } = chunk;
   if (hyp.collapse && !ref.collapse) return [`The new reply ${COLLAPSES[hyp.collapse]}.`];
-  if (missed) return [describeMiss(candidate, missed, review), `${missed.type} ${missed.description}`];
-  const { caption, criticalPairs } = review.hyp;
-  const alarm = caption.criticalEvents.find((_, index) => !criticalPairs.some(([, told]) => told === index));
+  if (missed) return [describeMiss(candidate, missed), `${missed.type} ${missed.description}`];
+  const alarm = result.falseAlarms.find((one) => one.arm === "hyp" && one.chunk === chunk.id);
   if (alarm && hyp.falseAlarms > ref.falseAlarms)
     return [`Raises a false alarm, “${shortLabel(inWords(alarm.type))}”.`, `${alarm.type} ${alarm.description}`];
   if (hyp.events.tp < ref.events.tp) {
     const events = counted(ref.events.tp + ref.events.fn, "event");
-    return [`Describes ${hyp.events.tp} of ${events}, down from ${ref.events.tp}.`, lostEvents(review)[0]?.label];
+    return [`Describes ${hyp.events.tp} of ${events}, down from ${ref.events.tp}.`, firstLosses.get(chunk.id)?.label];
   }
   if (hyp.entities.tp < ref.entities.tp) {
     const all = ref.entities.tp + ref.entities.fn;
@@ -75,7 +71,7 @@ function exampleOf(candidate: Candidate): Example[] {
   const { chunk, material, severity } = candidate;
   const paired = material.captions.pairing.chunks.find(({ id }) => id === chunk.id);
   if (!paired) return [];
-  const [fault, topic] = describeFault(candidate, reviewChunk(material, paired));
+  const [fault, topic] = describeFault(candidate);
   const written = { ref: parseCaption(paired.ref.text), hyp: parseCaption(paired.hyp.text) };
   const place = { scene: material.name, chunk: chunk.id, repeat: material.repeat, window: chunk.window };
   return [{ ...place, fault, ...excerpts(written, topic), severity }];
@@ -89,7 +85,8 @@ export function examplesOf(repeats: Captioned[], incidents: TriedIncident[]): Ex
   const notes = repeats.flatMap(({ result }) => result.notes);
   const accepted = new Set(notes.flatMap(({ kind, chunk }) => (kind === "accept" ? chunk : [])));
   const byChunk = new Map<number, Candidate>();
-  for (const { result, material } of repeats) {
+  for (const repeat of repeats) {
+    const { result } = repeat;
     const misses = result.oneArmCriticalEvents.filter(({ arm }) => arm === "ref");
     const missedIn = new Map(misses.map((miss) => [miss.chunk, pooled.get(keyOf(miss))]));
     for (const chunk of result.chunks) {
@@ -102,7 +99,7 @@ export function examplesOf(repeats: Captioned[], incidents: TriedIncident[]): Ex
         severity += lost.has(missed) ? SEVERITY.lostIncident + (all.ref - all.hyp) / all.tries : SEVERITY.missedOnce;
       }
       if (severity > (byChunk.get(id)?.severity ?? SEVERITY.least) && !accepted.has(id))
-        byChunk.set(id, { result, material, chunk, missed, severity });
+        byChunk.set(id, { ...repeat, chunk, missed, severity });
     }
   }
   return worstOf([...byChunk.values()]).flatMap(exampleOf);

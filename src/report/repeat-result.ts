@@ -89,7 +89,10 @@ export function scoreChunk(review: ChunkReview): ScoredChunk {
   return { id: chunk.id, window: chunk.window, judged: review.lookup.judgement !== null, ...counts, ref, hyp };
 }
 
-function addChunk(result: RepeatResult, scene: string, review: ChunkReview): void {
+/** By chunk, the first event that HYP lost there: an incident, if it lost one. */
+export type FirstLosses = Map<number, { label: string; isBetweenFrames: boolean }>;
+
+function addChunk(result: RepeatResult, scene: string, review: ChunkReview, firstLosses: FirstLosses): void {
   const { chunk, lookup } = review;
   const hasTruth = !saysNothingOfTheVideo(review.gtCollapse);
   if (chunk.ref.text !== chunk.hyp.text) {
@@ -115,8 +118,9 @@ function addChunk(result: RepeatResult, scene: string, review: ChunkReview): voi
     result.alerts.set(chunk.id, { ref: alertState(review, "ref"), hyp: alertState(review, "hyp") });
   result.falseAlarms.push(...falseAlarms(review, place));
   for (const message of chunkProblems(review)) result.problems.push({ chunk: chunk.id, message });
-  for (const { time } of lostEvents(review)) {
+  for (const { label, time } of lostEvents(review)) {
     const inside = framesInside(frames.hyp, time);
+    if (!firstLosses.has(chunk.id)) firstLosses.set(chunk.id, { label, isBetweenFrames: inside === 0 });
     result.lostEvents.total++;
     result.lostEvents.traced += Number(inside !== null);
     result.lostEvents.betweenFrames += Number(inside === 0);
@@ -203,7 +207,10 @@ function caughtByOneArm({ incidents, repeat }: RepeatResult): CriticalFinding[] 
   );
 }
 
-export function scoreRepeat(material: SceneMaterial, evidence: RepeatResult["evidence"]): RepeatResult {
+export function scoreRepeat(
+  material: SceneMaterial,
+  evidence: RepeatResult["evidence"],
+): { result: RepeatResult; firstLosses: FirstLosses } {
   const { name, captions } = material;
   const tally = new IncidentTally(name, captions);
   const result = {
@@ -212,9 +219,10 @@ export function scoreRepeat(material: SceneMaterial, evidence: RepeatResult["evi
     incidents: tally.incidents,
     identical: true,
   };
+  const firstLosses: FirstLosses = new Map();
   for (const chunk of captions.pairing.chunks) {
     const review = reviewChunk(material, chunk);
-    addChunk(result, name, review);
+    addChunk(result, name, review, firstLosses);
     if (!saysNothingOfTheVideo(review.gtCollapse)) tally.add(review);
   }
   result.oneArmCriticalEvents = caughtByOneArm(result);
@@ -223,5 +231,5 @@ export function scoreRepeat(material: SceneMaterial, evidence: RepeatResult["evi
   noteCaptures(result, material);
   noteLabels(result, material);
   noteForms(result, material);
-  return result;
+  return { result, firstLosses };
 }

@@ -17,7 +17,7 @@ import { counted } from "../score/wording.ts";
 import { nameOption } from "../spec/naming.ts";
 import { loadFinder } from "./chunk-incidents.ts";
 import type { SceneMaterial } from "./chunk-review.ts";
-import { examplesOf } from "./examples.ts";
+import { type Captioned, examplesOf } from "./examples.ts";
 import { type RepeatResult, scoreRepeat } from "./repeat-result.ts";
 import { readCosts } from "./savings.ts";
 import { readEvidence } from "./scene-evidence.ts";
@@ -74,10 +74,7 @@ async function uncapturedIncidents({
   return times.filter((time) => !covered.some((span) => startsIn(span, time))).length;
 }
 
-async function scoreCaptions(
-  scene: SceneFolder,
-  scoring: Scoring,
-): Promise<{ result: RepeatResult; material: SceneMaterial }> {
+async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Captioned> {
   const { judge, hypVer } = scoring;
   const captions = readSceneCaptions(scene, hypVer);
   const notes = scoring.notes.filter((note) => note.scene === scene.name);
@@ -94,7 +91,7 @@ async function scoreCaptions(
     readEvidence(scene, arm, captions[arm], captions.hypVersion.isLast);
   const evidence = { ref: await read("ref"), hyp: await read("hyp") };
   scoring.keep?.(material, evidence);
-  const result = scoreRepeat(material, evidence);
+  const { result, firstLosses } = scoreRepeat(material, evidence);
   result.costs = readCosts(scene, captions);
   const judged = judgedOnly(result.chunks);
   if (result.fromReferenceFiles && result.notes.length === 0) {
@@ -108,7 +105,7 @@ async function scoreCaptions(
       });
     }
   }
-  return { result, material };
+  return { result, material, firstLosses };
 }
 
 function pooledIncidents(results: RepeatResult[]): TriedIncident[] {
@@ -138,7 +135,7 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
   };
   const wanted = scoring.wanted.get(name);
   let tries: SceneTries | undefined;
-  const captioned: Parameters<typeof examplesOf>[0] = [];
+  const captioned: Captioned[] = [];
   for (const repeat of scoring.repeats) {
     const scene = scoring.run.scene(name, repeat);
     try {
@@ -149,9 +146,10 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
         found.storedSummary ??= summary;
         continue;
       }
-      const { result, material } = await scoreCaptions(scene, scoring);
+      const scored = await scoreCaptions(scene, scoring);
+      const { result, material } = scored;
       found.results.push(result);
-      captioned.push({ result, material });
+      captioned.push(scored);
       const { covered, pairing, unusedTruth } = material.captions;
       if (repeat === 1) [found.covered, found.uncaptured] = [covered, await uncapturedIncidents(material.captions)];
       if (repeat === 1 && found.uncaptured > 0) {

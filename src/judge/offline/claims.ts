@@ -18,7 +18,7 @@ export interface EntityClaim {
   kind: Word;
   /** Only the ENTITIES of a structured caption have one. */
   category: string | null;
-  traits: Trait[];
+  traits: readonly Trait[];
   /** What it is said not to have: "no helmet". */
   lacks: Word[];
   /** How many of it there are, where the caption gives a number. */

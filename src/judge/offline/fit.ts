@@ -1,49 +1,21 @@
 import type { Span } from "../../captions/types.ts";
-import { areOpposites, lemmaIn, likeness, type Word, word } from "../../language/meaning.ts";
-import { personKind, sexOf } from "../../language/noun-kinds.ts";
-import { isColour } from "../../language/word-classes.ts";
+import { lemmaIn, likeness } from "../../language/meaning.ts";
+import { personKind } from "../../language/noun-kinds.ts";
 import { areNear } from "../timing.ts";
-import type { EntityClaim, EventClaim, Trait } from "./claims.ts";
+import type { EntityClaim, EventClaim } from "./claims.ts";
 import { contradictions } from "./contradictions.ts";
+import { contradict, PLAUSIBLE, SAME_VERB, sharedTraits, wordFit } from "./traits.ts";
 
 // How well two claims fit: 0 when they cannot be the same, else up to 1.
-
-export const SAME_NOUN = 0.7;
-const SAME_VERB = 0.8;
-const PLAUSIBLE = 0.5;
 
 /** With these, another target is another event. After "walk" or "fall", the target is only a place. */
 const NEED_SAME_TARGET = new Set("pick_up put_down open close push pull collide hand interact speak".split(" "));
 
-function wordFit(a: Word, b: Word): number {
-  const fit = likeness(a, b);
-  return fit >= (a.startsWith("v") || b.startsWith("v") ? SAME_VERB : SAME_NOUN) ? fit : 0;
-}
-
 /** The share of both lists that has a counterpart in the other. */
 function shared<T>(a: T[], b: T[], same: (a: T, b: T) => boolean): number {
+  if (a.length === 1 && b.length === 1) return Number(same(a[0] as T, b[0] as T));
   const found = a.filter((x) => b.some((y) => same(x, y))).length + b.filter((y) => a.some((x) => same(x, y))).length;
   return a.length + b.length === 0 ? 1 : found / (a.length + b.length);
-}
-
-function samePart(a: Trait, b: Trait): boolean {
-  return a.of === null || b.of === null ? a.of === b.of : wordFit(a.of, b.of) > 0;
-}
-
-/** Only as nouns does the lexicon know that crimson is a red and silver a grey. */
-function sameTrait(a: Trait, b: Trait): boolean {
-  if (!isColour(a.word) || !isColour(b.word)) return wordFit(a.word, b.word) > 0;
-  return likeness(word("n", lemmaIn(a.word)), word("n", lemmaIn(b.word))) > PLAUSIBLE;
-}
-
-function withSex({ kind, traits }: EntityClaim): Trait[] {
-  const sex = sexOf(kind);
-  return sex.length === 0 ? traits : [...traits, ...sex.map((word) => ({ word, of: null }))];
-}
-
-function hasWhatOtherLacks({ traits }: EntityClaim, other: EntityClaim): boolean {
-  const has = (list: Trait[], thing: Word): boolean => list.some(({ word }) => wordFit(word, thing) > 0);
-  return other.lacks.some((thing) => has(traits, thing) && !has(other.traits, thing));
 }
 
 /** Two workers are not nine, and neither are they the one worker of another caption. */
@@ -51,17 +23,6 @@ export function differInNumber(a: EntityClaim, b: EntityClaim): boolean {
   if (a.count && b.count) return a.count !== b.count;
   const exceeds = ({ count = 0 }: EntityClaim, { atMost = Infinity }: EntityClaim): boolean => count > atMost;
   return a.kind === b.kind && (exceeds(a, b) || exceeds(b, a));
-}
-
-/** An orange vest is not a blue vest, unless one caption also gives it the other's colour. */
-export function contradict(first: EntityClaim, second: EntityClaim): boolean {
-  if (hasWhatOtherLacks(first, second) || hasWhatOtherLacks(second, first)) return true;
-  const [a, b] = [withSex(first), withSex(second)];
-  const unsupported = (trait: Trait, others: Trait[]): boolean =>
-    !others.some((other) => samePart(trait, other) && sameTrait(trait, other));
-  const clash = (x: Trait, y: Trait): boolean =>
-    (isColour(x.word) && isColour(y.word)) || (x.word.startsWith("a") && areOpposites(x.word, y.word));
-  return a.some((x) => b.some((y) => clash(x, y) && samePart(x, y) && unsupported(x, b) && unsupported(y, a)));
 }
 
 /** A "man" may be the "worker". A "customer" is not. */
@@ -77,27 +38,23 @@ function kindFit(a: EntityClaim, b: EntityClaim): number {
   // A "forklift truck" is a "forklift".
   const names = (x: EntityClaim, y: EntityClaim): boolean =>
     x.traits.some(({ word, of }) => of === null && word === y.kind);
-  const isVouchedFor = a.category || b.category || (a.traits.length > 0 && shared(a.traits, b.traits, sameTrait) > 0);
+  const isVouchedFor = a.category || b.category || (a.traits.length > 0 && sharedTraits(a, b) > 0);
   return names(a, b) || (b.category !== null && names(b, a)) || (isVouchedFor && mayBeOnePerson(a, b)) ? PLAUSIBLE : 0;
 }
 
 /** By kind and attributes alone. */
 export function looksFit(a: EntityClaim, b: EntityClaim): number {
   const kind = kindFit(a, b);
-  return kind === 0 || differInNumber(a, b) || contradict(a, b)
-    ? 0
-    : (kind + shared(a.traits, b.traits, sameTrait)) / 2;
+  return kind === 0 || differInNumber(a, b) || contradict(a, b) ? 0 : (kind + sharedTraits(a, b)) / 2;
 }
 
 /** Both are listed entities with attributes, and have none in common. */
 export function shareNoTrait(a: EntityClaim, b: EntityClaim): boolean {
-  return (
-    [a, b].every(({ category, traits }) => category && traits.length > 0) && shared(a.traits, b.traits, sameTrait) === 0
-  );
+  return Boolean(a.category && b.category) && a.traits.length > 0 && b.traits.length > 0 && sharedTraits(a, b) === 0;
 }
 
 export function keepsSomeTrait(truth: EntityClaim | undefined, candidate: EntityClaim | undefined): boolean {
-  return !truth?.traits.length || shared(truth.traits, candidate?.traits ?? [], sameTrait) > 0;
+  return !truth?.traits.length || (candidate !== undefined && sharedTraits(truth, candidate) > 0);
 }
 
 export function keepsTarget(truth: EventClaim | undefined, candidate: EventClaim | undefined): boolean {
@@ -108,11 +65,10 @@ export function keepsTarget(truth: EventClaim | undefined, candidate: EventClaim
   );
 }
 
-export function roleFit(a: EntityClaim, b: EntityClaim): number {
-  const [first, second] = [new Set(a.role), new Set(b.role)];
-  return first.size + second.size === 0
-    ? 1
-    : (2 * [...first].filter((role) => second.has(role)).length) / (first.size + second.size);
+export function roleFit(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let both = 0;
+  for (const role of a) if (b.has(role)) both++;
+  return a.size + b.size === 0 ? 1 : (2 * both) / (a.size + b.size);
 }
 
 /** Doing the same thing vouches for two people being one. */
@@ -141,8 +97,7 @@ export function goOtherWays(a: EventClaim, b: EventClaim): boolean {
 
 function verbFit(a: EventClaim, b: EventClaim): number {
   const fit = likeness(a.verb, b.verb);
-  const [stem, otherStem] = [a, b].map(({ verb }) => verb.split("_")[0]);
-  if (fit > 0 && stem === otherStem) return fit;
+  if (fit > 0 && (a.verb === b.verb || a.verb.split("_")[0] === b.verb.split("_")[0])) return fit;
   if (a.item.time && b.item.time) return fit >= SAME_VERB ? fit : 0;
   // With no times to go by, the objects decide whether two related verbs tell of one event.
   const agree = a.objects.length > 0 && b.objects.length > 0 ? shared(a.objects, b.objects, sameKind) > 0 : null;
@@ -157,6 +112,7 @@ export type PartyFit = (a: EntityClaim | null, b: EntityClaim | null) => number;
 
 /** An event with no time may have happened at any. */
 function areFarApart(a: EventClaim, b: EventClaim): boolean {
+  if (a.item.time && b.item.time) return !areNear(a.item.time, b.item.time);
   const [first = [], second = []] = [a, b].map(({ item, toldAt }) => (item.time ? [item.time] : toldAt));
   return first.length > 0 && second.length > 0 && !first.some((x) => second.some((y) => areNear(x, y)));
 }

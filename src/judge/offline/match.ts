@@ -76,12 +76,21 @@ function orderOf(events: EventClaim[], mustBeStated: boolean): Precedes {
 
 export function matchClaims(truth: Claims, candidate: Claims): { entities: Matching; events: Matching } {
   const looks = truth.entities.map((a) => candidate.entities.map((b) => looksFit(a, b)));
+  const rolesOf = ({ entities }: Claims): Set<string>[] => entities.map(({ role }) => new Set(role));
+  const [trueRoles, toldRoles] = [rolesOf(truth), rolesOf(candidate)];
   const entityFit =
     (lastResort: boolean): Fit =>
     (row, column) => {
-      const [fit, a, b] = [looks[row]?.[column], truth.entities[row], candidate.entities[column]];
-      if (!fit || !a || !b || (!lastResort && shareNoTrait(a, b))) return 0;
-      return (1 - ROLE_WEIGHT) * fit + ROLE_WEIGHT * roleFit(a, b);
+      const fit = looks[row]?.[column];
+      if (!fit) return 0;
+      const [a, b, roles, otherRoles] = [
+        truth.entities[row],
+        candidate.entities[column],
+        trueRoles[row],
+        toldRoles[column],
+      ];
+      if (!a || !b || !roles || !otherRoles || (!lastResort && shareNoTrait(a, b))) return 0;
+      return (1 - ROLE_WEIGHT) * fit + ROLE_WEIGHT * roleFit(roles, otherRoles);
     };
   // A worker in a vest may be the one in a shirt, but never at the cost of a pair that looks alike.
   const entities = match(truth.entities, candidate.entities, entitySignature, entityFit(false), entityFit(true));

@@ -26,8 +26,7 @@ function wrongFields(truth: Claims, candidate: Claims): Contradiction[] {
 
 /** Scene fields that have nothing in common with the truth's, and things in people's hands that it knows nothing of. */
 export function misstatements(truth: Claims, candidate: Claims): Contradiction[] {
-  const invented = candidate.carried.filter(
-    (thing) => supportFrom([...truth.words, ...(truth.scene ?? [])])(thing) < SOME_SUPPORT,
-  );
+  const support = supportFrom(candidate.carried.length > 0 ? [...truth.words, ...(truth.scene ?? [])] : []);
+  const invented = candidate.carried.filter((thing) => support(thing) < SOME_SUPPORT);
   return [...wrongFields(truth, candidate), ...invented.map((thing) => ({ text: lemmaIn(thing), sureness: SURENESS }))];
 }

@@ -15,8 +15,9 @@ import {
   entitySignature,
   eventSignature,
 } from "./claims.ts";
-import { contradict, differInNumber, doneToOtherThings, goOtherWays, SAME_NOUN, sameActor } from "./fit.ts";
+import { differInNumber, doneToOtherThings, goOtherWays, sameActor } from "./fit.ts";
 import { storylineOf } from "./storyline.ts";
+import { contradict, SAME_NOUN } from "./traits.ts";
 
 /** About 7,000 words that do not repeat. Matching grows faster than length, so the rest is not read. */
 const MOST_CHARACTERS = 40_000;
@@ -87,7 +88,8 @@ function joinEntity(host: EntityClaim, mention: EntityClaim): boolean {
   if (host.traits.length === 0 && mention.kind === host.kind) host.item = mention.item;
   const isNew = ({ word, of }: EntityClaim["traits"][number]): boolean =>
     !host.traits.some((known) => known.word === word && known.of === of);
-  host.traits.push(...mention.traits.filter(isNew));
+  const added = mention.traits.filter(isNew);
+  if (added.length > 0) host.traits = [...host.traits, ...added];
   host.lacks = [...new Set([...host.lacks, ...mention.lacks])];
   return true;
 }
