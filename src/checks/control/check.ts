@@ -88,11 +88,8 @@ export async function plantDamage(
   // From here on, a report by this judge waits for the control.
   store([]);
 
-  const materials = new Map<string, SceneMaterial>();
-  const { scenes, decision, report } = await assessRun(run, {
-    ...{ judge: name, hypVer: spec.hypVer, scenes: only, withoutControl: true },
-    keep: (material) => materials.set(`${material.repeat}/${material.name}`, material),
-  });
+  const viewed = { judge: name, hypVer: spec.hypVer, withoutControl: true };
+  const { scenes, decision, report } = await assessRun(run, { ...viewed, scenes: only });
   const { margin } = report.thresholds;
   // A reviewer can lift an obstacle with no judge at hand, and the pass should then follow.
   const isHeldUp = decision.verdict === "inconclusive" && report.checklist.some(({ met }) => met === false);
@@ -101,7 +98,15 @@ export async function plantDamage(
 
   job.emit({ type: "step", stage: "judge", message: "Checking that known damage shows" });
   const plants: Plant[] = [];
-  const planting = sample(scenes).map(async (one) => {
+  const [sampled, materials] = [sample(scenes), new Map<string, SceneMaterial>()];
+  // Read again, as keeping every scene's captions for these few would double the memory of a large run.
+  for (const scene of new Set(sampled.map((one) => one.scene)))
+    await assessRun(run, {
+      ...viewed,
+      scenes: [scene],
+      keep: (kept) => materials.set(`${kept.repeat}/${scene}`, kept),
+    });
+  const planting = sampled.map(async (one) => {
     const material = materials.get(`${one.repeat}/${one.scene}`);
     const planted = material && (await plant(one, material, { run, judge, job }));
     if (planted) plants.push(planted);
