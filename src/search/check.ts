@@ -16,7 +16,7 @@ export type SceneCaptions = { name: string } & Record<Source, CaptionChunk[]>;
 
 /** Queries from GT search this many chunks of a scene, in this many scenes, so their cost stays small. */
 const SAMPLED_CHUNKS = 120;
-const SAMPLED_SCENES = 10;
+export const SAMPLED_SCENES = 10;
 
 /** The stretch in the middle of a long scene. */
 function sampled(scene: SceneCaptions): SceneCaptions {

@@ -82,6 +82,6 @@ async function* coordinator(): AsyncGenerator<Row> {
 }
 
 export default async function* (): AsyncGenerator<Row> {
-  if (process.env.BENCH_PART !== "coordinator") yield* speedUps();
-  if (process.env.BENCH_PART !== "speed") yield* coordinator();
+  yield* speedUps();
+  yield* coordinator();
 }

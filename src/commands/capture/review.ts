@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import type { Plan } from "../../core/job.ts";
 import { perform } from "../../core/lifecycle.ts";
 import type { Report } from "../../report/types.ts";
@@ -12,8 +13,11 @@ interface StageResult {
   scenes: string[];
 }
 
-export const run: Action<Report | Plan> = async (spec, job) =>
-  resultOrPlan(await perform(prepareReview, spec, job), (report) => showReport(report, spec));
+export const run: Action<Report | Plan> = async (spec, job) => {
+  // A review scores its run several times, and V8 would let the heap grow fourfold before it frees the last result.
+  setFlagsFromString("--heap-growing-percent=20");
+  return resultOrPlan(await perform(prepareReview, spec, job), (report) => showReport(report, spec));
+};
 
 export const gt: Action<StageResult | Plan> = async (spec, job) =>
   resultOrPlan(await perform(prepareTruth, spec, job), ({ folder, scenes }) => ({
