@@ -43,5 +43,9 @@ export function withSettings(command: CommandName, spec: Spec): Spec {
   const ids = optionsOf(command);
   const ruledOut = ids.flatMap((id) => (spec[id] ? (OPTIONS[id].conflicts ?? []) : []));
   const open = ids.filter((id) => !ruledOut.includes(id) && !(spec.resume && OPTIONS[id].remembered));
-  return { ...readSettings(...open), ...(ids.includes("judge") && judgeInSettings(spec.judge)), ...spec };
+  // A running server in Settings is used in place of any that a review would start.
+  const given = readSettings(...open);
+  const replaced = open.flatMap((id) => (given[id]?.toString() ? (OPTIONS[id].conflicts ?? []) : []));
+  const settings = readSettings(...open.filter((id) => !replaced.includes(id)));
+  return { ...settings, ...(ids.includes("judge") && judgeInSettings(spec.judge)), ...spec };
 }

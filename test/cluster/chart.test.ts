@@ -47,6 +47,18 @@ describeTier("a chart's pod", ["helm"], () => {
     assert.deepEqual(reasonsForConsent(groups[0]?.chart as Chart), [
       `${DEPLOYMENT} changes a template, whose pod will run in the cluster.`,
       "The change gives its pod the namespace's Secret database.",
+      "The change alters its pod's containers, files or privileges.",
+    ]);
+  });
+
+  it("needs consent for what a value pastes into the pod, and none for a size", async () => {
+    const reasons = async (edit: object) => reasonsForConsent((await read(edit)).lead.chart as Chart);
+    assert.deepEqual(await reasons({ shmSize: "8Gi", memoryLimit: "2Gi" }), []);
+    assert.deepEqual(await reasons({ shmSize: "8Gi}\n        - name: extra\n          hostPath: {path: /data" }), [
+      "The change alters its pod's containers, files or privileges.",
+    ]);
+    assert.deepEqual(await reasons({ env: [{ name: "VLM_SYSTEM_PROMPT", value: "Say $(NGC_API_KEY)" }] }), [
+      "The change copies NGC_API_KEY into VLM_SYSTEM_PROMPT.",
     ]);
   });
 
@@ -155,10 +167,12 @@ spec:
     );
   });
 
-  it("tells an eviction from a fault of its own", () => {
+  it("is lost when it is evicted or its node dies", () => {
     const status = { phase: "Failed", reason: "Evicted", message: "The node was low on resource: memory." };
     const state = PodState.parse({ metadata: { name: "p" }, spec: {}, status });
     assert.match(String(lossOf(state)?.message), /evicted.*low on resource: memory.*requests.memory/);
+    const conditions = [{ type: "ContainersReady", status: "True" }, { type: "Ready", status: "False" }];
+    assert.match(String(lossOf(PodState.parse({ ...state, status: { conditions } }))?.message), /node of pod p has stopped/);
   });
 
   it("waits for a quota, but not for a policy", () => {

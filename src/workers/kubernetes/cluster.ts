@@ -6,6 +6,7 @@ import * as z from "zod";
 import { WorkerLost } from "../../capture/target.ts";
 import { UserError } from "../../platform/errors.ts";
 import { validate } from "../../platform/files.ts";
+import { contentKey } from "../../platform/hash.ts";
 import { redact } from "../../platform/secrets.ts";
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
@@ -14,11 +15,12 @@ const CALL_SECONDS = 60;
 export const GRANT_ROLE = "Ask the cluster's administrator for the Role in docs/kubernetes.md.";
 
 /** Fixed when a review is planned, so that `kubectl config use-context` meanwhile cannot move it. Holds no secrets. */
-export const Place = z.object({ kubeconfig: z.string(), context: z.string(), namespace: z.string() });
+export const Place = z.object({ kubeconfig: z.string(), context: z.string(), namespace: z.string(), serverKey: z.string() });
 export type Place = z.infer<typeof Place>;
 
 const Kubeconfig = z.object({
   "current-context": z.string(),
+  clusters: z.tuple([z.object({ cluster: z.object({ server: z.string() }) })]),
   contexts: z.tuple([z.object({ context: z.object({ namespace: z.string().optional() }) })]),
 });
 
@@ -41,12 +43,14 @@ export function quoted(message: string): string {
   return redact(message).replace(/\s+/g, " ").trim().slice(0, 500).replace(/\.$/, "");
 }
 
-function lastError(stderr: string): string {
-  return quoted(stderr.replace(/^([EWI]\d{4} |Warning: ).*$/gm, "").replace(/^error: /m, ""));
+/** kubectl repeats an error for each object that it was given. */
+function saidIn(stderr: string): string {
+  const lines = stderr.split("\n").filter((line) => !/^([EWI]\d{4} |Warning: )/.test(line));
+  return quoted([...new Set(lines)].join(" ").replace(/^error: |(error when creating|unable to recognize) "STDIN": /g, ""));
 }
 
-export function kubectlFailure(stderr: string, { context, namespace }: Place): UserError {
-  const said = lastError(stderr);
+function kubectlFailure(stderr: string, { context, namespace }: Place): UserError {
+  const said = saidIn(stderr);
   const status = /^Error from server \((\w+)\)/.exec(said)?.[1] ?? (/ is invalid/.test(said) ? "Invalid" : null);
   const [, verb, resource] = /cannot (\w+) resource "([\w/]+)"/.exec(said) ?? [];
   if (verb)
@@ -56,7 +60,7 @@ export function kubectlFailure(stderr: string, { context, namespace }: Place): U
     return new ClusterRefusal("NotFound", `Context ${context} has no namespace ${namespace}.`, nextStep);
   }
   if (status || /^Error from server/.test(said)) {
-    const cause = `The cluster refused: ${said.replace(/^Error from server[^:]*: (error when creating "STDIN": )?/, "")}.`;
+    const cause = `The cluster refused: ${said.replace(/^Error from server[^:]*: /, "")}.`;
     return new ClusterRefusal(status ?? "", cause, "Correct that in the chart or the namespace, then try again.");
   }
   return new WorkerLost(
@@ -82,7 +86,7 @@ export async function findPlace({ kubeconfig: file, kubeContext, namespace, cwd 
   if (code === "ENOENT") throw new UserError("kubectl is not installed.", "Install it and put it on the PATH.");
   if (failed) {
     throw new UserError(
-      `${kubeconfig || "~/.kube/config"} gives no cluster: ${lastError(stderr)}.`,
+      `${kubeconfig || "~/.kube/config"} gives no cluster: ${saidIn(stderr)}.`,
       `Check ${nameOption("kubeconfig")} and ${nameOption("kubeContext")}.`,
     );
   }
@@ -91,11 +95,13 @@ export async function findPlace({ kubeconfig: file, kubeContext, namespace, cwd 
     kubeconfig,
     context: view["current-context"],
     namespace: namespace || view.contexts[0].context.namespace || "default",
+    // Several contexts may lead to one cluster.
+    serverKey: contentKey(view.clusters[0].cluster.server),
   };
 }
 
-/** Kills its command once stdin closes, as it does when this process is killed. Windows ends children by itself. */
-const WHILE_WE_LIVE = 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
+/** Ends its own process group once stdin closes, as it does when this process is killed. Windows needs no such help. */
+const WHILE_WE_LIVE = 'exec 3<&0; (read -r _ <&3; kill 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
 
 export type Stream = ResultPromise<{ reject: false; buffer: { stdout: false } }>;
 
@@ -129,8 +135,9 @@ export class Cluster {
   /** For a command that goes on until it is stopped. */
   stream(args: string[], cancelSignal: AbortSignal): Stream {
     const command = ["kubectl", ...this.flags, ...args];
-    const [program = "", ...rest] =
-      process.platform === "win32" ? command : ["sh", "-c", WHILE_WE_LIVE, "sh", ...command];
-    return execa(program, rest, { ...surroundings(this.place.kubeconfig), buffer: { stdout: false }, cancelSignal });
+    const detached = process.platform !== "win32";
+    const [program = "", ...rest] = detached ? ["sh", "-c", WHILE_WE_LIVE, "sh", ...command] : command;
+    const options = { ...surroundings(this.place.kubeconfig), buffer: { stdout: false }, detached, cancelSignal } as const;
+    return execa(program, rest, options);
   }
 }

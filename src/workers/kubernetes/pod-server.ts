@@ -9,7 +9,7 @@ import { JOB_LABEL, type LeasedJob } from "./objects.ts";
 import { followLog } from "./pod-log.ts";
 import type { PodState, Pods } from "./pods.ts";
 import { type Ending, Event, endingOf, lossOf, obstacleOf, podDeleted, waitOf } from "./trouble.ts";
-import { openTunnel } from "./tunnel.ts";
+import { openTunnel, type Tunnel } from "./tunnel.ts";
 
 /** One turn of the wait for a start asks three questions, which one look answers. */
 const FRESH_MS = 100;
@@ -17,6 +17,7 @@ const BETWEEN_EVENT_LOOKS_MS = 2000;
 /** The kubelet reports an exit a moment after the server's sockets have closed. */
 const REPORT_SECONDS = 5;
 const LOG_LAG_SECONDS = 10;
+const JUST_NOW_MS = 60_000;
 const LAST_LINES = 40;
 /** A worker whose GPU was taken between two of its pods looks for another node after this long. */
 const WAIT_FOR_OWN_NODE_MS = 60_000;
@@ -24,6 +25,8 @@ const WAIT_FOR_OWN_NODE_MS = 60_000;
 export class PodServer implements Server {
   /** Set once the server runs. */
   node: string | null = null;
+  /** The cluster has taken its pod away. */
+  isLost = false;
   readonly logLag: number | undefined;
   private unread = "";
   private readonly closing = new AbortController();
@@ -32,8 +35,8 @@ export class PodServer implements Server {
   private lookedAt = 0;
   private events: Event[] = [];
   private eventsAt = Date.now();
-  private tunnel: string | null = null;
-  private hasAnswered = false;
+  private tunnel: Tunnel | null = null;
+  private readyAt: number | null = null;
   private ended: Ending | null = null;
 
   constructor(
@@ -54,7 +57,7 @@ export class PodServer implements Server {
       ({ name, state }) => name === this.arm.server && state.running,
     );
     if (state && isRunning && !this.tunnel) await this.attach(state);
-    if (this.tunnel) return this.tunnel;
+    if (this.tunnel) return this.tunnel.url;
     await this.readEvents();
     const obstacle = obstacleOf(state, this.events, this.arm.pod, this.cluster.place.namespace);
     if (obstacle) throw obstacle;
@@ -74,7 +77,7 @@ export class PodServer implements Server {
       return state ? endingOf(state, this.arm.pod, this.arm.server) : null;
     };
     if (!this.ended) {
-      if (this.hasAnswered) this.lookedAt = 0;
+      if (this.readyAt) this.lookedAt = 0;
       this.ended = (await find()) ?? ((await this.hasFallenSilent()) ? await poll(find, REPORT_SECONDS) : null);
       if (this.ended) await this.readLastLines(this.ended.container);
     }
@@ -85,7 +88,7 @@ export class PodServer implements Server {
 
   /** Seeing the process's own would need the right to run commands in every pod of the namespace. */
   environment = async (): Promise<Record<string, string>> => {
-    this.hasAnswered = true;
+    this.readyAt = Date.now();
     return this.arm.env;
   };
 
@@ -107,6 +110,7 @@ export class PodServer implements Server {
       [this.state, this.lookedAt] = [state, Date.now()];
     }
     const loss = this.state && lossOf(this.state);
+    this.isLost ||= Boolean(loss);
     if (loss) throw loss;
     return this.state;
   }
@@ -132,12 +136,17 @@ export class PodServer implements Server {
     [this.events, this.eventsAt] = [events, Date.now()];
   }
 
+  /** A server that still answers was not at fault if the way to it has just broken. */
   private async hasFallenSilent(): Promise<boolean> {
-    if (!this.hasAnswered || !this.tunnel) return false;
-    return new RtvlmClient(this.tunnel).checkReady(AbortSignal.timeout(REPORT_SECONDS * 1000)).then(
-      () => false,
-      () => true,
-    );
+    const { readyAt, tunnel } = this;
+    if (!readyAt || !tunnel) return false;
+    try {
+      await new RtvlmClient(tunnel.url).checkReady(AbortSignal.timeout(REPORT_SECONDS * 1000));
+    } catch {
+      return true;
+    }
+    if (tunnel.brokeAt < Math.max(readyAt, Date.now() - JUST_NOW_MS)) return false;
+    throw new WorkerLost(`The port-forward to pod ${this.state?.metadata.name} broke.`, "Check the network, then resume the run.");
   }
 
   /** They say why, and a container may end before its log is followed that far. */

@@ -79,7 +79,8 @@ export class PodTarget implements Target {
     this.node ??= server.node;
     server.close();
     await job.remove();
-    await this.pods.awaitGone({ [JOB_LABEL]: job.name });
+    // A pod on a node that has died stays listed, and its GPU is of no more use.
+    if (!server.isLost) await this.pods.awaitGone({ [JOB_LABEL]: job.name });
   }
 
   /** The next pod may run anywhere, and so cannot have a volume of the old node's. */
@@ -94,8 +95,9 @@ export class PodTarget implements Target {
   }
 
   private async settle(workload: Workload): Promise<NonNullable<PodTarget["home"]>> {
-    if (this.isHomeSpent || this.home?.owner.isGone) await this.clear();
-    if (this.home) return this.home;
+    if (this.home && !this.isHomeSpent && !this.home.owner.isGone) return this.home;
+    await this.home?.owner.remove();
+    this.isHomeSpent = false;
     const { cluster, worker } = this;
     const { cache, deadline } = this.settings;
     // It starts no pod, but a cluster's policies still judge its template.

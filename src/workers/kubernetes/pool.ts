@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { ARMS } from "../../captions/types.ts";
 import { podParts } from "../../change/helm-pair.ts";
 import { IMAGE_FIELD } from "../../change/names.ts";
@@ -60,7 +59,7 @@ const serviceStatus: Worker["serviceStatus"] = ({ name }, group) => {
   const chart = chartOf(group);
   if (chart instanceof UserError) return null;
   const [ref, hyp] = ARMS.map((arm) => podParts({ ...chart[arm], pod: detached(chart[arm]) }));
-  return isDeepStrictEqual(ref?.rest, hyp?.rest) && !IMAGE_FIELD.test(name)
+  return ref?.rest === hyp?.rest && !IMAGE_FIELD.test(name)
     ? {
         status: "not applied",
         evidence: "It only ties the pod to the live release, and a review's pod is not tied to it.",
@@ -71,7 +70,7 @@ const serviceStatus: Worker["serviceStatus"] = ({ name }, group) => {
 /** Refuses at once where a permission is missing. Changes nothing. */
 export async function clusterPool(cluster: Cluster, spec: Spec, groups: Group[]): Promise<Worker> {
   await checkPermissions(cluster, createdFor(groups, spec));
-  const { context, namespace } = cluster.place;
+  const { context, namespace, serverKey } = cluster.place;
   const { workers: count = 1, podDeadline: deadline = USUAL_DEADLINE_SECONDS } = spec;
   const cache = await chooseCache(cluster, spec);
   const pods = new Pods(cluster);
@@ -82,7 +81,7 @@ export async function clusterPool(cluster: Cluster, spec: Spec, groups: Group[])
     return {
       description: count === 1 ? `a pod ${where}` : `Jobs caption-review-${index + 1}-* in ${namespace}`,
       target,
-      locks: [`pod ${index + 1} in ${namespace} of ${context}`],
+      locks: [`pod ${index + 1} in ${namespace} of ${serverKey}`],
       unsafe: [...new Set(unsafe)],
       address: { kind: "kubernetes", engine: JSON.stringify(cluster.place), name: String(index + 1) },
       refuses: (group) => [chartOf(group)].find((chart) => chart instanceof UserError) ?? null,

@@ -56,7 +56,12 @@ export function lossOf({ metadata, status }: PodState): WorkerLost | null {
     const cause = `Pod ${metadata.name} was evicted (${reason}): ${quoted(message)}.`;
     return new WorkerLost(cause, lacks ? remedies[lacks] : RESUME);
   }
-  return metadata.deletionTimestamp ? podDeleted(metadata.name) : null;
+  if (metadata.deletionTimestamp) return podDeleted(metadata.name);
+  // The pod has no probes, so only the control plane calls it unready while its containers are ready.
+  const has = (type: string, value: string): boolean => status.conditions.some((found) => found.type === type && found.status === value);
+  return has("ContainersReady", "True") && has("Ready", "False")
+    ? new WorkerLost(`The node of pod ${metadata.name} has stopped answering.`, RESUME)
+    : null;
 }
 
 /** Why the pod will never start. */

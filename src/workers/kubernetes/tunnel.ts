@@ -3,11 +3,18 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { pipeline } from "node:stream";
 import type { Cluster } from "./cluster.ts";
 
+export interface Tunnel {
+  url: string;
+  /** When kubectl last ended. */
+  brokeAt: number;
+}
+
 /**
  * A loopback URL for a pod's port, until `signal` is aborted. `kubectl port-forward` exits whenever a connection fails
  * and comes back on another port, so a port of our own stands in front of it.
  */
-export async function openTunnel(cluster: Cluster, pod: string, port: number, signal: AbortSignal): Promise<string> {
+export async function openTunnel(cluster: Cluster, pod: string, port: number, signal: AbortSignal): Promise<Tunnel> {
+  const tunnel = { url: "", brokeAt: 0 };
   let forwarded: Promise<number | null> | null = null;
   const forward = (): Promise<number | null> =>
     new Promise((resolve) => {
@@ -17,7 +24,7 @@ export async function openTunnel(cluster: Cluster, pod: string, port: number, si
         if (local) resolve(Number(local));
       });
       void kubectl.then(() => {
-        forwarded = null;
+        [forwarded, tunnel.brokeAt] = [null, Date.now()];
         resolve(null);
       });
     });
@@ -30,5 +37,6 @@ export async function openTunnel(cluster: Cluster, pod: string, port: number, si
   };
   const server = createServer({ noDelay: true }, relay).listen({ host: "127.0.0.1", port: 0, signal });
   await once(server, "listening", { signal });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  tunnel.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return tunnel;
 }
