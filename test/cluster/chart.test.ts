@@ -44,6 +44,10 @@ describeTier("a chart's pod", ["helm"], () => {
   it("needs consent for a template, and counts a new container as a change", async () => {
     const sidecar = "      containers:\n        - {name: helper, image: x, envFrom: [{secretRef: {name: database}}]}\n";
     const { groups } = await read({}, template("      containers:\n", sidecar));
+    assert.deepEqual(
+      groups[0]?.summary.settings.map(({ name, hyp }) => [name, hyp]),
+      [["pod", "[redacted]"]],
+    );
     assert.deepEqual(reasonsForConsent(groups[0]?.chart as Chart), [
       `${DEPLOYMENT} changes a template, whose pod will run in the cluster.`,
       "The change gives its pod the namespace's Secret database.",
@@ -171,8 +175,14 @@ spec:
     const status = { phase: "Failed", reason: "Evicted", message: "The node was low on resource: memory." };
     const state = PodState.parse({ metadata: { name: "p" }, spec: {}, status });
     assert.match(String(lossOf(state)?.message), /evicted.*low on resource: memory.*requests.memory/);
-    const conditions = [{ type: "ContainersReady", status: "True" }, { type: "Ready", status: "False" }];
-    assert.match(String(lossOf(PodState.parse({ ...state, status: { conditions } }))?.message), /node of pod p has stopped/);
+    const conditions = [
+      { type: "ContainersReady", status: "True" },
+      { type: "Ready", status: "False" },
+    ];
+    assert.match(
+      String(lossOf(PodState.parse({ ...state, status: { conditions } }))?.message),
+      /node of pod p has stopped/,
+    );
   });
 
   it("waits for a quota, but not for a policy", () => {

@@ -15,7 +15,12 @@ const CALL_SECONDS = 60;
 export const GRANT_ROLE = "Ask the cluster's administrator for the Role in docs/kubernetes.md.";
 
 /** Fixed when a review is planned, so that `kubectl config use-context` meanwhile cannot move it. Holds no secrets. */
-export const Place = z.object({ kubeconfig: z.string(), context: z.string(), namespace: z.string(), serverKey: z.string() });
+export const Place = z.object({
+  kubeconfig: z.string(),
+  context: z.string(),
+  namespace: z.string(),
+  serverKey: z.string(),
+});
 export type Place = z.infer<typeof Place>;
 
 const Kubeconfig = z.object({
@@ -46,7 +51,9 @@ export function quoted(message: string): string {
 /** kubectl repeats an error for each object that it was given. */
 function saidIn(stderr: string): string {
   const lines = stderr.split("\n").filter((line) => !/^([EWI]\d{4} |Warning: )/.test(line));
-  return quoted([...new Set(lines)].join(" ").replace(/^error: |(error when creating|unable to recognize) "STDIN": /g, ""));
+  return quoted(
+    [...new Set(lines)].join(" ").replace(/^error: |(error when creating|unable to recognize) "STDIN": /g, ""),
+  );
 }
 
 function kubectlFailure(stderr: string, { context, namespace }: Place): UserError {
@@ -137,7 +144,12 @@ export class Cluster {
     const command = ["kubectl", ...this.flags, ...args];
     const detached = process.platform !== "win32";
     const [program = "", ...rest] = detached ? ["sh", "-c", WHILE_WE_LIVE, "sh", ...command] : command;
-    const options = { ...surroundings(this.place.kubeconfig), buffer: { stdout: false }, detached, cancelSignal } as const;
+    const options = {
+      ...surroundings(this.place.kubeconfig),
+      buffer: { stdout: false },
+      detached,
+      cancelSignal,
+    } as const;
     return execa(program, rest, options);
   }
 }

@@ -10,7 +10,11 @@ function powersOf(workload: Workload): unknown[] {
   const { pod } = workload;
   const containers = pod.containers.map((container) => ({ ...container, resources: undefined }));
   const volumes = pod.volumes.map(({ emptyDir, ...volume }) => ({ ...volume, medium: fieldsOf(emptyDir).medium }));
-  return [podParts({ ...workload, pod: { ...pod, containers, volumes } }).rest, pod.serviceAccountName, pod.serviceAccount];
+  return [
+    podParts({ ...workload, pod: { ...pod, containers, volumes } }).rest,
+    pod.serviceAccountName,
+    pod.serviceAccount,
+  ];
 }
 
 /** What the pod reads of the namespace's, and the variables that Kubernetes pastes into others. */

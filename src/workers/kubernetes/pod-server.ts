@@ -59,6 +59,9 @@ export class PodServer implements Server {
     if (state && isRunning && !this.tunnel) await this.attach(state);
     if (this.tunnel) return this.tunnel.url;
     await this.readEvents();
+    // The pod came and went between two looks.
+    if (this.events.some(({ reason }) => /^(BackoffLimit|Deadline)Exceeded$/.test(reason)))
+      throw podDeleted(`of Job ${this.job.name}`);
     const obstacle = obstacleOf(state, this.events, this.arm.pod, this.cluster.place.namespace);
     if (obstacle) throw obstacle;
     return null;
@@ -146,7 +149,10 @@ export class PodServer implements Server {
       return true;
     }
     if (tunnel.brokeAt < Math.max(readyAt, Date.now() - JUST_NOW_MS)) return false;
-    throw new WorkerLost(`The port-forward to pod ${this.state?.metadata.name} broke.`, "Check the network, then resume the run.");
+    throw new WorkerLost(
+      `The port-forward to pod ${this.state?.metadata.name} broke.`,
+      "Check the network, then resume the run.",
+    );
   }
 
   /** They say why, and a container may end before its log is followed that far. */

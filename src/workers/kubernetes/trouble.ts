@@ -58,7 +58,10 @@ export function lossOf({ metadata, status }: PodState): WorkerLost | null {
   }
   if (metadata.deletionTimestamp) return podDeleted(metadata.name);
   // The pod has no probes, so only the control plane calls it unready while its containers are ready.
-  const has = (type: string, value: string): boolean => status.conditions.some((found) => found.type === type && found.status === value);
+  const has = (type: string, value: string): boolean =>
+    status.conditions.some(
+      (found) => found.type === type && found.status === value && found.reason !== "ReadinessGatesNotReady",
+    );
   return has("ContainersReady", "True") && has("Ready", "False")
     ? new WorkerLost(`The node of pod ${metadata.name} has stopped answering.`, RESUME)
     : null;
