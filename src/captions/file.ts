@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { LIMITS } from "../platform/limits.ts";
@@ -44,6 +45,7 @@ export function parseCaptionFile(text: string, source: string): CaptionChunk[] {
   return chunks;
 }
 
+/** A file that the user brings, which may have been saved from a terminal with its colours. */
 export function readCaptionFile(path: string): CaptionChunk[] {
-  return parseCaptionFile(readText(path), path);
+  return parseCaptionFile(stripVTControlCharacters(readText(path)), path);
 }

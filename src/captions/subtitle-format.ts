@@ -4,8 +4,9 @@ import type { CaptionChunk, Span } from "./types.ts";
 
 export const CUE_TIMES = /^[ \t]{0,8}(?:\d+:)?\d\d?:\d\d?(?:[.,]\d{1,6})?[ \t]*-->/m;
 
-/** Meant as a cue's times, however badly written. Words after whole seconds make it a line of text. */
-const TIMING = /^\s{0,20}(-?\d+:[^\s>]{1,20}?) {0,8}\t?(?:- ?-?>|[–—]>|→)\s{0,8}(?![\d:]+ +\p{L}+(?: |$))(\S*)/u;
+/** Meant as a cue's times, however badly written. With whole seconds, another arrow or further words make it text. */
+const TIMING =
+  /^\s{0,20}(-?\d+:[^\s>]{1,20}?) {0,8}\t?(?:-->|(?<=[.,]\d+\s*)(?:- ?-?>|[–—]>|→))\s{0,8}(?!\s|[\d:]+ +\p{L}+(?: |$))(\S*)/u;
 const TIME = /^(?:(\d{1,4}):)?(\d{1,3}):(\d\d?)(?:[.,](\d{1,6}))?$/;
 const VTT_BLOCK = /(?:^|\n)\n(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*/g;
 const MARKUP = /<\/?(?:[biusv]|c|font|span|lang|ruby|rt)(?:[ .][^<>\n]{0,200})?>|<[\d:]+\.\d+>|\{\\[^{}\n]{1,200}\}/gi;

@@ -25,14 +25,15 @@ function readBytes(path: string, maxBytes: number): Buffer {
 /** Refuses a file that is not text in UTF-8 or, with a BOM, in UTF-16. */
 export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
   const bytes = readBytes(path, maxBytes);
+  let text: string;
   try {
-    const text = decodeText(bytes, true);
-    // UTF-16 without a BOM can be valid UTF-8, with a NUL beside each letter.
-    if (!text.includes("\0")) return text;
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    text = decodeText(bytes, true);
+  } catch (cause) {
+    throw new UserError(`${path} is not UTF-8 text.`, SAVE_AS_UTF8, { cause });
   }
-  throw new UserError(`${path} is not UTF-8 text.`, SAVE_AS_UTF8);
+  // UTF-16 without a BOM can be valid UTF-8, with a NUL beside each letter.
+  if (text.includes("\0")) throw new UserError(`${path} is not UTF-8 text: it holds NUL bytes.`, SAVE_AS_UTF8);
+  return text;
 }
 
 /** For files of which a bad byte must not cost the rest, such as a log, or a journal that a crash cut short. */

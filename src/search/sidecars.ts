@@ -50,13 +50,21 @@ export function subtitlesBeside(video: string): string[] {
   return files.filter(isOwn).sort((a, b) => rank(a) - rank(b));
 }
 
+type Spoken = Pick<Footage, "subtitles" | "notes">;
+
+export function readSubtitles(file: string): Spoken {
+  const subtitles = subtitlesOf(readCaptionFile(file));
+  return subtitles.length > 0 ? { subtitles } : { notes: [`${parse(file).base} holds no subtitles.`] };
+}
+
 /** The first of a video's subtitle files that can be read. Nobody asked for them, so a bad one only leaves a note. */
-export function readSubtitlesBeside(video: string): Pick<Footage, "subtitles" | "notes"> {
+export function readSubtitlesBeside(video: string): Spoken {
   const notes: string[] = [];
   for (const file of subtitlesBeside(video)) {
     try {
-      const subtitles = subtitlesOf(readCaptionFile(file));
-      if (subtitles.length > 0) return { subtitles, notes };
+      const spoken = readSubtitles(file);
+      notes.push(...(spoken.notes ?? []));
+      if (spoken.subtitles) return { ...spoken, notes };
     } catch (error) {
       notes.push(`The subtitles in ${parse(file).base} are not searched. ${describeError(error)}`);
     }

@@ -13,7 +13,7 @@ import { groupsOf, listRuns, resultsRoot } from "../results/run-folder.ts";
 import { subtractSpans, WHOLE } from "../rounds/spans.ts";
 import { segmentsOf, subtitlesOf } from "./footage.ts";
 import { identifier, milliseconds, readRecords } from "./json-lines.ts";
-import { isSubtitleFile, readSubtitlesBeside, videoBeside } from "./sidecars.ts";
+import { isSubtitleFile, readSubtitles, readSubtitlesBeside, videoBeside } from "./sidecars.ts";
 import type { Footage, SearchSource, Segment } from "./types.ts";
 
 type SourceOfKind<Kind> = Extract<SearchSource, { kind: Kind }>;
@@ -23,7 +23,7 @@ export type ChosenVideos = ReadonlyMap<string, string>;
 
 function withVideo(footage: Omit<Footage, "video">, video?: string | null, subtitles?: string): Footage {
   const path = video && existsSync(video) ? resolve(video) : null;
-  const spoken = subtitles ? { subtitles: subtitlesOf(readCaptionFile(subtitles)) } : path && readSubtitlesBeside(path);
+  const spoken = subtitles ? readSubtitles(subtitles) : path && readSubtitlesBeside(path);
   return { ...footage, video: path, ...spoken };
 }
 

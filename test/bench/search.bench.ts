@@ -2,6 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { checkSearch } from "../../src/search/check.ts";
 import { search } from "../../src/search/search.ts";
+import { buildIndex, type SearchIndex } from "../../src/search/search-index.ts";
+import { readFootage } from "../../src/search/sources.ts";
+import { clockTime } from "../../src/video/time-base.ts";
 import { chunksOf, indexOf } from "../search/footage.ts";
 import { readLines } from "../support/agreement.ts";
 import { clipCaptions } from "../support/clip-cc.ts";
@@ -19,6 +22,10 @@ const QUERIES = [
   "someone sits after the vehicle stops",
   "a person walks between the first fall and the last collision",
   '"hold the door"',
+  "someone says mind the gap",
+  "nobody falls",
+  "what happens after a person walks",
+  "a wroker or a vehicle stops",
 ];
 
 function structured(chunks: number) {
@@ -36,21 +43,45 @@ function prose() {
   return Array.from({ length: CHUNKS_A_DAY }, () => Array.from({ length: 5 }, sentence).join(" "));
 }
 
-async function* aDayOf(name: string, captions: string[]): AsyncGenerator<Row> {
-  const index = indexOf(...captions);
+async function slowestQuery(name: string, index: SearchIndex): Promise<Row> {
   const times = [];
   for (const query of QUERIES) times.push(await medianMs(() => search(index, query), 3));
-  const slowest = Math.max(...times);
-  yield {
-    name: `Slowest of ${QUERIES.length} queries, 24 hours of ${name}`,
-    value: slowest,
-    unit: "ms",
-    target: { text: "100 ms", met: slowest <= 100 },
-  };
+  const value = Math.max(...times);
+  const target = { text: "100 ms", met: value <= 100 };
+  return { name: `Slowest of ${QUERIES.length} queries, ${name}`, value, unit: "ms", target };
+}
+
+async function* aDayOf(name: string, captions: string[]): AsyncGenerator<Row> {
+  yield slowestQuery(`24 hours of ${name}`, indexOf(...captions));
   const file = join(scratchFolder(), "day.txt");
   write(file, captionFileOf(captions));
   const { ms, peakMb } = await measureNode([cliPath, "find", QUERIES[1]!, "--captions", file], {}, 3);
   yield { name: `find, with indexing, 24 hours of ${name}`, value: ms, unit: "ms", peakMb };
+}
+
+/** A cue every four seconds, cut without regard to the sentences. */
+function subtitlesFor(chunks: number) {
+  const random = seeded(2);
+  const words = "the a you we hold door mind gap worker stops please call manager now here is it not go back".split(
+    " ",
+  );
+  const clock = (seconds: number) => clockTime(seconds * 1000).replace(".", ",");
+  return Array.from({ length: chunks * 2.5 }, (_, at) => {
+    const text = Array.from({ length: 8 }, () => words[Math.floor(random() * words.length)]).join(" ");
+    return `${at + 1}\n${clock(4 * at)} --> ${clock(4 * at + 3)}\n${text}\n`;
+  }).join("\n");
+}
+
+async function* withSubtitles(name: string, chunks: number): AsyncGenerator<Row> {
+  const [file, subtitles] = ["captions.txt", "talk.srt"].map((own) => join(scratchFolder(), own)) as [string, string];
+  write(file, captionFileOf(structured(chunks)));
+  write(subtitles, subtitlesFor(chunks));
+  const index = buildIndex(readFootage({ kind: "captions", file, subtitles }));
+  yield slowestQuery(`${name} with subtitles`, index);
+  const args = [cliPath, "find", "someone says mind the gap", "--captions", file, "--subtitles", subtitles];
+  const { ms, peakMb } = await measureNode(args, {}, 3);
+  const baseline = { name: "a bare Node start", value: (await measureNode(["-e", "0"])).ms };
+  yield { name: `find, with indexing, ${name} with subtitles`, value: ms, unit: "ms", baseline, peakMb };
 }
 
 function* quality(): Generator<Row> {
@@ -93,6 +124,8 @@ function* quality(): Generator<Row> {
 }
 
 export default async function* (): AsyncGenerator<Row> {
+  yield* withSubtitles("1 hour", 360);
+  yield* withSubtitles("10 hours", 3600);
   yield* aDayOf("structured captions", structured(CHUNKS_A_DAY));
   for (const [scenes, chunks] of [
     [6, 60],

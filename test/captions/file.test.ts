@@ -127,7 +127,8 @@ describe("pairing chunks", () => {
 
 describe("a subtitle's text", () => {
   it("keeps what only looks like a note, a cue or a tag", () => {
-    const text = "one\n\nNOTE the fall\n\n## INTERACTIONS\nE1 --> E2 at <5 or >9 s";
+    const text =
+      "one\n\nNOTE the fall\n\n## INTERACTIONS\nE1 --> E2 at <5 or >9 s\n10:30 -> lunch\n00:05 --> 00:09 a fall";
     assert.equal(parseCaptionFile(`1\n00:00:00,000 --> 00:00:10,000\n${text}\n`, "a.srt")[0]!.text, text);
   });
 

@@ -49,6 +49,11 @@ describe("a file that is not plain UTF-8", () => {
   it("is refused in UTF-16 that has no BOM and only English letters", () =>
     assert.throws(() => readText(saved("plain.txt", Buffer.from("a dog", "utf16le"))), /plain.txt is not UTF-8/));
 
+  it("loses a terminal's colours", () => {
+    const log = saved("log.txt", Buffer.from("\x1b[32mchunk_id=0 start=0 end=10\x1b[0m\n\x1b[1mSmoke\x1b[0m rises."));
+    assert.equal(readCaptionFile(log)[0]!.text, "Smoke rises.");
+  });
+
   it("keeps the whole lines of a journal that was cut inside a letter", () => {
     const cut = saved("journal", Buffer.from("one\ncafé").subarray(0, -1));
     assert.equal(readLossyText(cut).split("\n")[0], "one");
