@@ -1,8 +1,10 @@
 import { type Candidate, candidateOf, rangeOf } from "./candidate.ts";
+import { byScene } from "./occasions.ts";
 import { quoted } from "./quotes.ts";
 import { candidateSaying } from "./said.ts";
 import type { Passage, SearchIndex } from "./search-index.ts";
 import { readTerms, type Term } from "./terms.ts";
+import { firstWhere } from "./timeline.ts";
 import { partition, traceStep } from "./trace.ts";
 import type { TraceStep } from "./types.ts";
 import { denialOf, showsAll } from "./verify.ts";
@@ -35,17 +37,14 @@ function placesOf(index: SearchIndex, quote: string): Candidate[] {
   return [...sayings.map(candidateSaying), ...written];
 }
 
-function gapBetween(a: Candidate, b: Candidate): number {
-  return a.passage.footage === b.passage.footage ? Math.max(a.startMs - b.endMs, b.startMs - a.endMs) : Infinity;
-}
-
-/** Widens a candidate to the nearest of the other quotation's places; false if none is near enough. */
-function takeIn(candidate: Candidate, places: Candidate[]): boolean {
-  let nearest: Candidate | undefined;
-  for (const place of places) {
-    const gap = gapBetween(candidate, place);
-    if (gap < (nearest ? gapBetween(candidate, nearest) : ONE_EXCHANGE_MS)) nearest = place;
-  }
+/** Widens a candidate to the nearest of the other quotation's places in its scene; false if none is near enough. */
+function takeIn(candidate: Candidate, places: Candidate[] = []): boolean {
+  const gap = ({ startMs, endMs }: Candidate): number => Math.max(candidate.startMs - endMs, startMs - candidate.endMs);
+  const next = firstWhere(places, ({ startMs }) => startMs >= candidate.startMs);
+  const [nearest] = places
+    .slice(Math.max(0, next - 1), next + 1)
+    .filter((place) => gap(place) < ONE_EXCHANGE_MS)
+    .sort((a, b) => gap(a) - gap(b));
   if (!nearest) return false;
   const texts = [candidate, nearest].sort((a, b) => a.startMs - b.startMs).flatMap(({ proof }) => proof?.text ?? []);
   if (nearest.proof) {
@@ -64,8 +63,10 @@ export function findQuotes(index: SearchIndex, [first = "", ...others]: string[]
   const silent = index.passages.flatMap((passage) => (holding.has(passage) ? [] : candidateOf(passage, 0, [])));
   const steps = [traceStep("quotes", candidates.length, silent, () => `nobody says "${first}"`)];
   for (const quote of others) {
-    const places = placesOf(index, quote);
-    const [kept, dropped] = partition(candidates, (candidate) => takeIn(candidate, places));
+    const places = byScene(placesOf(index, quote).sort((a, b) => a.startMs - b.startMs));
+    const [kept, dropped] = partition(candidates, (candidate) =>
+      takeIn(candidate, places.get(candidate.passage.footage)),
+    );
     steps.push(traceStep("quotes", kept.length, dropped, () => `nobody says "${quote}"`));
     candidates = kept;
   }

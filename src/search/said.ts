@@ -1,9 +1,9 @@
 import { stemOf } from "../language/lemmas.ts";
+import { memoize } from "../language/memo.ts";
 import { numeralValue } from "../language/word-classes.ts";
 import { type Candidate, candidateAt } from "./candidate.ts";
 import type { Utterance } from "./dialogue.ts";
-import { normalised } from "./quotes.ts";
-import type { SearchIndex } from "./search-index.ts";
+import type { Passage, SearchIndex } from "./search-index.ts";
 import type { Term } from "./terms.ts";
 
 // Candidates on the dialogue's timeline.
@@ -13,18 +13,33 @@ const WORDS_OF_A_LINE = 4;
 /** "Call the manager" is said in "call the site manager". */
 const WORDS_SKIPPED = 1;
 
-export function candidateSaying(utterances: Utterance[]): Candidate {
-  const startMs = utterances[0]?.startMs ?? 0;
-  const endMs = Math.max(startMs + 1, ...utterances.map((utterance) => utterance.endMs));
+const plainStem = memoize((form) => String(numeralValue(form) || stemOf(form)));
+
+function passagesOf(utterances: Utterance[]): Passage[] {
   const passages = [...new Set(utterances.flatMap((utterance) => utterance.passages))];
   const captioned = passages.filter(({ isUncaptioned }) => !isUncaptioned);
-  const candidate = candidateAt({ startMs, endMs }, captioned.length > 0 ? captioned : passages, "said");
-  candidate.proof = { kind: "dialogue", text: utterances.map(({ text }) => text).join(" ") };
+  return captioned.length > 0 ? captioned : passages;
+}
+
+function candidateOfOne({ startMs, endMs, passages, text }: Omit<Utterance, "wording" | "goesOn">): Candidate {
+  const candidate = candidateAt({ startMs, endMs: Math.max(endMs, startMs + 1) }, passages, "said");
+  candidate.proof = { kind: "dialogue", text };
   return candidate;
 }
 
+export function candidateSaying(utterances: Utterance[]): Candidate {
+  const [first] = utterances as [Utterance];
+  if (utterances.length === 1) return candidateOfOne(first);
+  return candidateOfOne({
+    startMs: first.startMs,
+    endMs: Math.max(...utterances.map(({ endMs }) => endMs)),
+    passages: passagesOf(utterances),
+    text: utterances.map(({ text }) => text).join(" "),
+  });
+}
+
 function wordCount(text: string): number {
-  return normalised(text).trim().split(" ").length;
+  return text.trim().split(" ").length;
 }
 
 /**
@@ -43,6 +58,11 @@ export function rankSaid(words: string, said: Candidate[], others: Candidate[], 
     [candidate.full, candidate.isAside] = [true, !isAsked];
   }
   return said;
+}
+
+/** Without the compounds that its words make. A number is given in digits. */
+function stemsOf({ wording: { terms, denied } }: Utterance, withDenied: boolean): string[] {
+  return (withDenied ? [...terms, ...denied] : terms).filter((form) => !/[_-]/.test(form)).map(plainStem);
 }
 
 function hasInOrder(stems: string[], wanted: string[]): boolean {
@@ -68,31 +88,44 @@ export function findSaid(
   const [full, near] = [verbatim.map(candidateSaying), [] as Candidate[]];
   const taken = new Set(verbatim.flat());
   const required = terms.filter((term) => term.required);
-  const wanted = required.map(({ form }) => stemOf(form));
-  const absentFrom = (forms: string[]): Term[] =>
-    required.filter(({ proofs }) => !forms.some((form) => proofs.has(form)));
-  const isSaidIn = (utterances: Utterance[]): boolean => {
-    const forms = utterances.flatMap(({ wording }) =>
-      isAsked ? [...wording.terms, ...wording.denied] : wording.terms,
+  const wanted = required.map(({ form }) => plainStem(form));
+  const absentFrom = ({ wording }: Utterance, among = required): Term[] =>
+    among.filter(
+      ({ proofs }) =>
+        !wording.terms.some((form) => proofs.has(form)) && !wording.denied.some((form) => proofs.has(form)),
     );
-    const hasCount = ({ count }: Term): boolean => count === 0 || forms.some((form) => numeralValue(form) === count);
-    if (absentFrom(forms).length > 0 || !required.every(hasCount)) return false;
-    const stems = forms.filter((form) => !/[_-]/.test(form)).map(stemOf);
-    return isAsked ? wanted.every((stem) => stems.includes(stem)) : hasInOrder(stems, wanted);
+  const isSaidIn = (utterances: Utterance[]): boolean => {
+    const stems = utterances.flatMap((utterance) => stemsOf(utterance, isAsked));
+    const hasCount = ({ count }: Term): boolean => count === 0 || stems.includes(String(count));
+    return (
+      required.every(hasCount) && (isAsked ? wanted.every((stem) => stems.includes(stem)) : hasInOrder(stems, wanted))
+    );
   };
-  for (const [at, utterance] of dialogue.utterances.entries()) {
-    if (!scores[at] || taken.has(utterance)) continue;
+  // "A person" is proved by "manager" and not said by it, so most utterances are ruled out by their first stem.
+  const opens = (form: string): boolean => plainStem(form) === wanted[0];
+  const saying = (at: number, utterance: Utterance, absent: Term[]): Utterance[] | null => {
+    if (!isAsked && !utterance.wording.terms.some(opens)) return null;
+    if (absent.length === 0) return isSaidIn([utterance]) ? [utterance] : null;
     // A sentence may go on in the next cue.
-    const next = scores[at + 1] && !/[.!?]\W*$/.test(utterance.text) ? dialogue.utterances[at + 1] : undefined;
-    const pair = next?.goesOn && !taken.has(next) && !isSaidIn([next]) ? [utterance, next] : [];
-    const said = [[utterance], pair].find((utterances) => utterances.length > 0 && isSaidIn(utterances));
+    const next = scores[at + 1] ? dialogue.utterances[at + 1] : undefined;
+    if (!next?.goesOn || taken.has(next) || absentFrom(next, absent).length > 0) return null;
+    return !/[.!?]\W*$/.test(utterance.text) && !isSaidIn([next]) && isSaidIn([utterance, next])
+      ? [utterance, next]
+      : null;
+  };
+  for (const [at, score] of scores.entries()) {
+    const utterance = score > 0 && dialogue.utterances[at];
+    if (!utterance || taken.has(utterance)) continue;
+    const absent = absentFrom(utterance);
+    const said = saying(at, utterance, absent);
     const candidate = candidateSaying(said ?? [utterance]);
     for (const own of said ?? []) taken.add(own);
     (said ? full : near).push(candidate);
-    if (said) continue;
-    const absent = absentFrom([...utterance.wording.terms, ...utterance.wording.denied]);
-    candidate.score = scores[at] ?? 0;
-    candidate.lacks = absent.length > 0 ? absent.map(({ form }) => form) : "the exact words";
+    if (!said)
+      [candidate.score, candidate.lacks] = [
+        score,
+        absent.length > 0 ? absent.map(({ form }) => form) : "the exact words",
+      ];
   }
   return { full, near };
 }

@@ -98,6 +98,13 @@ function nextShowing({ passages }: SearchIndex, earlier: Showing, clause: Clause
   }
 }
 
+/** The rest of a timed event that a chunk's edge cut in two. */
+function restOf({ passages }: SearchIndex, { passage, clause, line, endMs }: Showing): Showing | undefined {
+  const next = passages[passage.position + 1];
+  if (!line?.time || next?.footage !== passage.footage || next.startMs > endMs + LONGEST_GAP_MS) return;
+  return showingsIn(next, clause).find((showing) => showing.line?.time && showing.startMs <= endMs + LONGEST_GAP_MS);
+}
+
 /** Gives a candidate back as a near match, or as one full match for each time that its passage shows the terms. */
 export function verifier(index: SearchIndex, terms: Term[]): (candidate: Candidate) => Candidate[] {
   const [opening, ...later] = clausesOf(index, terms);
@@ -108,7 +115,8 @@ export function verifier(index: SearchIndex, terms: Term[]): (candidate: Candida
       if (!next) return null;
       chain.push(next);
     }
-    return chain;
+    const rest = later.length > 0 && restOf(index, chain.at(-1) as Showing);
+    return rest ? [...chain, rest] : chain;
   };
   return (candidate) => {
     if (!opening) return [Object.assign(candidate, { full: true })];

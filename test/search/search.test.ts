@@ -193,6 +193,9 @@ describe("searching structured captions", () => {
     assert.deepEqual(full(index, "the third time a worker falls"), ["27-29"]);
   });
 
+  it("spans two actions to the end of the second", () =>
+    assert.deepEqual(full(index, "a worker lifts a box and then a forklift approaches"), ["1-12"]));
+
   it("knows who did it", () => {
     assert.deepEqual(full(index, "the worker in the blue shirt falls"), ["15-16"]);
     assert.deepEqual(full(index, "a worker approaches the forklift"), []);
