@@ -1,7 +1,7 @@
 import { areOpposites, likeness, word } from "../language/meaning.ts";
 import type { Token } from "../language/tag-repair.ts";
 import { IN_NOUN_PHRASE } from "../language/verbs.ts";
-import { PARTICLES } from "../language/word-classes.ts";
+import { isColour, PARTICLES } from "../language/word-classes.ts";
 import { tagQuery } from "./query-tags.ts";
 import { QUOTE_MARK, UnreadableQuery } from "./query-text.ts";
 
@@ -48,7 +48,8 @@ function choicesOf(left: Token[], right: Token[]): Choices {
     .slice(1)
     .some((token) => token.tag === "AUX" || (token.tag === "VERB" && ending(token) !== "ing"));
   if (verb && hasOwnVerb) return whole;
-  if (last.tag === "ADJ" || last.tag === "NUM") return [left.length - 1, first.tag === "DET" ? 2 : 1];
+  if (last.tag === "ADJ" || last.tag === "NUM" || isColour(word("a", last.form)))
+    return [left.length - 1, first.tag === "DET" ? 2 : 1];
   if (last.tag === "VERB" && left.length > 1) return whole;
   const start = left.slice(0, -1).findLastIndex(({ tag }) => !IN_NOUN_PHRASE.has(tag)) + 1;
   // "A dog or a cat runs" shares its verb, and "smoke or a worker falls" does not.

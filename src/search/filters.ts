@@ -3,6 +3,7 @@ import { byScene } from "./occasions.ts";
 import { quoted } from "./quotes.ts";
 import { candidateSaying } from "./said.ts";
 import type { Passage, SearchIndex } from "./search-index.ts";
+import { asksForAnySpeech } from "./speech-phrases.ts";
 import { readTerms, type Term } from "./terms.ts";
 import { firstWhere } from "./timeline.ts";
 import { partition, traceStep } from "./trace.ts";
@@ -73,12 +74,14 @@ export function findQuotes(index: SearchIndex, [first = "", ...others]: string[]
   return { candidates, steps };
 }
 
-/** In "anyone falls", the one who falls may be a mere "he". */
+/** "Nobody ever falls on the stairs" is not true of "he falls", though that names no person and no stairs. */
 function termsDenied(index: SearchIndex, text: string, isUniversal: boolean): Term[] {
   const terms = readTerms(text, index.vocabulary);
   const subject = isUniversal ? terms.find(({ role }) => role === "entity") : undefined;
+  const acts = subject && terms.some(({ required, role }) => required && role === "action");
+  for (const term of terms) if (acts && term.role === "place") term.required = false;
   const rest = terms.filter((term) => term.required && term !== subject);
-  if (subject && rest.some(({ role }) => role === "action" || subject.form === "anyone")) subject.required = false;
+  if (subject && (acts || (subject.form === "anyone" && rest.length > 0))) subject.required = false;
   return terms;
 }
 
@@ -89,12 +92,18 @@ function lacksTest(index: SearchIndex, text: string): (candidate: Candidate) => 
     const holds = quoted(quote);
     return ({ passage, proof }) => (proof ? !holds(proof.text) : !saying.has(passage));
   }
+  const lacked = /^anyone without (.*)/.exec(text)?.[1];
+  if (lacked !== undefined) {
+    const terms = readTerms(lacked, index.vocabulary);
+    return ({ passage }) => !denialOf(passage, terms);
+  }
   const isUniversal = /^any/i.test(text);
   const terms = termsDenied(index, text, isUniversal);
   const showsTerms = showsAll(index, terms);
   const isPerson = terms.every(({ required, word }) => !required || word === "n:person");
+  const spokenIn = new Set(asksForAnySpeech(text) ? index.dialogue.utterances.flatMap(({ passages }) => passages) : []);
   const isShown = (passage: Passage): boolean =>
-    showsTerms(passage) || (isPerson && /\b(?:s?he|his|her)\b/i.test(passage.caption));
+    spokenIn.has(passage) || showsTerms(passage) || (isPerson && /\b(?:s?he|his|her)\b/i.test(passage.caption));
   return (candidate) => {
     if (terms.length === 0) return true;
     const denial = denialOf(candidate.passage, terms);

@@ -1,6 +1,7 @@
 import type { MsRange } from "../video/time-base.ts";
 import { type Candidate, rangeOf } from "./candidate.ts";
 import { quoted } from "./quotes.ts";
+import type { Line } from "./search-index.ts";
 import type { Shortlist } from "./shortlist.ts";
 import type { Evidence, Hit } from "./types.ts";
 import { missingFrom, tellingLines } from "./verify.ts";
@@ -12,13 +13,15 @@ function seen(texts: string[]): Evidence[] {
   return [...new Set(texts)].slice(0, MOST_LINES).map((text) => ({ kind: "visual", text }));
 }
 
-/** What is seen and said within a candidate's own times, timed events first. */
+/** What is seen and said within a candidate's own times, the events that begin then first. */
 function allThatHappens(candidate: Candidate, { index }: Shortlist): Evidence[] {
   const isWithin = ({ startMs, endMs }: MsRange): boolean => startMs < candidate.endMs && endMs > candidate.startMs;
   const { passage: main, from, to } = candidate;
   const passages = new Set([main, ...index.passages.slice(from, to + 1)]);
   const lines = [...passages].flatMap((passage) => passage.lines.filter((line) => isWithin(rangeOf(line, passage))));
-  lines.sort((a, b) => (a.time?.start ?? Number.MAX_VALUE) - (b.time?.start ?? Number.MAX_VALUE));
+  const turn = ({ time }: Line): number =>
+    time && time.start * 1000 >= candidate.startMs ? time.start : Number.MAX_VALUE;
+  lines.sort((a, b) => turn(a) - turn(b));
   const spoken = index.dialogue
     .in(main.footage)
     .filter(isWithin)

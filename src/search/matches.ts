@@ -2,10 +2,10 @@ import { type Candidate, candidateOf } from "./candidate.ts";
 import { cuesOf } from "./cues.ts";
 import { applyNegations, type Filtered, findQuotes } from "./filters.ts";
 import { retrieve, type Scores } from "./retrieve.ts";
-import { findSaid, rankSaid } from "./said.ts";
+import { candidateSaying, findSaid, rankSaid } from "./said.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { verifier } from "./seen.ts";
-import { reportedWords } from "./speech-phrases.ts";
+import { asksForAnySpeech, reportedWords } from "./speech-phrases.ts";
 import { readTerms, type Term } from "./terms.ts";
 import { traceStep } from "./trace.ts";
 import type { Description, TraceStep } from "./types.ts";
@@ -31,6 +31,8 @@ function verifyQuoted(index: SearchIndex, found: Candidate[], terms: Term[], { s
 /** Any words of a query may be said as well as seen, and "someone says …" asks for just that. */
 function alsoSaid(index: SearchIndex, text: string, terms: Term[], scores: Scores, seen: Candidate[]): Candidate[] {
   if (index.dialogue.utterances.length === 0) return [];
+  if (asksForAnySpeech(text))
+    return index.dialogue.utterances.map((utterance) => Object.assign(candidateSaying([utterance]), { full: true }));
   const reported = reportedWords(text);
   const [words, isAsked] = [reported ?? text, reported !== undefined];
   const own = isAsked ? readTerms(words, index.vocabulary) : terms;

@@ -18,6 +18,7 @@ const NEGATION =
   /\b(?:(?:with|but|and|who|that) )?(?:(?:is|are|does|do|did|was|were|has|have|can?|wo|could|will) ?)?(?:\bnot|n['’]t|(?<=can)not|\bno longer|\bno|\bneither|\bnever|\bwithout|\bexcept|\bexcluding)\b (?:any )?([^,;.\uE000]*?)(?=$|[,;.\uE000]| (?:and|but|while|then|in|on|at|near|by|is|are)\b)/gi;
 const MERELY_THERE =
   /^(?:else )?(?:is |was )?(?:there|here|around|present|visible|seen|in (?:sight|view|(?:the )?frame))?$/;
+const LACKING = /\b(?:without|with no|not wearing|missing) (.+)/;
 const SOMEWHERE = /^(?:is |was )?((?:in|on|at|near|by|behind|inside|outside|under|around) .*)/;
 
 /** In "a worker without a helmet climbs", the negation ends before the verb. */
@@ -39,6 +40,8 @@ function ofNoOne(subject: string, said: string): [denied: string, rest: string] 
   if (subject === "none of") return [`any ${said.replace(/^the /, "")}`, ""];
   const any = subject === "nothing" ? "anything" : "anyone";
   if (MERELY_THERE.test(said)) return [any, ""];
+  const lacked = LACKING.exec(said)?.[1];
+  if (lacked) return [`anyone without ${lacked}`, lacked];
   const place = any === "anyone" ? SOMEWHERE.exec(said)?.[1] : undefined;
   return place && !namesClothes(place) ? [any, place] : [`${any} ${said}`, ""];
 }

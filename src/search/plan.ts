@@ -18,7 +18,7 @@ const ORDINAL_PHRASES = [
 ].map((pattern) => new RegExp(pattern, "i"));
 
 const REQUEST =
-  /^(?:please )?(?:(?:find|show|search for|look for)(?: me)? (?=the |an? |where |when |all |any |every ))?/i;
+  /^(?:please )?(?:(?:find|show|search for|look for)(?: me)? (?=\uE000|the |an? |where |when |all |any |every ))?/i;
 const FRAMING =
   /^(?:(?:the|an?|all|any|every) )?(?:(?:moment|part|scene|shot|clip|point|time)s? (?:where|when|in which)) /i;
 /** What stands before "after the fall" and asks for nothing but that time. */
@@ -30,7 +30,7 @@ const THEN = /(?<=\w,? )(?:and )?(?:later|afterwards?|after (?:that|which)|follo
 const AMOUNT = String.raw`(?:\d{1,4}|an?|a few|one|two|three|four|five|six|ten|fifteen|twenty|thirty)`;
 const CLOSENESS = `(?:(?:within|in) )?(?:the )?${AMOUNT} ?(?:s|secs?|seconds?|mins?|minutes?)|right|just|shortly|soon|immediately|directly`;
 const RELATION = new RegExp(
-  String.raw`\b(?:(${CLOSENESS}) )?(before|prior to|leading up to|after|during|between)\b`,
+  String.raw`\b(?:(${CLOSENESS}) )?(before|prior to|(?:leading|led|leads) up to|(?<=(?:seconds|minutes?|moments?) )following|after|during|between)\b`,
   "gi",
 );
 const MARKS = new RegExp(QUOTE_MARK, "g");
@@ -93,7 +93,10 @@ function splitRelations(text: string): { sought: string; relations: WrittenRelat
   const relations: WrittenRelation[] = [];
   for (let index = 0; index < parts.length; index += 3) {
     const [closeness, name = ""] = parts.slice(index);
-    const relation = name.toLowerCase().replace(/.* to$/, "before") as Relation;
+    const relation = name
+      .toLowerCase()
+      .replace(/.* to$/, "before")
+      .replace("following", "after") as Relation;
     let anchor = parts[index + 2] ?? "";
     if (!hasContent(sought) && anchor.includes(",")) {
       sought = anchor.slice(anchor.indexOf(",") + 1);

@@ -12,10 +12,9 @@ function mustBeVerb(tokens: Token[], at: number): boolean {
   const [before, after] = [earlier.at(-1), later[0]];
   if (before?.form === "then") return hasVerb(earlier);
   // "Lifts a pallet and exits", and not "lifts boxes and crates".
-  if (before?.form === "and" || before?.form === "or")
-    return (
-      hasVerb(earlier) && earlier.at(-2)?.form === earlier.at(-2)?.lemma && formUsage(tokens[at]?.form ?? "", "v") > 1
-    );
+  const paired = earlier.at(-2);
+  const followsPlural = paired?.tag === "NOUN" && paired.form !== paired.lemma;
+  if (before?.tag === "CCONJ" || before?.form === ",") return hasVerb(earlier) && !followsPlural;
   if (before?.tag !== "NOUN") return false;
   const opener = earlier.findLast(({ tag }) => tag !== "NOUN" && tag !== "ADJ");
   const isSubject = !earlier.some(({ tag }) => tag === "VERB");

@@ -20,7 +20,7 @@ const REPORTED = new RegExp(
   String.raw`${REPORTS}(?:(?:that|to|about|for) |(?<=\b(?:tell|told|ask|warn)\w* )(?:\w+ ){1,2}to )?(\S.*)`,
   "i",
 );
-const SPEECH_OPENS = new RegExp(String.raw`${REPORTS}(?!\uE000)`, "gi");
+const SPEECH_OPENS = new RegExp(String.raw`(?:${REPORTS}|\bthe (?:words?|phrase) )(?!\uE000)`, "gi");
 /** Where speech may end and the rest of the query go on. */
 const QUERY_RESUMES =
   /,| (?=(?:(?:right|just|shortly) )?(?:before|after|during|between|while|and|then|or|for the|to (?:an?|the))\b)|$/gi;
@@ -30,6 +30,15 @@ const FORBIDS = new RegExp(
 );
 /** No caption describes an order. */
 const ORDER = /^(?:please,? )?(?:do not|don['’]t)\b/i;
+
+const ANY_SPEECH = new RegExp(
+  String.raw`^(?:${ANY_SPEAKER} ${IS}(?:(?:speak|talk)(?:s|ing)?|${SAYS} (?:some|any)thing)|(?:any )?(?:speech|dialogue))\W*$`,
+  "i",
+);
+
+export function asksForAnySpeech(text: string): boolean {
+  return ANY_SPEECH.test(text);
+}
 
 /** The words that "someone says …" asks for without quotation marks. */
 export function reportedWords(text: string): string | undefined {

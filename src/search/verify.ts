@@ -123,12 +123,18 @@ function targetBelongs(line: Line, at: number, target: Term): boolean {
   return holds(line, target) || !after.some(isThing) || OBJECT_PRONOUNS.has(after[0] ?? "");
 }
 
-/** To dog is to chase, but "a dog", "brown dog" and "animal dog" show no chase. */
-function onlySoundsLike({ forms }: Line, at: number, action: Term): boolean {
+/** To dock is to enter, but "the loading dock" shows no entering. Such a word is a verb only after its subject. */
+function onlySoundsLike({ forms, isComplete, time }: Line, at: number, action: Term): boolean {
   const [before = "", form = ""] = [forms[at - 1], forms[at]];
   const noun = readingsOf(form)[0]?.word;
   if (noun !== `n:${form}` || form === lemmaIn(action.word) || !mayBeEntity(noun)) return false;
-  return /^(?:an?|the)$/.test(before) || isColour(`a:${before}`) || implies(noun, `n:${before}`) >= PROOF;
+  if (/^(?:an?|the)$/.test(before) || isColour(`a:${before}`) || implies(noun, `n:${before}`) >= PROOF) return true;
+  // A record's timeline puts the bare verb after any subject.
+  const mayBeSubject =
+    isComplete && time
+      ? before === ")" || isThing(before)
+      : /^(?:they|we|people|men|women|children|\w+[^s]s)$/.test(before);
+  return !mayBeSubject && !/^(?:to|and|then)$/.test(before);
 }
 
 /** Whether the word alone is not enough to show the term. */

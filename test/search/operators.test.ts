@@ -24,6 +24,8 @@ function finds(cases: Record<string, string[]>) {
 describe("a query that denies its subject", () => {
   finds({
     "nobody falls": ["0-50", "60-100"],
+    "nobody ever falls on the floor": ["0-50", "60-100"],
+    "nobody without a helmet": ["16-19"],
     "no worker falls": ["0-50", "60-100"],
     "nothing falls": ["0-50", "60-70", "80-100"],
     "no one is wearing a hard hat": ["40-50", "0-10", "20-40", "50-90"],
@@ -53,6 +55,12 @@ describe("a query of several actions", () => {
   it("names the order, where only that is wrong", () =>
     assert.deepEqual(search(index, "a car leaves and then a dog runs").hits[0]!.missing, ["that order"]));
 
+  it("spans both actions of one chunk", () =>
+    assert.deepEqual(full(indexOf("<1><3>A van enters.<7><9>The van exits."), "a van enters and exits"), ["1-9"]));
+
+  it("takes no place for an action", () =>
+    assert.deepEqual(full(indexOf("The loading dock. A van leaves."), "a van enters and leaves"), []));
+
   it("starts at the last time that the first action happens", () => {
     const twice = indexOf("A van arrives.", "A yard.", "A van arrives.", "A yard.", "The van leaves.");
     assert.deepEqual(full(twice, "a van arrives and then leaves"), ["20-50"]);
@@ -65,6 +73,7 @@ describe("a query for the time beside an event", () => {
     "What happens after the first fall?": ["54-64"],
     "after the smoke, what happens next": ["88-98"],
     "the 5 seconds before the smoke": ["79-84"],
+    "what led up to the smoke": ["74-84"],
     "30s after the smoke": ["88-100"],
     "a minute before the forklift enters": ["0-12"],
     "what happens when the truck parks": ["66-69"],
@@ -87,6 +96,7 @@ describe('a query with "or"', () => {
     "someone opens or closes the gate": ["someone opens the gate", "someone closes the gate"],
     "a worker falls or drops a box": ["a worker falls", "a worker drops a box"],
     "the forklift exits or the dog runs": ["the forklift exits", "the dog runs"],
+    "an orange or green vest": ["an orange vest", "an green vest"],
     "a box in the aisle or on a shelf": ["a box in the aisle", "a box on a shelf"],
     "either a dog, a cat or a bird": ["a dog", "a cat", "a bird"],
     "smoke or a worker falls": ["smoke", "a worker falls"],
