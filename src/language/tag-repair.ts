@@ -77,27 +77,11 @@ function leanToVerb(form: string): number {
   return formUsage(form, "v") / (formUsage(form, "n") + formUsage(form, "a"));
 }
 
-/** "Open the gate", and not "Smoke fills the room" or "Man on a bench". */
-function isCommand(form: string, ahead: Token[]): boolean {
-  const [after] = ahead;
-  if (!after || lemmaOf(form, "v") !== form || formUsage(form, "v") === 0) return false;
-  if (opensObject(after) || after.tag === "NUM") return true;
-  const isOwnVerb =
-    after.tag === "AUX" ||
-    after.form.endsWith("ing") ||
-    (after.form.endsWith("s") && leanToVerb(after.form) > (namesThing(form) && leanToVerb(form) < 1 ? 0 : 1));
-  if (isOwnVerb || after.form === "of") return false;
-  return (
-    leanToVerb(form) > 1 ||
-    (!hasTensedVerb(ahead) && (leanToVerb(form) > 0.2 || (after.tag === "ADP" && !namesThing(form))))
-  );
-}
-
 function isVerb({ form, tag }: Token, { before, ahead, verb }: Setting): boolean {
   const [after] = ahead;
   const lean = leanToVerb(form);
   const isBase = lemmaOf(form, "v") === form;
-  if (!before) return isCommand(form, ahead);
+  if (!before) return tag === "VERB";
   if (SUBJECT_PRONOUNS.has(before.form) || (before.form === "one" && !isBase)) return true;
   if (["is", "are", "was", "were"].includes(before.form)) return false;
   if (before.form === "to") return isBase && (opensObject(after) || lean > 1 || tag === "VERB");

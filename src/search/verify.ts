@@ -36,8 +36,6 @@ function colourBelongs({ forms }: Line, at: number, owner: Term): boolean {
   let pastNoun = false;
   for (const form of following) {
     if (proves(form, owner)) return true;
-    // Someone with blond hair is blond.
-    if (form === "hair" || form === "haired") return forms.some((other) => proves(other, owner));
     const colour = isColour(`a:${form}`);
     if (endsPhrase(form) || (pastNoun && (colour || form === "and"))) break;
     pastNoun ||= !colour && form !== "and";

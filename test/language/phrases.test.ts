@@ -20,7 +20,7 @@ describe("reading a sentence", () => {
     "Forklift hits rack": ["forklift hit rack"],
     "The man's dog rides a skateboard.": ["dog ride skateboard"],
     "Smoke fills the room": ["smoke fill room"],
-    "heat oil in a pan and stir": ["- heat oil", "- stir -"],
+    "Spill on the floor": [],
     "A man is chased by a dog.": ["dog chase man"],
     "A woman picks the box up while talking.": ["woman pick_up box", "woman talk -"],
     "A forklift reverses and a worker without a helmet climbs the ladder.": [
