@@ -3,6 +3,8 @@ const LAYERS = [
   "extension.ts editor",
   "cli.ts background-thread.ts terminal",
   "commands",
+  "explain tune",
+  "trials",
   "review charxiv",
   "checks search",
   "core workers truth",

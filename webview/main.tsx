@@ -7,6 +7,7 @@ import type { Target } from "./protocol.ts";
 import { serveEmbeddedRun } from "./review/embedded.ts";
 import { ReviewView } from "./review/review-view.tsx";
 import { SearchView } from "./search/search-view.tsx";
+import { TuneView } from "./tune/tune-view.tsx";
 
 function View({ target }: { target: Target }): VNode {
   switch (target.view) {
@@ -16,6 +17,8 @@ function View({ target }: { target: Target }): VNode {
       return <SearchView target={target} />;
     case "charts":
       return <ChartView target={target} />;
+    case "tune":
+      return <TuneView />;
   }
 }
 

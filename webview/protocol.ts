@@ -2,9 +2,10 @@ import type { Span } from "../src/captions/types.ts";
 import type { ChartCalls, ChartTarget } from "./charxiv/messages.ts";
 import type { ReviewCalls, ReviewTarget } from "./review/messages.ts";
 import type { SearchCalls, SearchTarget } from "./search/messages.ts";
+import type { TuneCalls, TuneTarget } from "./tune/messages.ts";
 
 /** What a panel shows. It is saved, so that the panel comes back after a reload. */
-export type Target = ReviewTarget | SearchTarget | ChartTarget;
+export type Target = ReviewTarget | SearchTarget | ChartTarget | TuneTarget;
 
 /** The ways to show footage, best first. The view asks for the next when one does not play. */
 export const FOOTAGE_FORMS = ["original", "clip", "stills"] as const;
@@ -43,7 +44,7 @@ export interface CommonCalls {
 }
 
 /** All that a view may ask of the editor: one input and one JSON result each. */
-export type Calls = CommonCalls & ReviewCalls & SearchCalls & ChartCalls;
+export type Calls = CommonCalls & ReviewCalls & SearchCalls & ChartCalls & TuneCalls;
 export type CallName = keyof Calls;
 export type Input<Call> = Call extends (input: infer Value) => unknown ? Value : never;
 export type Output<Call> = Call extends (input: never) => infer Value ? Awaited<Value> : never;

@@ -19,7 +19,7 @@ const SELECTOR_LOGGING = { GST_DEBUG: "nvdsframeselector:4", GST_DEBUG_NO_COLOR:
 /** Or test captions would reach a deployment's consumers and raise real incidents. */
 const BUS_OFF = { MESSAGE_BUS: "", ERROR_BUS: "", KAFKA_ENABLED: "false", ENABLE_REDIS_ERROR_MESSAGES: "false" };
 /** Or the arm that goes second on a server would find its frames there, and look faster. */
-const CACHES_OFF = {
+export const CACHES_OFF = {
   VLLM_ENABLE_PREFIX_CACHING: "false",
   RTVI_VLLM_ENABLE_PREFIX_CACHING: null,
   VLLM_DISABLE_MM_PREPROCESSOR_CACHE: "true",

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { UserError } from "../platform/errors.ts";
+import { ENV_PATH } from "./client-config.ts";
 import type { ReviewConfig } from "./config.ts";
 import type { Deployments } from "./deployment.ts";
 import { type Difference, type Differences, findDifferences } from "./differences.ts";
@@ -59,8 +60,15 @@ function nameAmong(profiles: Profile[], { path, folder, helm }: Profile): string
   );
 }
 
-/** Every profile of the repository, with what the change does to each. Runs nothing but git. */
-export function readProfiles(comparison: Comparison, config: ReviewConfig, onVisionServer = false): ProfileReading[] {
+/**
+ * Every profile of the repository, with what the change does to each. Runs nothing but git. A file such as
+ * `staging.env` is one only if it has changed, is `named`, or is all that configures RT-VLM.
+ */
+export function readProfiles(
+  comparison: Comparison,
+  config: ReviewConfig,
+  { onVisionServer = false, named = [] }: { onVisionServer?: boolean; named?: string[] } = {},
+): ProfileReading[] {
   const search = searchProfiles(comparison, config, onVisionServer);
   const read = (profile: Profile): ProfileReading[] => {
     try {
@@ -95,6 +103,13 @@ export function readProfiles(comparison: Comparison, config: ReviewConfig, onVis
       reading.stopped.some(({ name, source }) => source?.file === path && RT_VLM_VARIABLE.test(name));
     readings.push(...(variant ? read(variant) : []).filter(isForRtVlm));
   }
+  const unread = (paths: string[]): Profile[] =>
+    paths
+      .filter((path) => ENV_PATH.test(path) && comparison.paths.has(path) && !files.has(path))
+      .flatMap((path) => (readings.some(({ profile }) => profile.path === path) ? [] : (search.variant(path) ?? [])));
+  readings.push(...unread(named).flatMap(read));
+  const lone = readings.length === 0 ? unread([...comparison.paths]) : [];
+  if (lone.length === 1) readings.push(...lone.flatMap(read));
   const profiles = readings.map(({ profile }) => profile);
   return readings.map((reading) => ({ ...reading, name: nameAmong(profiles, reading.profile) }));
 }

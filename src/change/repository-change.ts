@@ -78,7 +78,7 @@ export async function readRepositoryChange(
   const config = trustedConfig(comparison, options.config);
   const { overrides, notes } = readConfigEdits(comparison, config, options.config);
   const serverFiles = changedServerFiles(comparison);
-  const found = readProfiles(comparison, config, options.onVisionServer);
+  const found = readProfiles(comparison, config, { ...options, named: options.profile });
   const hasSeveralProfiles = found.length > 1;
   const [wanted, by] = options.profile?.length
     ? [options.profile, nameOption("profile")]

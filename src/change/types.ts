@@ -14,7 +14,7 @@ export interface ArmSettings {
 const text = z.string();
 
 /** A file relative to the repository, and a 1-based line of it in the working tree. */
-const Source = z.object({ file: text, line: z.int() });
+export const Source = z.object({ file: text, line: z.int() });
 export type Source = z.infer<typeof Source>;
 
 /** One difference between the arms, with only those values that are harmless to show. */

@@ -5,6 +5,8 @@ import type { Action } from "./outcome.ts";
 /** What each command does, for the terminal and the editor alike. Each loads only the libraries that it uses. */
 const ACTIONS = {
   run: async () => (await import("./capture/review.ts")).run,
+  explain: async () => (await import("./trials/explain.ts")).explain,
+  tune: async () => (await import("./trials/tune.ts")).tune,
   gt: async () => (await import("./capture/review.ts")).gt,
   capture: async () => (await import("./capture/review.ts")).capture,
   index: async () => (await import("./capture/index-video.ts")).index,

@@ -16,9 +16,15 @@ export function rememberSpec(run: RunFolder, spec: Spec): void {
     const [name = "", value = ""] = setting.split(/=(.*)/s);
     return value !== "" && showValue([name.trim()], value) !== value;
   };
+  const singly = (id: "set" | "try"): string[] =>
+    (spec[id] ?? []).flatMap((setting) => {
+      const [name = "", values = ""] = setting.split(/=(.*)/s);
+      return id === "set" ? setting : values.split(",").map((value) => `${name}=${value.trim()}`);
+    });
   const entries = Object.entries(rememberedPart(spec, spec.cwd ?? process.cwd()));
   const harmless = entries.filter(
-    ([id, value]) => redact(String(value)) === String(value) && !(id === "set" && spec.set?.some(hides)),
+    ([id, value]) =>
+      redact(String(value)) === String(value) && !((id === "set" || id === "try") && singly(id).some(hides)),
   );
   writeJson(rememberedFile(run), Object.fromEntries(harmless));
 }
@@ -28,13 +34,17 @@ export function rememberedSpec(run: RunFolder): Spec {
 }
 
 /** Under `--resume`, fills in the options and scenes that the run was started with. */
-export function withResumed<Given extends Spec>(spec: Given): Given {
+export function withResumed<Given extends Spec>(
+  spec: Given,
+  kinds: Manifest["kind"][] = ["review", "noise-floor"],
+): Given {
   if (!spec.resume) return spec;
   const named = /[/\\]/.test(spec.resume) ? new RunFolder(spec.resume) : namedRun({ ...spec, desc: spec.resume });
   const run = findRun({ folder: named.path });
   const manifest = readManifest(run);
-  if (manifest?.kind !== "review" && manifest?.kind !== "noise-floor") {
-    throw new UserError(`Run ${run.name} was not captured by a review, so it cannot be resumed.`, "Start a new run.");
+  if (!manifest || !kinds.includes(manifest.kind)) {
+    const nextStep = manifest?.kind === "tune" ? 'Resume it with "caption-review tune".' : "Start a new run.";
+    throw new UserError(`Run ${run.name} was not captured by a ${kinds[0]}, so it cannot be resumed as one.`, nextStep);
   }
   const remembered = rememberedSpec(run);
   const otherJudge = spec.judge && spec.judge !== remembered.judge;

@@ -1,6 +1,6 @@
 import { isHarmless, isSecretName } from "./harmless.ts";
 
-const HIDDEN = "[redacted]";
+export const HIDDEN = "[redacted]";
 /** Hiding anything shorter would mangle ordinary text. */
 const SHORTEST_SECRET = 6;
 const PLACEHOLDER = /^(NOAPIKEYSET|dummy|changeme|false|unused|not-used|<.*>)$/i;

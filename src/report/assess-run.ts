@@ -3,6 +3,7 @@ import { CONFIG_FILE } from "../change/config.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { readCheckResults } from "../results/check-results.ts";
+import { Explanation } from "../results/explanation.ts";
 import { wantedBy } from "../results/footage.ts";
 import { judgesInTables } from "../results/importer.ts";
 import { byName, type RunFolder } from "../results/layout.ts";
@@ -185,7 +186,9 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
   const problems = collectProblems(scenes, repeats.length);
   if (names.length < allNames.length)
     problems.unshift({ message: `This report covers ${names.length} of the run's ${allNames.length} scenes.` });
-  const [search, charts] = ["search", "charts"].map((name) => checks.find(({ check }) => check === name));
+  const [search, charts, explained] = ["search", "charts", "explain"].map((name) =>
+    checks.find(({ check }) => check === name),
+  );
   const total = summarise(scenes, decision.estimates);
   const savings = savingsOf(total.timeSaved, results);
   if (manifest && results.length > 0) Object.assign(decision, withinBudget(decision, manifest.budget, savings));
@@ -239,6 +242,7 @@ export async function assessRun(run: RunFolder, options: AssessOptions): Promise
     baseline: null,
     noise: manifest?.noise ?? null,
     checks,
+    explanation: Explanation.safeParse(explained?.details).data ?? null,
     search: search?.details ?? null,
     charts: charts ? { ...charts.details, folder: charts.folder } : null,
   };

@@ -39,12 +39,13 @@ function describeSaving({ savings, kind }: Report): string {
   return `${/^\d/.test(time) ? "It takes" : "There is"} ${time}.`;
 }
 
-function notesOf({ reasons, checklist, grounds, change, footage, problems }: Report): string[] {
+function notesOf({ reasons, checklist, grounds, change, footage, problems, checks }: Report): string[] {
   const elsewhere = new Set([...checklist.flatMap(({ missing }) => missing), ...grounds.statistics, footage?.note]);
   const scoring = problems.length > 0 && `${counted(problems.length, "problem")} with the captions or their scoring`;
   return [
     ...reasons.filter((reason) => !elsewhere.has(reason)),
     ...(change?.leftOut.length ? [`These changed profiles were left out: ${listNames(change.leftOut)}.`] : []),
+    ...checks.flatMap(({ check, lines }) => (check === "tune" ? lines : [])),
     ...(scoring ? [`${scoring} ${problems.length === 1 ? "is" : "are"} listed below.`] : []),
   ];
 }
@@ -87,7 +88,9 @@ export function openingOf(report: Report): Opening {
     ...checklist.flatMap(({ note, missing }) => [note, ...missing]),
   ]);
   return {
-    outcome: outcome && [whichGroup(report), outcome, describeSaving(report)].filter(Boolean).join(" "),
+    outcome:
+      outcome &&
+      [whichGroup(report), outcome, describeSaving(report), report.explanation?.headline].filter(Boolean).join(" "),
     nextStep: isOnChange && holds(report) ? describeNextStep(report) : "",
     notes,
     checklist,

@@ -140,10 +140,12 @@ export function describeOutcome(report: Report): string {
   return verdict === "inconclusive" ? describeDoubt(report) : describePass(report);
 }
 
-function afterLoss({ groups, group, change, grounds }: Report): string {
+function afterLoss({ groups, group, change, grounds, explanation }: Report): string {
+  if (explanation?.causes.length && explanation.rest)
+    return "Do not merge it as it is. Revert that, and review what is left.";
   const settings = (groups[group - 1]?.change ?? change)?.settings.filter(({ status }) => status !== "ignored") ?? [];
   const names = [...new Set(settings.map(({ name }) => name))];
-  if (names.length > 1 && grounds.losses.length > 0)
+  if (names.length > 1 && grounds.losses.length > 0 && !explanation)
     return 'Do not merge it as it is. Run "caption-review explain" to find the setting at fault.';
   return `Do not merge it as it is. Keep the old ${names.length === 1 ? "value" : "config"}, or review a milder change.`;
 }

@@ -4,6 +4,7 @@ import { formatSpan } from "../captions/times.ts";
 import { describeSource } from "../change/variables.ts";
 import type { FrameComparison } from "../frames/types.ts";
 import { sum } from "../platform/arithmetic.ts";
+import type { Explanation } from "../results/explanation.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import { allTries, describeTries, type TriedIncident } from "../score/incidents.ts";
 import { counted, formatInterval, listNames, signed } from "../score/wording.ts";
@@ -85,7 +86,7 @@ function otherChecks({ checks, noise, judge, labelFiles, total }: Report): strin
     items.push(
       `Noise floor (${noise.name}, the old config against itself): ${signed(noise.delta, 3)}, interval ${formatInterval(noise.interval)}.`,
     );
-  items.push(...checks.flatMap(({ lines }) => lines));
+  items.push(...checks.flatMap(({ check, lines }) => (check === "tune" ? [] : lines)));
   if (judge.usage) {
     const { calls, cachedCalls, inputTokens, outputTokens, costUsd } = judge.usage;
     const cost = costUsd === null ? "" : `, $${costUsd.toFixed(2)}`;
@@ -134,6 +135,19 @@ export function settingsInBrief({ groups, group, change }: Report): { text: stri
 }
 
 /** What follows the opening, most important first. Lists with nothing in them are left out. */
+export const CAUSE_TITLE = "Each setting on its own";
+
+/** The guilty first. Settings that were tried together share a line. */
+export function explanationLines(explanation: Explanation | null): string[] {
+  if (!explanation) return [];
+  const { causes, settings, rest } = explanation;
+  const others = new Map<string, string[]>();
+  for (const { name, finding, text } of settings)
+    if (finding !== "guilty") others.set(text, [...(others.get(text) ?? []), name]);
+  const lines = [...causes.map(({ text, settings: names }) => [text, names] as const), ...others];
+  return [...lines.map(([text, names]) => `${names.join(", ")}. ${text}`), ...(rest ? [rest] : [])];
+}
+
 export function findingLists(report: Report): FindingList[] {
   const { change, repeats } = report;
   const settings = settingsInBrief(report).isWhole ? [] : (change?.settings ?? []);
@@ -145,6 +159,7 @@ export function findingLists(report: Report): FindingList[] {
       report.groups.length > 1
         ? report.groups.map(({ number, name, headline }) => `Group ${number} (${name}). ${headline}`)
         : [],
+    [CAUSE_TITLE]: explanationLines(report.explanation),
     "Changed settings": [
       ...settings.map(({ name, ref, hyp, status }) => `${name}: ${ref ?? "unset"} → ${hyp ?? "unset"} (${status})`),
       ...(change?.notes ?? []),

@@ -3,6 +3,7 @@ import type { ChangeSummary } from "../change/types.ts";
 import type { FrameComparison, FrameTotals } from "../frames/types.ts";
 import type { ModelUsage } from "../models/types.ts";
 import type { PlacedResult } from "../results/check-results.ts";
+import type { Explanation } from "../results/explanation.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import type { AnswerSummary } from "../score/answers.ts";
 import type { TriedIncident } from "../score/incidents.ts";
@@ -186,6 +187,8 @@ export interface Report extends Standing {
   noise: { name: string; delta: number; interval: Interval | null } | null;
   /** What the checks other than the captions' found. */
   checks: PlacedResult[];
+  /** What `explain` found, if it has been run. */
+  explanation: Explanation | null;
   /** The `details` of those two checks. */
   search: Record<string, unknown> | null;
   charts: (Record<string, unknown> & { folder: string }) | null;

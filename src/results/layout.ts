@@ -152,6 +152,7 @@ export class RunFolder {
       | "labels.json"
       | "control.json"
       | "workers.json"
+      | "tuning.json"
       | "summary.md",
   ): string {
     return join(this.path, name);

@@ -40,7 +40,7 @@ const usage = z.object({
 /** `run.json`. Each group of a review has one; the first group's also speaks for the run. */
 export const Manifest = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
-  kind: z.enum(["review", "noise-floor", "compare", "index", "charts"]),
+  kind: z.enum(["review", "noise-floor", "compare", "index", "charts", "explain", "tune", "trial"]),
   createdAt: text,
   /** The name that was asked for. The run has a number after it where it was taken. */
   askedName: maybeText,

@@ -4,6 +4,7 @@ import { Label } from "../labels/types.ts";
 import { readJson, writeJson } from "../platform/files.ts";
 import type { RunFolder } from "./layout.ts";
 import { StoredInterval } from "./manifest-schema.ts";
+import { Tuning } from "./tuning.ts";
 
 interface RunRecord<T> {
   read(run: RunFolder): T | null;
@@ -78,6 +79,8 @@ export const checkResult = runRecord("result.json", CheckResult);
 const StoredLabels = z.object({ files: z.array(text), labels: z.array(Label), edited: z.boolean() });
 export type StoredLabels = z.infer<typeof StoredLabels>;
 export const storedLabels = runRecord("labels.json", StoredLabels);
+
+export const storedTuning = runRecord("tuning.json", Tuning);
 
 export const DAMAGES = ["dropped", "replaced"] as const;
 export type Damage = (typeof DAMAGES)[number];

@@ -29,7 +29,7 @@ function shareTime(captures: Map<TurnPart, Capture>): void {
 
 /** Gives each part its half, or why its video cannot be read. A server that `isCold` is warmed up first. */
 export async function captureFlight(
-  { group, arm, parts }: Turn,
+  { group, arm, parts }: Pick<Turn, "group" | "arm" | "parts">,
   server: StartedServer,
   isCold: boolean,
   { spec, groups, repeats }: ReviewPlan,

@@ -12,6 +12,7 @@ import { describeRun } from "./describe-run.ts";
 import { addTruth, besideTruth, makeTruth } from "./ground-truth.ts";
 import { planReview, type ReviewPlan, STAGES } from "./plan.ts";
 import { type PlanSummary, summarisePlan } from "./plan-summary.ts";
+import type { Reserved } from "./rounds.ts";
 import { writeTables } from "./table.ts";
 
 export interface StageResult {
@@ -69,8 +70,8 @@ function onRun<Result>(plan: ReviewPlan, work: RunWork<Result>["work"]): RunWork
   };
 }
 
-export async function prepareReview(given: WorkerSpec): Promise<Prepared<Report, PlanSummary>> {
-  const plan = await planReview(given);
+export async function prepareReview(given: WorkerSpec, reserved?: Reserved): Promise<Prepared<Report, PlanSummary>> {
+  const plan = await planReview(given, "review", reserved);
   const { spec, judge, groups } = plan;
   const start = onRun(plan, async (run, job) => {
     const contexts = groups.flatMap(({ number, group: { config } }) =>

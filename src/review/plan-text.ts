@@ -21,7 +21,7 @@ function names(items: string[]): string {
   return items.slice(0, MOST_NAMES).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
-function settingLine({ name, ref, hyp, source }: ChangedSetting): string {
+export function settingLine({ name, ref, hyp, source }: ChangedSetting): string {
   const show = (value: string | null): string => {
     const text = value === null ? "(unset)" : value.replace(/\s+/g, " ") || "(empty)";
     return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
@@ -38,7 +38,7 @@ function changeLines({ noiseFloor, change, groups }: PlanFacts): string[] {
   ];
 }
 
-function roughly({ seconds }: Pick<Duration, "seconds">): string {
+export function roughly({ seconds }: Pick<Duration, "seconds">): string {
   if (seconds < 90) return `about ${Math.ceil(seconds)} s`;
   return seconds < 5400 ? `about ${Math.round(seconds / 60)} min` : `about ${(seconds / 3600).toFixed(1)} h`;
 }

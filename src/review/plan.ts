@@ -25,7 +25,7 @@ import { findVisionServers } from "../workers/vision/recognise.ts";
 import type { Worker } from "../workers/worker.ts";
 import { identityOf, runToContinue } from "./continued-run.ts";
 import { namedLabelFiles, readLabels } from "./labels.ts";
-import { captureLeft, type PairToCapture, Rounds } from "./rounds.ts";
+import { captureLeft, type PairToCapture, type Reserved, Rounds } from "./rounds.ts";
 import { findScenes, knownScenes, type VideoScene } from "./scenes.ts";
 import { otherRun, planTruths, type TruthNeed, taskOf, truthRequestOf } from "./truth-needs.ts";
 
@@ -75,7 +75,7 @@ export interface ReviewPlan {
 }
 
 /** Refuses before the capture what could not be paired after it. */
-function otherChunks({ arms }: Group): UserError | null {
+export function otherChunks({ arms }: Group): UserError | null {
   const [ref, hyp] = [chunking(armRequest(arms, "ref")), chunking(armRequest(arms, "hyp"))];
   if (isDeepStrictEqual(ref, hyp) || (ref.from === hyp.from && haveCommonWindows(ref, hyp))) return null;
   return new UserError(
@@ -141,7 +141,11 @@ async function placeGroups(
 }
 
 /** Works out a review and checks all that can be checked beforehand. Starts nothing and leaves no run behind. */
-export async function planReview(given: WorkerSpec, stage: ReviewStage = "review"): Promise<ReviewPlan> {
+export async function planReview(
+  given: WorkerSpec,
+  stage: ReviewStage = "review",
+  reserved?: Reserved,
+): Promise<ReviewPlan> {
   const spec = withResumed(given);
   const { captures, makesTruth, judges } = STAGES[stage];
   const change = await readChange({ ...spec, onVisionServer: (await findVisionServers(spec)) !== null });
@@ -201,7 +205,7 @@ export async function planReview(given: WorkerSpec, stage: ReviewStage = "review
     const worker = place instanceof UserError ? null : place;
     const rounds = new Rounds({
       members: worker?.members?.length,
-      ...{ group, repeats, task: task(group), allFootage: needsAllFootage(group, spec, stage) },
+      ...{ group, repeats, reserved, task: task(group), allFootage: needsAllFootage(group, spec, stage) },
       scenes: truth.scenes.filter((scene) => !truth.plan?.unreadable.has(scene)),
       labels: marked?.edited ? marked : labels,
     });

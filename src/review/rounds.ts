@@ -2,7 +2,7 @@
 
 import type { Task } from "../captions/task.ts";
 import { ARMS, type CaptionChunk, type Span } from "../captions/types.ts";
-import { armRequest, chunking } from "../capture/settings.ts";
+import { armRequest, chunking, type RequestFields } from "../capture/settings.ts";
 import type { Group } from "../change/types.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
@@ -35,7 +35,11 @@ export interface RoundsSetting {
   allFootage: boolean;
   /** How many places capture side by side. */
   members?: number;
+  reserved?: Reserved;
 }
+
+/** By scene, the footage that chose this change among others. It is captured last, if at all. */
+export type Reserved = Map<string, Span[]>;
 
 const NOTHING: Wanted = { footage: [], tries: [] };
 
@@ -119,14 +123,13 @@ export async function captureLeft(
   return mayGoOn ? "possible" : null;
 }
 
-/** Null where offsets in whole seconds cannot give both arms the chunks that a whole file would. */
-function cuttingOf({ arms }: Group, seconds: number | null): Cutting | null {
-  const requests = ARMS.map((arm) => armRequest(arms, arm));
-  const [ref, hyp] = requests.map(chunking);
-  if (!ref || !hyp || seconds === null || requests.some((request) => request.media_info)) return null;
-  const step = commonStep(ref.step, hyp.step);
-  const areWhole = [ref, hyp].every(({ length }) => Number.isInteger(length));
-  return step && areWhole ? { seconds, step, length: Math.max(ref.length, hyp.length) } : null;
+/** Null where offsets in whole seconds cannot give every arm the chunks that a whole file would. */
+export function cuttingOf(requests: RequestFields[], seconds: number | null): Cutting | null {
+  const arms = requests.map(chunking);
+  if (seconds === null || requests.some((request) => request.media_info)) return null;
+  const step = arms.reduce<number | null>((common, arm) => common && commonStep(common, arm.step), 1);
+  const lengths = arms.map(({ length }) => length);
+  return step && lengths.every(Number.isInteger) ? { seconds, step, length: Math.max(...lengths) } : null;
 }
 
 export class Rounds {
@@ -137,7 +140,7 @@ export class Rounds {
   constructor(readonly setting: RoundsSetting) {}
 
   /** Ground truth may still be in the making, and a scene then has no incidents yet. */
-  private async truthOf(
+  async truthOf(
     scene: SceneToReview,
     folder: RunFolder | undefined,
   ): Promise<{ incidents: Span[]; seconds: number | null }> {
@@ -157,7 +160,8 @@ export class Rounds {
 
   /** Also for a video whose length only its ground truth has shown. */
   cuttingOf(scene: SceneToReview): Cutting | null {
-    return cuttingOf(this.setting.group, this.known.get(scene.name)?.seconds ?? scene.seconds);
+    const requests = ARMS.map((arm) => armRequest(this.setting.group.arms, arm));
+    return cuttingOf(requests, this.known.get(scene.name)?.seconds ?? scene.seconds);
   }
 
   /**
@@ -180,13 +184,14 @@ export class Rounds {
     const [taken, ahead] = [takenSoFar(folder), wantedBy(foreseen)];
     const footage: SceneFootage[] = [];
     for (const scene of scenes) {
-      const { incidents, seconds } = await this.truthOf(scene, folder);
+      const { incidents } = await this.truthOf(scene, folder);
       const both = [taken(scene.name), ahead.get(scene.name) ?? NOTHING];
       footage.push({
         scene: scene.name,
         footage: both.flatMap((one) => one.footage),
         tries: both.flatMap((one) => one.tries),
-        cutting: cuttingOf(this.setting.group, seconds),
+        cutting: this.cuttingOf(scene),
+        reserved: this.setting.reserved?.get(scene.name),
         seed: Buffer.from(scene.videoHash).reduce((seed, byte) => (seed * 31 + byte) % 9973, 0) / 9973,
         incidents,
       });

@@ -21,7 +21,7 @@ export interface Turn extends Flight<TurnPair> {
   worker: Worker;
 }
 
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
   const groups = new Map<string, Item[]>();
   for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
   return [...groups.values()];
@@ -36,7 +36,7 @@ export function sittingsOf(groups: GroupPlan[]): PlacedPlan[][] {
 }
 
 /** The frame selector's log lines name no video, and a vision server's frames are cut here, a few at a time. */
-function mayShareFlights({ placed: { worker, arms } }: PlacedPlan): boolean {
+export function mayShareFlights({ worker, arms }: Pick<PlacedPlan["placed"], "worker" | "arms">): boolean {
   const selects = ARMS.some((arm) => ({ ...worker.env, ...arms[arm].intended }).CHOOSE_FSELECT === "true");
   return !worker.vision && (worker.standing !== undefined || !selects);
 }
@@ -54,7 +54,7 @@ export function turnsOfRound(
     group,
     cutting: group.placed.rounds.cuttingOf(pair.scene),
     chunks: chunksIn(pair.footage, pair.scene),
-    flightKey: mayShareFlights(group) ? `${group.number}/${pair.repeat}` : null,
+    flightKey: mayShareFlights(group.placed) ? `${group.number}/${pair.repeat}` : null,
   }));
   const flights = flightsOf(pairs, (chunks) => membersWorth(worker, ARMS.length * chunks), requestsAtOnce);
   const firstOf = ({ parts }: Flight<TurnPair>): TurnPair => (parts[0] as TurnPart).pair;

@@ -32,6 +32,8 @@ export interface SceneFootage extends Addition {
   seed: number;
   /** As far as its truth is known yet. */
   incidents: Span[];
+  /** Sampled only once all other footage has left the verdict open. */
+  reserved?: Span[];
 }
 
 export interface Progress {
@@ -103,6 +105,15 @@ function nextSample(progress: Progress): Span[][] {
   });
 }
 
+function withoutReserved(scenes: SceneFootage[], samples: Span[][]): Span[][] {
+  const free = scenes.map(({ reserved = [], footage }, at) => {
+    const spans = subtractSpans(samples[at] ?? [], reserved);
+    // Every scene takes part.
+    return spans.length + footage.length > 0 ? spans : (samples[at] ?? []);
+  });
+  return scenes.some(({ footage }, at) => subtractSpans(free[at] ?? [], footage).length > 0) ? free : samples;
+}
+
 function nextTries(
   { scene, cutting, tries: earlier }: SceneFootage,
   incidents: Span[],
@@ -128,7 +139,7 @@ function nextTries(
 /** Empty when there is nothing more to capture. */
 export function nextRound(progress: Progress): Addition[] {
   const { scenes, rounds, doubts, allFootage } = progress;
-  const samples = allFootage ? nextWholeScenes(progress) : nextSample(progress);
+  const samples = allFootage ? nextWholeScenes(progress) : withoutReserved(scenes, nextSample(progress));
   const firstTries = Math.min(
     TRIES.first,
     Math.floor(MOST_FIRST_TRIES / sum(scenes.map(({ incidents }) => incidents.length))),

@@ -24,14 +24,14 @@ export function commonStep(a: number, b: number): number | null {
 }
 
 /** However many are taken from the front, they are spread evenly. `seed` is between 0 and 1. */
-function spread<T>(items: T[], seed: number): T[] {
+export function spread<T>(items: T[], seed: number): T[] {
   const rank = (index: number): number => (seed + index * GOLDEN_RATIO) % 1;
   return [...items.keys()].sort((a, b) => rank(a) - rank(b)).map((index) => items[index] as T);
 }
 
 /** In the order in which they are taken. */
-export function segmentsOf({ seconds, step }: Cutting, seed: number): Span[] {
-  const size = step * Math.max(1, Math.round(SEGMENT_SECONDS / step));
+export function segmentsOf({ seconds, step }: Cutting, seed: number, length = SEGMENT_SECONDS): Span[] {
+  const size = step * Math.max(1, Math.round(length / step));
   const count = Math.max(1, Math.round(seconds / size));
   return spread(
     Array.from({ length: count }, (_, at) => ({ start: at * size, end: at === count - 1 ? END : (at + 1) * size })),

@@ -10,6 +10,8 @@ const video = ["video", "<video>"] as const;
 
 export const COMMANDS = {
   run: { operand: scenes, help: "review a change: capture both arms, judge them and give the verdict" },
+  explain: { help: "find which changed settings made a review worse" },
+  tune: { operand: scenes, help: "find the cheapest of several settings that passes" },
   gt: { operand: scenes, help: "make ground truth for the scenes that have none" },
   capture: { operand: scenes, help: "capture REF and HYP, without judging" },
   index: { operand: video, help: "caption a video, so that find can search it" },

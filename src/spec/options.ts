@@ -42,7 +42,8 @@ function optionOf(commands: CommandName[], shared: Traits = {}) {
 
 const PAIRS: CommandName[] = ["run", "capture"];
 const STAGES: CommandName[] = [...PAIRS, "gt"];
-const TWO_ARMS: CommandName[] = [...STAGES, "charxiv run", "doctor"];
+const TRIALS: CommandName[] = ["explain", "tune"];
+const TWO_ARMS: CommandName[] = [...STAGES, ...TRIALS, "charxiv run", "doctor"];
 const DECISIONS: CommandName[] = ["accept", "overrule"];
 const STORED: CommandName[] = [...DECISIONS, "table", "show", "export"];
 const CHARTS: CommandName[] = ["charxiv run", "charxiv grade", "charxiv report"];
@@ -52,14 +53,14 @@ const OWN_SERVERS = ["target", "gpus", "dockerHost"];
 
 const remembered = true;
 const anyRun = optionOf(COMMAND_NAMES.filter((name) => name !== "init" && name !== "cuts"));
-const planned = optionOf([...STAGES, "index", "charxiv run"]);
-const pairs = optionOf(PAIRS);
+const planned = optionOf([...STAGES, ...TRIALS, "index", "charxiv run"]);
+const reviewing = optionOf([...PAIRS, "tune"]);
 const change = optionOf([...TWO_ARMS, "index"], { heading: "The change", remembered });
 const servers = optionOf([...TWO_ARMS, "index"], { heading: "The servers" });
 const armServer = optionOf(TWO_ARMS, { heading: "The servers", remembered, conflicts: OWN_SERVERS });
 const cluster = optionOf([...TWO_ARMS, "index"], { heading: "With --target kubernetes", remembered });
-const truth = optionOf([...STAGES, "doctor"], { heading: "Ground truth", remembered });
-const judging = optionOf(["run", "judge", "compare", "find", "charxiv run", "charxiv grade", "doctor"], {
+const truth = optionOf([...STAGES, "tune", "doctor"], { heading: "Ground truth", remembered });
+const judging = optionOf(["run", ...TRIALS, "judge", "compare", "find", "charxiv run", "charxiv grade", "doctor"], {
   heading: "The judge",
   remembered,
 });
@@ -86,26 +87,28 @@ const DECLARED = {
   desc: anyRun(text("name"), "the run's name", { variable: "DESC" }),
   resultsRoot: anyRun(path("folder"), "the folder of runs (default: in the per-user store)",
     { variable: "RESULTS_ROOT", setting: "resultsRoot" }),
-  dedupDir: only(...STAGES, "init", "doctor")(path("folder"), "the videos (default: videos)",
+  dedupDir: only(...STAGES, ...TRIALS, "init", "doctor")(path("folder"), "the videos (default: videos)",
     { variable: "DEDUP_DIR", setting: "videos", remembered }),
   plan: planned(toggle, "print the plan and stop"),
   yes: planned(toggle, "start without asking", { short: "-y" }),
-  resume: pairs(text("run"), "go on with a run, adding any scenes and repeats given", { inEditor: "Resume Run" }),
-  repeats: pairs(whole(), "capture each pair this many times", { inEditor: "Extend Run" }),
-  addVideo: pairs(list("file"), "a video from outside the videos folder, as one more scene", { remembered }),
-  allFootage: pairs(toggle, "capture all footage, even once the verdict is sure",
+  resume: reviewing(text("run"), "go on with a run, adding any scenes and repeats given", { inEditor: "Resume Run" }),
+  repeats: reviewing(whole(), "capture each pair this many times", { inEditor: "Extend Run" }),
+  addVideo: reviewing(list("file"), "a video from outside the videos folder, as one more scene", { remembered }),
+  allFootage: reviewing(toggle, "capture all footage, even once the verdict is sure",
     { remembered, inEditor: "Capture All Footage" }),
-  noiseFloor: pairs(toggle, "capture REF against REF, to measure how much equal settings differ",
+  noiseFloor: only(...PAIRS)(toggle, "capture REF against REF, to measure how much equal settings differ",
     { remembered, inEditor: "Measure the Noise Floor" }),
-  queries: only("run", "compare", "find")(path(), "your own searches as JSON lines, to measure their recall",
+  queries: only("run", "tune", "compare", "find")(path(), "your own searches as JSON lines, to measure their recall",
     { remembered }),
-  failOn: only("run", "table", "compare", "demo", ...CHARTS)(oneOf("verdict", "worse", "inconclusive"),
+  failOn: only("run", "tune", "table", "compare", "demo", ...CHARTS)(oneOf("verdict", "worse", "inconclusive"),
     "exit 1 on this verdict (inconclusive includes worse)"),
 
   base: change(text("rev"), "compare the working tree with this branch (default: the repository's default branch)",
     { setting: "base" }),
   set: change(list("KEY=VALUE"), "a setting for HYP; a lower-case key is a request field",
     { inEditor: "Review a Setting" }),
+  try: only("tune")(list("KEY=a,b,c"), "a setting and the values to try; every combination is a candidate",
+    { heading: "The change", remembered, inEditor: "Tune Settings" }),
   preset: change(oneOf("name", "frame-selection"), "a ready-made change", { inEditor: "Review a Setting" }),
   profile: change(list("name"), "review only this profile (default: all that the change reaches)",
     { inEditor: "Review a Profile" }),
@@ -129,7 +132,7 @@ const DECLARED = {
   startTimeout: servers(seconds, "give up on a start whose log is silent this long (default: 1200)",
     { setting: "servers.startTimeout" }),
   stallTimeout: servers(seconds, "give up when no chunk arrives for this long (default: 600)", { setting: "servers.stallTimeout" }),
-  requestsAtOnce: pairs(whole(), "how many parts of a video a server gets at once (default: 16)",
+  requestsAtOnce: only(...PAIRS, ...TRIALS)(whole(), "how many parts of a video a server gets at once (default: 16)",
     { remembered, setting: "servers.requestsAtOnce" }),
   allowUnsafe: servers(toggle, "consent to what the plan lists as unsafe", { inEditor: "Allow and Start" }),
   refUrl: armServer(oneOrMore("url"), "a running server without the change; several are paired with HYP's in order", { setting: "servers.ref" }),
@@ -159,7 +162,7 @@ const DECLARED = {
   gtFrames: truth(whole(1, 512), `frames a chunk for that model (default: ${DEFAULT_FRAMES})`,
     { setting: "groundTruth.frames" }),
   gtUrl: truth(oneOrMore("url"), "a running RT-VLM that makes it instead", { setting: "servers.groundTruth" }),
-  gtSrc: only(...STAGES, "judge", "table")(text("run"), "reuse this run's ground truth",
+  gtSrc: only(...STAGES, "tune", "judge", "table")(text("run"), "reuse this run's ground truth",
     { variable: "GT_SRC", remembered }),
   labels: truth(path("path"), LABELS_HELP, { setting: "labels" }),
   labelsToScore: only("judge", "table", "compare")(path("path"), LABELS_HELP, { flag: "--labels", inEditor: "Mark an incident" }),
@@ -172,7 +175,7 @@ const DECLARED = {
   maxWorkers: judging(whole(), `judge calls in flight (default: ${DEFAULT_WORKERS})`,
     { variable: "MAX_WORKERS", setting: "judge.workers", remembered: false }),
 
-  group: only(...STORED, "find", "judge", "frames")(whole(), "which group of the review, as its report numbers them"),
+  group: only(...STORED, "explain", "find", "judge", "frames")(whole(), "which group of the review, as its report numbers them"),
   hypVer: only(...STORED, "run", "judge")(text("vN"), "which HYP version to score (default: the highest)",
     { variable: "HYP_VER" }),
   baseline: only(...STORED, "run")(text("run"), "add the incremental table against this run",
@@ -233,6 +236,8 @@ const DECLARED = {
 
   harmless: only("demo")(toggle, "review the sample PR that does no harm"),
   alerts: only("demo")(toggle, "review the sample PR of an alert rule, against labels", { conflicts: ["harmless"] }),
+  several: only("demo")(toggle, "review the sample PR of several settings, one of which does harm",
+    { conflicts: ["harmless", "alerts"] }),
   noOpen: only("demo")(toggle, "do not open the result in VS Code"),
   deep: only("doctor")(toggle, "also start a server and caption one chunk", { inEditor: "Caption one chunk" }),
   live: only("doctor")(toggle, "also make one judge call", { inEditor: "Make one judge call" }),

@@ -1,13 +1,14 @@
 // Used by the editor's reader process and by an exported page alike.
 import { describeSource } from "../../src/change/variables.ts";
 import { openingOf } from "../../src/report/opening.ts";
-import { findingLists, ONE_ARM_TITLE } from "../../src/report/sentences.ts";
+import { CAUSE_TITLE, findingLists, ONE_ARM_TITLE } from "../../src/report/sentences.ts";
 import type { Report } from "../../src/report/types.ts";
 import type { ChunkFlag, ChunkMark, Outline, PackedMark } from "./messages.ts";
 
 /** The view draws these from the report's own fields, with links. */
 const DRAWN_BY_THE_VIEW = new Set([
   "Groups",
+  CAUSE_TITLE,
   "Changed settings",
   "Edits that could not be read",
   "Changed, but not reviewed",

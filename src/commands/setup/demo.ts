@@ -33,7 +33,8 @@ async function openInEditor(repository: string, runFolder: string): Promise<bool
 
 export const demo: Action<Report> = async (spec, job) => {
   const say = (message: string): void => job.emit({ type: "step", stage: "table", message });
-  const { branch, title } = DEMO_PULL_REQUESTS[spec.alerts ? "alerts" : spec.harmless ? "harmless" : "harmful"];
+  const chosen = (["alerts", "harmless", "several"] as const).find((name) => spec[name]);
+  const { branch, title } = DEMO_PULL_REQUESTS[chosen ?? "harmful"];
   job.emit({ type: "step", stage: "capture", message: `Reviewing the demo PR "${title}" on the simulator` });
   const cwd = await createDemoRepository(branch);
   const { desc = `demo-${branch}`, resultsRoot } = spec;
@@ -41,9 +42,9 @@ export const demo: Action<Report> = async (spec, job) => {
   const shown = showReport(report, spec);
   async function afterPrinting(): Promise<void> {
     await shown.afterPrinting?.();
-    if (!spec.harmless && !spec.alerts)
+    if (!chosen)
       say(
-        "\nA second demo PR does no harm: add --harmless (npm start -- --harmless). A third changes an alert rule: add --alerts.",
+        "\nA second demo PR does no harm: add --harmless (npm start -- --harmless). A third changes an alert rule: add --alerts. A fourth has several settings, for explain: add --several.",
       );
     if (!spec.noOpen && (await openInEditor(cwd, report.folder))) return say("Opened the result in VS Code.");
     say(`To read the result in VS Code, run this and choose ${report.name} in the Caption Review view:`);

@@ -23,6 +23,10 @@ VLM_INPUT_HEIGHT=320
 
 # Choose frames by motion instead of evenly
 CHOOSE_FSELECT=false
+
+# The inference engine
+VLM_MAX_MODEL_LEN=32768
+VLLM_GPU_MEMORY_UTILIZATION=0.8
 `;
 
 const CONFIG = `videos: videos
@@ -54,6 +58,16 @@ export const DEMO_PULL_REQUESTS = {
     branch: "smaller-frames",
     title: "Use slightly smaller frames",
     env: ENV.replace("608", "532").replace("320", "280"),
+    config: CONFIG,
+  },
+  several: {
+    branch: "fit-a-smaller-gpu",
+    title: "Fit RT-VLM on a smaller GPU",
+    env: ENV.replace("CHUNK=20", "CHUNK=4")
+      .replace("608", "532")
+      .replace("320", "280")
+      .replace("32768", "16384")
+      .replace("=0.8", "=0.6"),
     config: CONFIG,
   },
   alerts: {

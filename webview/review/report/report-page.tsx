@@ -8,6 +8,7 @@ import { Section } from "../../common/layout.tsx";
 import type { Outline, Overview } from "../messages.ts";
 import { Bullets } from "../parts.tsx";
 import { Alerts } from "./alerts.tsx";
+import { Cause } from "./cause.tsx";
 import { Checklist } from "./checklist.tsx";
 import { Examples } from "./examples.tsx";
 import { AccuracyAgainstTime, Baseline, Breakdown, Costs, FRAMES_LIST, FrameCounts } from "./figures.tsx";
@@ -59,6 +60,7 @@ export function ReportPage({ overview }: { overview: Overview }): VNode {
         <>
           {!running && (
             <>
+              <Cause outline={outline} />
               <Checklist outline={outline} />
               <Examples outline={outline} />
               <p class="footnote basis">

@@ -16,7 +16,7 @@ const STATUS_LOOKS = {
   "not applied": { icon: "warning", tone: "bad" },
 } as const satisfies Record<SettingStatus, object>;
 
-function SourceLink({ source, text }: { source: Source | null; text: string }): VNode {
+export function SourceLink({ source, text }: { source: Source | null; text: string }): VNode {
   if (!source || !inEditor) return <code>{text}</code>;
   return (
     <Link title={describeSource(source)} onClick={() => call("openConfigLine", source)}>
