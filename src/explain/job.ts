@@ -25,7 +25,7 @@ import { type ExplainPlan, planExplanation } from "./plan.ts";
 import { trialOf } from "./suspects.ts";
 
 /** A guilty setting that is cleared costs a search of the rest. */
-const WRONG_CLEAR = 0.02;
+const PATIENCE = { mostLooks: 4, wrongClear: 0.05 };
 
 export type ExplainResult = Explanation & { review: string };
 
@@ -51,7 +51,7 @@ async function tryApart(plan: ExplainPlan, run: RunFolder, job: JobContext): Pro
       const { looks, failure } = result;
       const readings = result.readings.slice(0, tested.length);
       return {
-        standing: failure ? "failed" : standingOf(readings, looks, WRONG_CLEAR),
+        standing: failure ? "failed" : standingOf(readings, looks, PATIENCE),
         leansToLose: leansToLose(readings),
         reported: result.readings.find(({ symptom }) => symptom === reported)?.reading ?? null,
         tested: readings.map(({ reading }) => reading),

@@ -21,7 +21,7 @@ import { type Entrant, tuningOf } from "./tuning.ts";
 /** Each review is one more chance to pass a harmful candidate. */
 export const MOST_REVIEWS = 3;
 /** A candidate that is wrongly cleared costs a review, and no more. */
-const WRONG_CLEAR = 0.1;
+const PATIENCE = { mostLooks: 3, wrongClear: 0.1 };
 
 /** As a share of REF's time or, where that is unknown, of its tokens. */
 function costOf({ savings: { time, inputTokens: input, outputTokens: output } }: Report): number {
@@ -68,7 +68,7 @@ export async function findCheapest(
       return {
         ...{ candidate, result, review, trialFolder: trials.folderOf(candidate.id).path },
         cost: result?.assessment ? costOf(result.assessment.report) : candidate.trial ? Number.MAX_VALUE : 1,
-        standing: isOut ? "out" : result ? standingOf(result.readings, result.looks, WRONG_CLEAR) : "clear",
+        standing: isOut ? "out" : result ? standingOf(result.readings, result.looks, PATIENCE) : "clear",
       };
     });
   const search = {

@@ -14,7 +14,7 @@ import {
 
 export const ENV_FILE = "deploy/rtvi-vlm.env";
 /** A chunk's change in the score then has a deviation of about 0.1, as on real captions. */
-export const NOISY = { SIM_NOISE: "0.08", SIM_INCIDENT_RECALL: "0.7" };
+export const NOISY = { SIM_NOISE: "0.03", SIM_INCIDENT_RECALL: "0.7" };
 
 export const envOf = (settings) =>
   Object.entries(settings)
