@@ -76,7 +76,11 @@ function inProfile(reading: ProfileReading, client: string | null): Map<string, 
 }
 
 /** One for each profile that has a place for it. */
-export function linesOfSetting(comparison: Comparison, name: string, { profiles, client, files }: Scope): SettingLine[] {
+export function linesOfSetting(
+  comparison: Comparison,
+  name: string,
+  { profiles, client, files }: Scope,
+): SettingLine[] {
   const isRequest = name === name.toLowerCase();
   const configured = inConfigFile(comparison).get(name);
   if (isRequest && (configured || client === null))
@@ -102,7 +106,5 @@ export function settingOnLine(
     return setting ? { setting, profile: reading.profile.path } : [];
   });
   const [name, line] = [...inConfigFile(comparison)].find(isHere) ?? found[0]?.setting ?? [];
-  return name && line
-    ? { name, value: line.value, profiles: found.map(({ profile }) => profile) }
-    : null;
+  return name && line ? { name, value: line.value, profiles: found.map(({ profile }) => profile) } : null;
 }

@@ -7,9 +7,10 @@ import { inEditorWords } from "./editor-words.ts";
 import { footageCalls } from "./footage-calls.ts";
 import { reviewCalls } from "./review/engine-calls.ts";
 import { searchCalls } from "./search/engine-calls.ts";
+import { trialCalls } from "./trials/engine-calls.ts";
 
 /** Each feature adds functions of one JSON input and one JSON result. */
-const calls = { ...footageCalls, ...reviewCalls, ...searchCalls, ...chartCalls };
+const calls = { ...footageCalls, ...reviewCalls, ...searchCalls, ...chartCalls, ...trialCalls };
 
 export type EngineCalls = typeof calls;
 

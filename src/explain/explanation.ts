@@ -37,13 +37,17 @@ function describeCause({ kind }: Cause, names: string[], share: number, evidence
 function acquittal(
   alone: Evidence | undefined,
   rest: Evidence | undefined,
-): Pick<Explanation["settings"][number], "finding" | "text"> {
-  if (alone?.standing === "clear") return { finding: "clear", text: `No loss found: ${figures(alone)}.` };
-  if (alone && !alone.failure) return { finding: "unsure", text: `Not settled: ${figures(alone)}.` };
-  const cause = `It does not run alone. ${alone?.failure ?? ""}`.trim();
-  return rest?.standing === "clear"
-    ? { finding: "clear", text: `No loss found beside the other harmless settings. ${cause}` }
-    : { finding: "unsure", text: cause };
+): Omit<Explanation["settings"][number], "name" | "sources"> {
+  const hasRun = alone && !alone.failure;
+  const finding = (hasRun ? alone : rest)?.standing === "clear" ? "clear" : "unsure";
+  const state = finding === "clear" ? "No loss found" : "Not settled";
+  return hasRun
+    ? { finding, text: `${state}: ${figures(alone)}.`, brief: `${state} (${alone.reported?.text ?? "no score"})` }
+    : {
+        finding,
+        text: `${state} beside the others, and it does not run alone. ${alone?.failure ?? ""}`.trim(),
+        brief: state,
+      };
 }
 
 function describeRest(rest: Evidence | undefined): string | null {
@@ -102,7 +106,9 @@ export function explanationOf(
       return {
         name,
         sources,
-        ...(cause ? { finding: "guilty" as const, text: cause.text } : acquittal(evidenceOf([number]), rest)),
+        ...(cause
+          ? { finding: "guilty" as const, text: cause.text, brief: cause.text.replace(/ \(95%.*|[;.] .*|\.$/, "") }
+          : acquittal(evidenceOf([number]), rest)),
       };
     }),
   );

@@ -36,7 +36,7 @@ export interface ExplainPlan extends TrialSetting {
 /** The run that is named, or else this repository's latest review, or else the latest of all. */
 async function findReview(spec: WorkerSpec): Promise<RunFolder> {
   const repository = await findRepository(spec.cwd ?? ".");
-  const reviews = spec.desc ? [] : runsOfKind(spec, "review");
+  const reviews = spec.desc || spec.folder ? [] : runsOfKind(spec, "review");
   const run =
     (reviews.find(({ manifest }) => manifest.change?.repository === repository) ?? reviews[0])?.run ?? findRun(spec);
   const manifest = readManifest(run);
@@ -61,7 +61,7 @@ export async function planExplanation(given: WorkerSpec): Promise<ExplainPlan> {
       `Name a worse one with ${nameOption("desc")}.`,
     );
 
-  const { resume: _, desc: __, ...spec } = withResumed({ ...given, resume: run.path });
+  const { resume: _, desc: __, folder: ___, ...spec } = withResumed({ ...given, resume: run.path });
   const plan = await planReview({ ...spec, gtSrc: run.path, queries: undefined, allFootage: undefined });
   if (editsOf(plan.groups[number - 1]?.group.summary) !== editsOf(change))
     throw new UserError(

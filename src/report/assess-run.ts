@@ -15,6 +15,7 @@ import { DEFAULT_THRESHOLDS } from "../score/types.ts";
 import type { Decision } from "../score/verdict.ts";
 import { type Weighing, weigh } from "../score/weigh.ts";
 import { listNames } from "../score/wording.ts";
+import { nameOption } from "../spec/naming.ts";
 import { withinBudget } from "./budget.ts";
 import { readControl, settleControl } from "./control/control.ts";
 import { worstOf } from "./examples.ts";
@@ -113,6 +114,11 @@ function withoutCaptures(obstacles: string[], manifest: Manifest | null): Pick<D
 /** Scores one group of a run under one judge. Reads only. */
 export async function assessRun(run: RunFolder, options: AssessOptions): Promise<Assessment> {
   const manifest = readManifest(run);
+  if (manifest?.kind === "tune")
+    throw new UserError(
+      `Run ${run.name} is a tuning, which has a report for each candidate.`,
+      `Name a review with ${nameOption("desc")}.`,
+    );
   const allNames = allSceneNames(run, manifest);
   const hasNothingToCapture = Boolean(manifest?.change) && allNames.length === 0;
   const names = hasNothingToCapture ? [] : chooseScenes(run, allNames, options.scenes);

@@ -140,11 +140,18 @@ export function describeOutcome(report: Report): string {
   return verdict === "inconclusive" ? describeDoubt(report) : describePass(report);
 }
 
+function settingsInEffect(change: Report["change"]): string[] {
+  return [...new Set(change?.settings.flatMap(({ name, status }) => (status === "ignored" ? [] : name)))];
+}
+
+export function hasSeveralSettings(change: Report["change"]): boolean {
+  return settingsInEffect(change).length > 1;
+}
+
 function afterLoss({ groups, group, change, grounds, explanation }: Report): string {
   if (explanation?.causes.length && explanation.rest)
     return "Do not merge it as it is. Revert that, and review what is left.";
-  const settings = (groups[group - 1]?.change ?? change)?.settings.filter(({ status }) => status !== "ignored") ?? [];
-  const names = [...new Set(settings.map(({ name }) => name))];
+  const names = settingsInEffect(groups[group - 1]?.change ?? change);
   if (names.length > 1 && grounds.losses.length > 0 && !explanation)
     return 'Do not merge it as it is. Run "caption-review explain" to find the setting at fault.';
   return `Do not merge it as it is. Keep the old ${names.length === 1 ? "value" : "config"}, or review a milder change.`;

@@ -25,7 +25,14 @@ export const Explanation = z.object({
     }),
   ),
   settings: z.array(
-    z.object({ name: text, sources: z.array(Source), finding: z.enum(["guilty", "clear", "unsure"]), text }),
+    z.object({
+      name: text,
+      sources: z.array(Source),
+      finding: z.enum(["guilty", "clear", "unsure"]),
+      text,
+      /** Short enough to stand above its line. */
+      brief: text,
+    }),
   ),
   /** How the change does without the guilty settings. Null where none is left. */
   rest: text.nullable(),

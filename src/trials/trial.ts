@@ -35,6 +35,8 @@ export function byServer<Item extends { arm: Arm }>(items: Item[]): Item[] {
  */
 export function teamsOf(worker: Worker, trials: Trial[]): [Trial, ...Trial[]][] {
   const servers = [...new Set(trials.map(({ arms }) => arms.hyp.serverKey))];
-  const count = worker.standing ? 1 : Math.max(1, Math.min(membersWorth(worker, Infinity), Math.floor(servers.length / 2)));
+  const count = worker.standing
+    ? 1
+    : Math.max(1, Math.min(membersWorth(worker, Infinity), Math.floor(servers.length / 2)));
   return groupBy(trials, ({ arms }) => String(servers.indexOf(arms.hyp.serverKey) % count)) as [Trial, ...Trial[]][];
 }

@@ -15,7 +15,6 @@ import type { Tuning } from "../results/tuning.ts";
 import { summarisePlan } from "../review/plan-summary.ts";
 import { planLines, roughly, settingLine } from "../review/plan-text.ts";
 import { counted } from "../score/wording.ts";
-import { nameOption } from "../spec/naming.ts";
 import { costOfRound, describeCost, type RoundCost } from "../trials/plan.ts";
 import type { WorkerSpec } from "../workers/kinds.ts";
 import { planTuning, type TunePlan } from "./plan.ts";
@@ -116,7 +115,7 @@ export async function prepareTuning(given: WorkerSpec): Promise<Prepared<TuneRes
           job.emit({
             type: "step",
             stage: "capture",
-            message: `Finished trials are kept. To go on: tune ${nameOption("resume", run.name)}`,
+            message: `Finished trials are kept. To go on, give the same command again.`,
           });
           throw error;
         });

@@ -15,7 +15,8 @@ const REVIEWED_SEEDS = Math.ceil(COUNT / 12);
 
 const footage = (seed, scenes = SCENES, chunks = CHUNKS) =>
   Object.fromEntries(Array.from({ length: scenes }, (_, scene) => [`s${seed}-${scene}`, chunks]));
-const captured = ({ total, incidents }) => 2 * (total.chunks + sum(incidents.map((one) => allTries(one).tries - one.tries)));
+const captured = ({ total, incidents }) =>
+  2 * (total.chunks + sum(incidents.map((one) => allTries(one).tries - one.tries)));
 const share = (flags) => (100 * flags.filter(Boolean).length) / flags.length;
 const average = (values) => sum(values) / values.length;
 
@@ -23,10 +24,20 @@ async function trueLoss(target, edits = {}) {
   const cwd = pullRequest(BASE, { VLM_BATCH_SIZE: 4, ...edits }, footage("truth", 10, 150));
   const { total, scenes } = await reviewed(cwd, target, { allFootage: true });
   const deltas = scenes.flatMap(({ perChunk }) => perChunk.map(({ ref, hyp }) => hyp.score! - ref.score!));
-  return { loss: -total.delta.score!, deviation: Math.sqrt(average(deltas.map((delta) => (delta - total.delta.score!) ** 2))) };
+  return {
+    loss: -total.delta.score!,
+    deviation: Math.sqrt(average(deltas.map((delta) => (delta - total.delta.score!) ** 2))),
+  };
 }
 
-const BASE = { [FRAMES]: 20, VLM_INPUT_WIDTH: 608, VLM_INPUT_HEIGHT: 320, VLM_VIDEO_PRUNING_RATE: 0, VLM_BATCH_SIZE: 8, VLM_MAX_MODEL_LEN: 32768 };
+const BASE = {
+  [FRAMES]: 20,
+  VLM_INPUT_WIDTH: 608,
+  VLM_INPUT_HEIGHT: 320,
+  VLM_VIDEO_PRUNING_RATE: 0,
+  VLM_BATCH_SIZE: 8,
+  VLM_MAX_MODEL_LEN: 32768,
+};
 const size = (width, height) => ({ VLM_INPUT_WIDTH: width, VLM_INPUT_HEIGHT: height });
 /** For each setting: a harmless edit, one that loses about 0.05, and one that loses about 0.1. */
 const EDITS = [
@@ -41,7 +52,12 @@ async function* explaining(): AsyncGenerator<Row> {
   const losses = new Map<object, number>();
   for (const edit of EDITS.flatMap((levels) => levels.slice(1))) {
     losses.set(edit, (await trueLoss(simulators(NOISY), edit)).loss);
-    yield { name: `True loss of ${Object.entries(edit).map((pair) => pair.join("=")).join(" ")}`, value: losses.get(edit)! };
+    yield {
+      name: `True loss of ${Object.entries(edit)
+        .map((pair) => pair.join("="))
+        .join(" ")}`,
+      value: losses.get(edit)!,
+    };
   }
   const runs = [];
   const byReviews = [];
@@ -56,22 +72,53 @@ async function* explaining(): AsyncGenerator<Row> {
     const { causes, chunks } = await explain({ cwd, target });
     const causeOf = (at) => causes.find(({ settings }) => settings.join() === Object.keys(edits[at]!).join());
     const named = guilty.flatMap((at) => (causeOf(at) ? { ...causeOf(at)!, truth: -losses.get(edits[at]!)! } : []));
-    runs.push({ isExact: named.length === guilty.length && causes.length === guilty.length, named, chunks, starts: target.starts.length });
-    if (process.env.DBG) console.log(seed, guilty, runs.at(-1).isExact, chunks, target.starts.length, causes.map((c) => c.settings[0] + " " + c.text));
+    runs.push({
+      isExact: named.length === guilty.length && causes.length === guilty.length,
+      named,
+      chunks,
+      starts: target.starts.length,
+    });
+    if (process.env.DBG)
+      console.log(
+        seed,
+        guilty,
+        runs.at(-1).isExact,
+        chunks,
+        target.starts.length,
+        causes.map((c) => c.settings[0] + " " + c.text),
+      );
     rmSync(cwd, { recursive: true });
     if (byReviews.length >= REVIEWED_SEEDS) continue;
     const each = [];
-    for (const edit of edits) each.push(captured(await reviewed(pullRequest(BASE, edit, footage(seed)), simulators(NOISY))));
+    for (const edit of edits)
+      each.push(captured(await reviewed(pullRequest(BASE, edit, footage(seed)), simulators(NOISY))));
     byReviews.push(sum(each));
   }
   const [exact, chunks] = [share(runs.map(({ isExact }) => isExact)), average(runs.map((run) => run.chunks))];
   const named = runs.flatMap((run) => run.named);
-  yield { name: `explain names exactly the guilty ones, ${COUNT} PRs`, value: exact, unit: "%", target: { text: "90%", met: exact >= 90 } };
-  for (const [name, value] of [["5 reviews of all footage", 2 * 5 * SCENES * CHUNKS], ["5 default reviews", average(byReviews)]] as const)
-    yield { name: "explain's chunks", value: chunks, baseline: { name, value }, target: { text: "a third", met: chunks <= value / 3 } };
+  yield {
+    name: `explain names exactly the guilty ones, ${COUNT} PRs`,
+    value: exact,
+    unit: "%",
+    target: { text: "90%", met: exact >= 90 },
+  };
+  for (const [name, value] of [
+    ["5 reviews of all footage", 2 * 5 * SCENES * CHUNKS],
+    ["5 default reviews", average(byReviews)],
+  ] as const)
+    yield {
+      name: "explain's chunks",
+      value: chunks,
+      baseline: { name, value },
+      target: { text: "a third", met: chunks <= value / 3 },
+    };
   yield { name: "explain's server starts", value: average(runs.map(({ starts }) => starts)) };
   yield { name: "A cause's delta less its true one", value: average(named.map(({ delta, truth }) => delta - truth)) };
-  yield { name: "Intervals that hold the true delta", value: share(named.map(({ interval, truth }) => interval![0] <= truth && truth <= interval![1])), unit: "%" };
+  yield {
+    name: "Intervals that hold the true delta",
+    value: share(named.map(({ interval, truth }) => interval![0] <= truth && truth <= interval![1])),
+    unit: "%",
+  };
 }
 
 const LOSSES = [0.03, 0.03, 0.04, 0.06, 0.1, 0.15];
@@ -80,9 +127,12 @@ const REF_CHUNK_MS = 24;
 /** Twelve candidates. The cheapest few lose the margin or more, as may one of the others. */
 function sweepOf(seed) {
   const random = seededRandom("tune", seed);
-  const steps = (count) => Array.from({ length: count }, (_, at) => 0.45 + (0.55 * (at + random.between(0, 1))) / count);
+  const steps = (count) =>
+    Array.from({ length: count }, (_, at) => 0.45 + (0.55 * (at + random.between(0, 1))) / count);
   const [a, b] = [steps(4), steps(3)];
-  const all = a.flatMap((x, i) => b.map((y, j) => ({ key: `${i + 1} ${j + 1}`, cost: x * y }))).sort((p, q) => p.cost - q.cost);
+  const all = a
+    .flatMap((x, i) => b.map((y, j) => ({ key: `${i + 1} ${j + 1}`, cost: x * y })))
+    .sort((p, q) => p.cost - q.cost);
   const [harmful, odd] = [random.pick([2, 3, 4, 5, 6, 7, 8]), random.pick([...all.keys()])];
   const losses = Array.from({ length: harmful }, () => random.pick(LOSSES)).sort((p, q) => q - p);
   return all.map((candidate, at) => ({ ...candidate, loss: losses[at] ?? (at === odd ? random.pick(LOSSES) : 0) }));
@@ -90,7 +140,9 @@ function sweepOf(seed) {
 
 async function* tuning(): AsyncGenerator<Row> {
   const noise = Number(NOISY.SIM_NOISE);
-  const probe = await trueLoss(simulators(NOISY, (env) => (env.VLM_BATCH_SIZE === "4" ? { SIM_NOISE: String(noise + 0.1) } : {})));
+  const probe = await trueLoss(
+    simulators(NOISY, (env) => (env.VLM_BATCH_SIZE === "4" ? { SIM_NOISE: String(noise + 0.1) } : {})),
+  );
   const runs = [];
   const byReviews = [];
   for (const seed of SEEDS) {
@@ -105,7 +157,12 @@ async function* tuning(): AsyncGenerator<Row> {
     const target = servers(REF_CHUNK_MS);
     const { best, chunks } = await tune({ cwd, target, try: ["VLM_A=1,2,3,4", "VLM_B=1,2,3"] });
     const [picked, cheapest] = [best && candidateOf(best.settings), sweep.find(({ loss }) => loss === 0)!];
-    runs.push({ isGood: picked?.loss === 0 && picked.cost <= 1.1 * cheapest.cost, isHarmful: Boolean(picked?.loss), chunks, starts: target.starts.length });
+    runs.push({
+      isGood: picked?.loss === 0 && picked.cost <= 1.1 * cheapest.cost,
+      isHarmful: Boolean(picked?.loss),
+      chunks,
+      starts: target.starts.length,
+    });
     const each = [];
     for (const [a, b] of byReviews.length < REVIEWED_SEEDS ? sweep.map(({ key }) => key.split(" ")) : [])
       each.push(captured(await reviewed(cwd, servers(0), { set: [`VLM_A=${a}`, `VLM_B=${b}`] })));
@@ -114,15 +171,36 @@ async function* tuning(): AsyncGenerator<Row> {
   }
   const [good, harmful] = [share(runs.map(({ isGood }) => isGood)), share(runs.map(({ isHarmful }) => isHarmful))];
   const chunks = average(runs.map((run) => run.chunks));
-  yield { name: `tune picks a harmless one within 10% of the cheapest, ${COUNT} sweeps`, value: good, unit: "%", target: { text: "85%", met: good >= 85 } };
-  yield { name: "tune picks one that loses the margin", value: harmful, unit: "%", target: { text: "at most 5%", met: harmful <= 5 } };
-  for (const [name, value] of [["12 reviews of all footage", 2 * 12 * SCENES * CHUNKS], ["12 default reviews", average(byReviews)]] as const)
-    yield { name: "tune's chunks", value: chunks, baseline: { name, value }, target: { text: "a quarter", met: chunks <= value / 4 } };
+  yield {
+    name: `tune picks a harmless one within 10% of the cheapest, ${COUNT} sweeps`,
+    value: good,
+    unit: "%",
+    target: { text: "85%", met: good >= 85 },
+  };
+  yield {
+    name: "tune picks one that loses the margin",
+    value: harmful,
+    unit: "%",
+    target: { text: "at most 5%", met: harmful <= 5 },
+  };
+  for (const [name, value] of [
+    ["12 reviews of all footage", 2 * 12 * SCENES * CHUNKS],
+    ["12 default reviews", average(byReviews)],
+  ] as const)
+    yield {
+      name: "tune's chunks",
+      value: chunks,
+      baseline: { name, value },
+      target: { text: "a quarter", met: chunks <= value / 4 },
+    };
   yield { name: "tune's server starts", value: average(runs.map(({ starts }) => starts)) };
 }
 
 export default async function* (): AsyncGenerator<Row> {
-  yield { name: "Deviation of a chunk's change between equal arms", value: (await trueLoss(simulators(NOISY))).deviation };
+  yield {
+    name: "Deviation of a chunk's change between equal arms",
+    value: (await trueLoss(simulators(NOISY))).deviation,
+  };
   if (process.env.BENCH_ONLY !== "tune") yield* explaining();
   if (process.env.BENCH_ONLY !== "explain") yield* tuning();
 }

@@ -119,7 +119,8 @@ describe("writing a setting to its line", () => {
   it("reads an unchanged env file that is named, or is the only one for RT-VLM", async () => {
     const own = { "site/cameras.env": "VLM_INPUT_WIDTH=640\n" };
     const set = ["VLM_INPUT_WIDTH=448"];
-    const refOf = async (base, profile?) => (await readChange({ cwd: repositoryWith(base), set, profile })).summary.settings[0]?.ref;
+    const refOf = async (base, profile?) =>
+      (await readChange({ cwd: repositoryWith(base), set, profile })).summary.settings[0]?.ref;
     assert.equal(await refOf(own), "640");
     assert.equal(await refOf({ ...own, "other.env": "VLM_INPUT_WIDTH=1\n" }), null);
     assert.equal(await refOf({ ...own, "other.env": "VLM_INPUT_WIDTH=1\n" }, ["site/cameras.env"]), "640");

@@ -92,6 +92,8 @@ export const RUN_COMMANDS = [
   "resume",
   "extend",
   "captureAll",
+  "findCause",
+  "revertGuilty",
   "cancel",
   "showLog",
 ] as const;

@@ -1,10 +1,14 @@
 import { extname } from "node:path";
+import { staleness } from "../../change/stale.ts";
 import { UserError } from "../../platform/errors.ts";
 import { writeText } from "../../platform/files.ts";
 import { reportHtml } from "../../report/html.ts";
 import { pullRequestComment } from "../../report/markdown/documents.ts";
+import { tuningComment } from "../../report/markdown/tuning.ts";
 import { type OpenedRun, openRun } from "../../report/open-run.ts";
 import { RunFolder } from "../../results/layout.ts";
+import { readManifest } from "../../results/manifest.ts";
+import { storedTuning } from "../../results/records.ts";
 import { findRun } from "../../results/run-folder.ts";
 import { exportMoments } from "../../search/export/export-moments.ts";
 import { placeMoments } from "../../search/export/place.ts";
@@ -16,8 +20,12 @@ import { parseRate } from "../../video/time-base.ts";
 import type { Action } from "../outcome.ts";
 import { openOptions } from "./stored-run.ts";
 
+function formatOf({ format, out }: Spec): string {
+  return format ?? (out ? extname(out).slice(1).toLowerCase() : "comment");
+}
+
 async function render(opened: OpenedRun, spec: Spec, signal: AbortSignal): Promise<string> {
-  const wanted = spec.format ?? (spec.out ? extname(spec.out).slice(1).toLowerCase() : "comment");
+  const wanted = formatOf(spec);
   if (wanted === "comment" || wanted === "md") return pullRequestComment(opened.report);
   if (wanted === "html")
     return reportHtml(opened, (group) => openRun(new RunFolder(opened.report.folder), { ...openOptions(spec), group }));
@@ -33,7 +41,12 @@ async function render(opened: OpenedRun, spec: Spec, signal: AbortSignal): Promi
 }
 
 export const exportRun: Action<{ path: string } | { content: string }> = async (spec, job) => {
-  const content = await render(await openRun(findRun(spec), openOptions(spec)), spec, job.signal);
+  const run = findRun(spec);
+  const tuning = ["comment", "md"].includes(formatOf(spec)) && storedTuning.read(run);
+  const change = readManifest(run)?.change;
+  const content = tuning
+    ? tuningComment(tuning, change ? await staleness(change) : [])
+    : await render(await openRun(run, openOptions(spec)), spec, job.signal);
   if (!spec.out) return { value: { content }, text: () => content, exact: content };
   writeText(spec.out, content);
   return { value: { path: spec.out }, text: () => `Wrote ${spec.out}` };

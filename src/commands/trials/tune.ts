@@ -3,8 +3,8 @@ import type { Plan } from "../../core/job.ts";
 import { perform } from "../../core/lifecycle.ts";
 import { FRONTIER_NOTE, tuningLines, tuningRows } from "../../report/tuning-wording.ts";
 import { prepareTuning, type TuneResult } from "../../tune/job.ts";
-import { type Action, resultOrPlan } from "../outcome.ts";
 import { alignColumns } from "../columns.ts";
+import { type Action, resultOrPlan } from "../outcome.ts";
 
 function tuningText(result: TuneResult): string {
   const review = result.best?.folder ? [`Its review: ${join(result.best.folder, "summary.md")}`] : [];

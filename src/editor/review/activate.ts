@@ -1,4 +1,6 @@
 import type { Editor } from "../editor.ts";
+import { addCauseCommands } from "../trials/cause.ts";
+import { addTuning } from "../trials/tuning.ts";
 import { markChanges } from "./change-marks.ts";
 import { addCaptureCommands } from "./commands/capture.ts";
 import { addResultCommands } from "./commands/results.ts";
@@ -17,6 +19,8 @@ export function activateReview(editor: Editor): ReviewWorkspace {
   addResultCommands(review);
   addShareCommands(review);
   addSetupCommands(review);
+  addCauseCommands(review);
+  addTuning(review);
   // The reader process starts after activation, not during it.
   review.runs.poll(0);
   return review;

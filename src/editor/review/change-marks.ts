@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { hasSeveralSettings } from "../../report/outcome.ts";
 import { headingOf, toneOf } from "../../report/standing.ts";
 import { signed } from "../../score/wording.ts";
 import type { Editor } from "../editor.ts";
@@ -61,6 +62,33 @@ function commandsOf({ review, repository }: Mark): [vscode.Command, ...vscode.Co
     : [report];
 }
 
+const FINDING_ICONS = { guilty: "error", clear: "pass", unsure: "question" };
+
+/** On a change that is worse, a line also has its own result, or the step that gets one. */
+function lensesOf(mark: Mark): vscode.Command[] {
+  const { review, uri, line } = mark;
+  if (!review || toneOf(stateOf(review.run)) !== "worse") return commandsOf(mark);
+  const { run, finding } = review;
+  const onRun = (title: string, name: string): vscode.Command => ({
+    title,
+    command: `captionReview.${name}`,
+    arguments: [{ folder: run.folder }],
+  });
+  const tune = {
+    title: "Tune Settings",
+    command: "captionReview.tuneSettings",
+    arguments: [{ path: uri.fsPath, line }],
+  };
+  if (!finding)
+    return [...commandsOf(mark), hasSeveralSettings(run.change) ? onRun("Find the Cause", "findCause") : tune];
+  const own = {
+    ...reportCommand(review),
+    title: `$(${FINDING_ICONS[finding.finding]}) ${finding.brief}`,
+    tooltip: finding.text,
+  };
+  return finding.finding === "guilty" ? [own, onRun("Revert the Guilty Lines", "revertGuilty"), tune] : [own];
+}
+
 function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[] {
   const here = marks.filter(({ uri }) => uri.toString() === document.uri.toString());
   const continuesBlock = (mark: Mark): boolean =>
@@ -68,13 +96,14 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
       (above) =>
         above.line === mark.line - 1 &&
         above.review?.run.folder === mark.review?.run.folder &&
-        above.review?.note === mark.review?.note,
+        above.review?.note === mark.review?.note &&
+        above.review?.finding?.text === mark.review?.finding?.text,
     );
   return here
     .filter((mark) => !continuesBlock(mark))
     .flatMap((mark) => {
       const { range } = document.lineAt(Math.min(mark.line, document.lineCount) - 1);
-      return commandsOf(mark).map(
+      return lensesOf(mark).map(
         (command) => new vscode.CodeLens(range, { ...command, title: command.title.replace(") ", NO_BREAK_GAP) }),
       );
     });
@@ -83,8 +112,11 @@ function lenses(marks: Mark[], document: vscode.TextDocument): vscode.CodeLens[]
 function problems(marks: Mark[]): [vscode.Uri, vscode.Diagnostic[]][] {
   return marks.flatMap(({ uri, line, review }): [vscode.Uri, vscode.Diagnostic[]][] => {
     if (!review?.run.result || toneOf(stateOf(review.run)) !== "worse" || review.note === "ignored") return [];
+    const { finding } = review;
+    if (finding?.finding === "clear" && marks.some((other) => other.review?.finding?.finding === "guilty")) return [];
+    const message = finding?.finding === "guilty" ? finding.text : review.run.result.headline;
     const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
-    return [[uri, [{ ...new vscode.Diagnostic(range, review.run.result.headline), range, source: "Caption Review" }]]];
+    return [[uri, [{ ...new vscode.Diagnostic(range, message), range, source: "Caption Review" }]]];
   });
 }
 

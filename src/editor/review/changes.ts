@@ -68,7 +68,7 @@ export class Changes {
     return this.editor.engine.call("pendingChange", { folder, ...readSettings("base"), runs });
   }
 
-  private async refresh(): Promise<void> {
+  async refresh(): Promise<void> {
     if (!vscode.workspace.isTrusted) return;
     const turn = ++this.latest;
     this.lastRead = [...workspacePaths(), ...this.outside()];

@@ -25,7 +25,7 @@ export function iconOf(run: RunEntry): [id: string, colour?: string] {
   if (problem || status === "failed") return ["warning"];
   if (kind === "noise-floor") return ["pulse"];
   if (status === "stopped") return ["debug-pause"];
-  if (kind === "charts" && !result?.verdict) return ["graph"];
+  if ((kind === "charts" || kind === "tune") && !result?.verdict) return ["graph"];
   const tone = result && toneOf(stateOf(run));
   return tone ? VERDICT_ICONS[tone] : [stale.length > 0 ? "history" : "circle-large-outline"];
 }
@@ -38,7 +38,8 @@ export function runIcon(run: RunEntry): vscode.ThemeIcon {
 export function runState(run: RunEntry): string {
   const { status, problem, result, kind } = run;
   if (problem) return "cannot be read";
-  if (kind === "charts" && status === "finished" && !result?.verdict) return result?.headline ?? "finished";
+  if ((kind === "charts" || kind === "tune") && status === "finished" && !result?.verdict)
+    return result?.headline ?? "finished";
   if (!result && status === "finished") return kind ? "not scored" : "";
   const heading = headingOf(stateOf(run)).toLowerCase();
   return result?.delta == null ? heading : `${heading} ${signed(result.delta, 3)}`;
@@ -62,7 +63,7 @@ export function describeRun(run: RunEntry): { label: string; description: string
     name,
   ];
   return {
-    label: kind === "charts" ? `Charts: ${title}` : title,
+    label: kind === "charts" ? `Charts: ${title}` : kind === "tune" ? `Tuning: ${title}` : title,
     description: [runState(run), ...facts.filter((fact) => fact !== title)].filter(Boolean).join(" · "),
   };
 }

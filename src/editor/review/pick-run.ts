@@ -12,7 +12,7 @@ export function runItem(run: RunEntry): vscode.QuickPickItem & { run: RunEntry }
 }
 
 export async function pickRun(runs: RunEntry[], title: string): Promise<RunEntry | undefined> {
-  const items = runs.filter(({ kind }) => kind !== "index").map(runItem);
+  const items = runs.filter(({ kind }) => kind !== "index" && kind !== "tune").map(runItem);
   if (items.length === 0) {
     throw new UserError("There is no run to choose.", "Review a change, run the demo or open a results folder.");
   }

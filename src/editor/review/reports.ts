@@ -6,6 +6,7 @@ import { OVERRULABLE, type ReviewCalls, type ReviewTarget, RUN_COMMANDS } from "
 import type { ChangeSummary, Source } from "../../change/types.ts";
 import { UserError } from "../../platform/errors.ts";
 import { isInside } from "../../platform/locations.ts";
+import type { Manifest } from "../../results/manifest-schema.ts";
 import type { ReviewerDecision } from "../../results/records.ts";
 import type { LabelEdit } from "../../review/label-edits.ts";
 import type { Editor } from "../editor.ts";
@@ -37,6 +38,8 @@ const target = z.object({
 /** The report panels, one for each run. */
 export class Reports {
   private readonly panels: Panels<ReviewTarget, ReviewCalls>;
+  /** For each kind of run that has a view of its own, how to open that. */
+  readonly otherViews: Partial<Record<Manifest["kind"], (folder: string) => void>> = {};
   private readonly announcedLabels = new Set<string>();
 
   constructor(
@@ -65,7 +68,9 @@ export class Reports {
     // The run is read while the tab starts. The view asks again, and shows any failure.
     this.editor.engine.call("overview", { folder, judge, baseline, group }).catch(() => {});
     if (!this.runs.find(folder)) await this.runs.refresh();
-    const change = this.runs.find(folder)?.change;
+    const { change, kind } = this.runs.find(folder) ?? {};
+    const showOther = kind && this.otherViews[kind];
+    if (showOther) return showOther(folder);
     const source = change && [...change.settings, ...change.unread].find((edit) => edit.source)?.source;
     const besideDiff = isNew && change && source && this.hasFile(folder, change, source);
     if (besideDiff) await showConfigDiff(change, source, { viewColumn: vscode.ViewColumn.One });
@@ -103,7 +108,7 @@ export class Reports {
     return this.mayUse(folder, change) && existsSync(join(change.repository ?? "", file));
   }
 
-  private changeOf(folder: string): ChangeSummary {
+  changeOf(folder: string): ChangeSummary {
     requireTrust();
     const change = this.runs.find(folder)?.change;
     if (change && this.mayUse(folder, change)) return change;

@@ -1,5 +1,6 @@
 import type { ChangeSummary, Source } from "../../change/types.ts";
 import type { RunState } from "../../report/standing.ts";
+import type { Explanation } from "../../results/explanation.ts";
 import type { Manifest } from "../../results/manifest-schema.ts";
 import type { Verdict } from "../../score/types.ts";
 
@@ -41,6 +42,8 @@ export interface LineReview {
   run: RunEntry;
   /** What became of this line, where it was not simply applied. */
   note: string | null;
+  /** What `explain` found of this line. */
+  finding: Explanation["settings"][number] | null;
 }
 
 export interface ChangedLine extends Source {

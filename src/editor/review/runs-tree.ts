@@ -60,7 +60,7 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
       const isCheck = run.kind === "charts";
       const { label, description } = describeRun(run);
       const traits = [
-        run.status === "running" ? "running" : isCheck ? "charts" : "idle",
+        run.status === "running" ? "running" : isCheck || run.kind === "tune" ? run.kind : "idle",
         captured && "captured",
         this.runs.isOwn(folder) ? run.status !== "running" && "own" : "added",
       ];
@@ -78,7 +78,7 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
           .join("\n"),
         iconPath: runIcon(run),
         contextValue: traits.filter(Boolean).join(" "),
-        collapsibleState: vscode.TreeItemCollapsibleState[isCheck ? "None" : "Collapsed"],
+        collapsibleState: vscode.TreeItemCollapsibleState[isCheck || run.kind === "tune" ? "None" : "Collapsed"],
         command: isCheck ? { title: "Open", command: "captionReview.openChartCheck", arguments: [folder] } : open(),
       };
     }

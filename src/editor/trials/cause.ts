@@ -19,7 +19,7 @@ export function addCauseCommands(review: ReviewWorkspace): void {
     if (!found) return;
     await reports.show(run);
     reports.refresh((other) => other === folder);
-    changes.refresh();
+    await changes.refresh();
   });
   review.runCommand("revertGuilty", "Revert the Guilty Lines", async (run) => {
     requireTrust();

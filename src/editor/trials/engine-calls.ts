@@ -89,7 +89,8 @@ export const trialCalls = {
     const { writeSettings } = await import("../../change/write-setting.ts");
     const edits = writeSettings(comparison, settings, {
       profiles: change?.reaches ?? [],
-      client: change?.client ?? null, files: change?.files.map(({ path }) => path) ?? [],
+      client: change?.client ?? null,
+      files: change?.files.map(({ path }) => path) ?? [],
     });
     return { repository: comparison.repository, edits };
   },

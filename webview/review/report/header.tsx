@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ChecklistId } from "../../../src/report/checklist.ts";
+import { hasSeveralSettings } from "../../../src/report/outcome.ts";
 import { toneOf } from "../../../src/report/standing.ts";
 import { counted } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
@@ -46,13 +47,17 @@ function Running({ outline }: { outline: Outline | null }): VNode {
   );
 }
 
-/** What a run that has no final verdict needs next. */
+/** What a run needs next, where it has no verdict or a loss to mend. */
 function nextStep(outline: Outline): [RunCommand, label: string] | null {
   const [{ kind }, finished] = [outline, outline.status === "finished"];
   if (outline.stale.length > 0) return null;
   const captured = kind === "review" || kind === "noise-floor";
   const lacks = (id: ChecklistId): boolean => outline.checklist.some((item) => item.id === id && item.met === false);
   if (captured && (!finished || outline.pendingScenes.length > 0 || lacks("footage"))) return ["resume", "Resume Run"];
+  if (kind === "review" && outline.verdict === "worse" && outline.grounds.losses.length > 0) {
+    if (outline.explanation?.causes.length) return ["revertGuilty", "Revert the Guilty Lines"];
+    if (!outline.explanation && hasSeveralSettings(outline.change)) return ["findCause", "Find the Cause"];
+  }
   // More judging or footage settles neither of these.
   if (finished && (outline.groups.length === 0 || openToAttest(outline).length > 0)) return null;
   if (!outline.total.answers && (!finished || outline.total.chunks === 0 || lacks("control")))

@@ -25,15 +25,20 @@ async function chooseRepository({ changes }: ReviewWorkspace, origin?: Origin): 
   return folders.length === 1 ? folders[0] : vscode.window.showQuickPick(folders, { title: "Which repository?" });
 }
 
+export async function saveEdits(folder: string | null | undefined): Promise<void> {
+  if (!folder) return;
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === "file" && isInside(folder, uri.fsPath),
+  );
+  await Promise.all(unsaved.map((document) => document.save()));
+}
+
 /** Runs a job on a repository's change. The working tree is what gets reviewed, so edits are saved first. */
-async function runOnChange(review: ReviewWorkspace, request: JobRequest, origin?: Origin): Promise<boolean> {
+export async function runOnChange(review: ReviewWorkspace, request: JobRequest, origin?: Origin): Promise<boolean> {
   requireTrust();
   const cwd = await chooseRepository(review, origin);
   if (!cwd) return false;
-  const unsaved = vscode.workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && uri.scheme === "file" && isInside(cwd, uri.fsPath),
-  );
-  await Promise.all(unsaved.map((document) => document.save()));
+  await saveEdits(cwd);
   return (await review.runAndShow({ ...request, spec: { ...request.spec, cwd } })) !== null;
 }
 

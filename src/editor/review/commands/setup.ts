@@ -81,6 +81,7 @@ export function addSetupCommands(review: ReviewWorkspace): void {
   const { editor } = review;
   editor.command("demo", () => demo(review, {}));
   editor.command("harmlessDemo", () => demo(review, { harmless: true }));
+  editor.command("severalDemo", () => demo(review, { several: true }));
   editor.command("alertsDemo", () => demo(review, { alerts: true }));
   editor.command("doctor", () => doctor(editor));
   editor.command("init", () => init(editor));

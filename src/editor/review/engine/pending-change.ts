@@ -13,9 +13,13 @@ type Line = Omit<ChangedLine, "review">;
 /** A line that fares differently in several groups is described by the first of these that it has. */
 const NOTED_FIRST = ["not applied", "not tested", "unverified", "attested", "applied", "ignored"];
 
+function isAt({ file, line }: Line): (source: Source | null) => boolean {
+  return (source) => source?.file === file && source.line === line;
+}
+
 /** What a review says became of this line, in each group that it reaches. */
-function statusesOf({ file, line }: Line, { settings, unread }: ChangeSummary): string[] {
-  const isHere = (source: Source | null): boolean => source?.file === file && source.line === line;
+function statusesOf(line: Line, { settings, unread }: ChangeSummary): string[] {
+  const isHere = isAt(line);
   return [
     ...unread.flatMap(({ source, attested }) => (isHere(source) ? (attested ? "attested" : "not tested") : [])),
     ...settings.flatMap(({ source, alsoAt = [], status }) => ([source, ...alsoAt].some(isHere) ? status : [])),
@@ -63,11 +67,13 @@ export async function pendingChange(
   async function withReview(line: Line): Promise<ChangedLine> {
     const found = reviewOf(line, reviews);
     if (!found) return { ...line, review: null };
-    const result = found.status === "finished" ? await scoredRun(found).then(resultOf, () => null) : null;
+    const scored = found.status === "finished" ? await scoredRun(found).catch(() => null) : null;
+    const result = scored && resultOf(scored);
     if (!result && found.status === "finished") return { ...line, review: null };
     const statuses = statusesOf(line, found.change);
     const note = NOTED_FIRST.find((noted) => statuses.includes(noted));
-    return { ...line, review: { run: { ...found, result }, note: note && note !== "applied" ? note : null } };
+    const finding = scored?.report.explanation?.settings.find(({ sources }) => sources.some(isAt(line))) ?? null;
+    return { ...line, review: { run: { ...found, result }, note: note && note !== "applied" ? note : null, finding } };
   }
   // git resolves links; the editor names its documents by the path that was opened.
   const asOpened = resolve(folder, relative(realpathSync.native(folder), repository));

@@ -8,7 +8,7 @@ import { storePath } from "../../../platform/locations.ts";
 import { listSubfolders, RunFolder } from "../../../results/layout.ts";
 import { readManifest } from "../../../results/manifest.ts";
 import { progressOf } from "../../../results/progress.ts";
-import { storedVerdict } from "../../../results/records.ts";
+import { storedTuning, storedVerdict } from "../../../results/records.ts";
 import { groupsOf, isRunning, listRuns, statusOf } from "../../../results/run-folder.ts";
 import { allInEditorWords } from "../../editor-words.ts";
 import type { RunEntry, RunResult } from "../run-entry.ts";
@@ -21,6 +21,14 @@ const entries = new Map<string, RunEntry>();
 function chartResult(run: RunFolder): RunResult | null {
   const { outcome } = new ChartRun(run.path).read();
   return outcome && { ...outcome, delta: null, chunks: 0 };
+}
+
+function resultOfKind(run: RunFolder, kind: RunEntry["kind"]): RunResult | null {
+  if (kind === "charts") return chartResult(run);
+  const tuning = kind === "tune" && storedTuning.read(run);
+  return tuning
+    ? { verdict: null, headline: tuning.headline, delta: null, chunks: tuning.chunks }
+    : storedVerdict.read(run);
 }
 
 function readEntry(run: RunFolder, stamp: string): RunEntry {
@@ -41,10 +49,10 @@ function readEntry(run: RunFolder, stamp: string): RunEntry {
       isNamed: !/^[a-z]+-\d{4}-\d\d-\d\d(-\d+)?$/.test(run.name) && kind !== "charts",
       subject: manifest.subject,
       change: first ? wholeSummary([first, ...others]) : null,
-      ...(status !== "finished" && { progress: progressOf(run) }),
+      ...(status !== "finished" && kind !== "tune" && { progress: progressOf(run) }),
       failure: status === "failed" ? allInEditorWords(manifest.failure) : null,
       // A run that was extended and then stopped may still hold its earlier verdict.
-      result: status !== "finished" ? null : kind === "charts" ? chartResult(run) : storedVerdict.read(run),
+      result: status === "finished" ? resultOfKind(run, kind) : null,
     };
   } catch (error) {
     return { ...bare, problem: describeError(error) };

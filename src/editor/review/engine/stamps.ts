@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { ARMS } from "../../../captions/types.ts";
 import { contentKey } from "../../../platform/hash.ts";
 import type { RunFolder } from "../../../results/layout.ts";
@@ -31,5 +31,5 @@ export function fullStamp(run: RunFolder): string {
       ...ARMS.map((arm) => scene.log(arm)),
       ...scene.judges().flatMap((judge) => [scene.judgements(judge), scene.referenceJudgeFolder(judge)]),
     ]);
-  return stampOf(run, [...groups.map(({ path }) => path), ...paths]);
+  return stampOf(run, [...groups.flatMap(({ path }) => [path, join(path, "explain"), join(path, "tune")]), ...paths]);
 }
