@@ -11,6 +11,7 @@ import { configuredRequest } from "./config-edits.ts";
 import { type ConfirmedReading, chartOnCompose } from "./confirm.ts";
 import { reasonsForConsent } from "./consent.ts";
 import { emptyDeployment } from "./deployment.ts";
+import type { Difference } from "./differences.ts";
 import { findBase, findRepository } from "./git.ts";
 import { byFitness, groupMembers, type Member, memberOf, membersOf } from "./grouping.ts";
 import type { Install } from "./helm-render.ts";
@@ -35,6 +36,8 @@ export interface ChangeOptions extends OverrideOptions, Install {
   attest?: string[];
   /** People's labels, beside any in caption-review.yaml. */
   labels?: string;
+  /** `KEY=…` for each key whose `set` stands for a new value on its line, so that the line's own needs no test. */
+  try?: string[];
   /** Leaves out the deployment's clients, whose prompts and fields are for their own ends. */
   withoutClients?: boolean;
   /** The arms are vision servers, so what the agent asks of one is read too. */
@@ -145,6 +148,9 @@ function toChange(found: RepositoryChange, options: ChangeOptions): Change {
       sets.some((set) => set.name === name && set.hyp === hyp) ? [[name, ref]] : [],
     ),
   );
+  const tuned = options.try?.map((written) => written.split("=", 1)[0]?.trim()) ?? [];
+  const isKept = ({ name, serverName, source, obstacle }: Difference): boolean =>
+    !(source && obstacle && [name, serverName].some((key) => key && tuned.includes(key)));
   const members = found.readings
     .flatMap((reading) => {
       const direct = sets.filter(
@@ -155,13 +161,14 @@ function toChange(found: RepositoryChange, options: ChangeOptions): Change {
         ? memberOf(reading, "", overrides, replaced)
         : membersOf(reading, overrides, replaced);
     })
+    .map((member) => ({ ...member, differences: member.differences.filter(isKept) }))
     .sort(byFitness((reading) => found.deployedHere.includes(reading), options.target === "kubernetes"));
   for (const { arms } of members) for (const arm of ARMS) rememberSecrets(arms[arm].env);
 
   const tested = members.flatMap(({ differences }) => differences).filter(({ obstacle }) => !obstacle);
   const shared = {
     ...found.summary,
-    settings: found.strays.map((stray) => toSetting(stray, attest)),
+    settings: found.strays.filter(isKept).map((stray) => toSetting(stray, attest)),
     unread: toUnread(
       found.suspicions.filter((suspicion) => !isTested(suspicion, tested)),
       attest,

@@ -137,15 +137,25 @@ export function settingsInBrief({ groups, group, change }: Report): { text: stri
 /** What follows the opening, most important first. Lists with nothing in them are left out. */
 export const CAUSE_TITLE = "Each setting on its own";
 
-/** The guilty first. Settings that were tried together share a line. */
+type Explained = Explanation["settings"][number];
+
+/** Settings with the same result together: the guilty first, the worst of them first. */
+export function settingsByFinding({ causes, settings }: Explanation): [Explained, ...Explained[]][] {
+  const texts = [...causes, ...settings.filter(({ finding }) => finding === "unsure"), ...settings].map(
+    ({ text }) => text,
+  );
+  return [...new Set(texts)].flatMap((text) => {
+    const [first, ...others] = settings.filter((setting) => setting.text === text);
+    return first ? [[first, ...others] as [Explained, ...Explained[]]] : [];
+  });
+}
+
 export function explanationLines(explanation: Explanation | null): string[] {
   if (!explanation) return [];
-  const { causes, settings, rest } = explanation;
-  const others = new Map<string, string[]>();
-  for (const { name, finding, text } of settings)
-    if (finding !== "guilty") others.set(text, [...(others.get(text) ?? []), name]);
-  const lines = [...causes.map(({ text, settings: names }) => [text, names] as const), ...others];
-  return [...lines.map(([text, names]) => `${names.join(", ")}. ${text}`), ...(rest ? [rest] : [])];
+  const lines = settingsByFinding(explanation).map(
+    (alike) => `${alike.map(({ name }) => name).join(", ")}. ${alike[0].text}`,
+  );
+  return explanation.rest ? [...lines, explanation.rest] : lines;
 }
 
 export function findingLists(report: Report): FindingList[] {

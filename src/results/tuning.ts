@@ -28,7 +28,7 @@ export type TunedCandidate = z.infer<typeof Candidate>;
 export const Tuning = z.object({
   headline: text,
   notes: z.array(text),
-  measure: text,
+  measure: z.enum(["score", "incidents caught", "false alarms"]),
   margin: number,
   best: Candidate.nullable(),
   /** The fastest first. */

@@ -62,7 +62,7 @@ function refuseUntriable(group: Group, keys: string[], { placed: { worker } }: P
         `Try a request field, which is written in lower case, or leave out ${nameOption("hypUrl")} so that servers are started.`,
       );
     if (status === "not applied")
-      throw new UserError(`${name} would not be applied. ${evidence}`, "Try another setting.");
+      throw new UserError(`${name} would not be applied: ${evidence.replace(/\.?$/, ".")}`, "Try another setting.");
   }
   const refusal = worker.refuses?.(group) ?? otherChunks(group);
   if (refusal) throw refusal;

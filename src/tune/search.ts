@@ -4,7 +4,7 @@ import { sum } from "../platform/arithmetic.ts";
 import { isPass } from "../report/standing.ts";
 import type { Report } from "../report/types.ts";
 import type { RunFolder } from "../results/layout.ts";
-import type { Tuning } from "../results/tuning.ts";
+import { Tuning } from "../results/tuning.ts";
 import { makeTruth } from "../review/ground-truth.ts";
 import { allTries } from "../score/incidents.ts";
 import { captureTrials } from "../trials/capture-trials.ts";
@@ -95,7 +95,7 @@ export async function findCheapest(
       ),
     );
     const facts = {
-      measure: symptoms[0].name,
+      measure: Tuning.shape.measure.parse(symptoms[0].name),
       margin: group.group.config.margin,
       chunks: trials.journal.chunks + 2 * reviewed,
     };

@@ -1,5 +1,4 @@
 // Words what the trials and reviews of the candidates showed.
-import { sum } from "../platform/arithmetic.ts";
 import { describeTimeSaved } from "../report/savings-wording.ts";
 import { isPass } from "../report/standing.ts";
 import type { Report } from "../report/types.ts";
@@ -76,17 +75,19 @@ function headlineOf(winner: Entrant | undefined, entrants: Entrant[]): string {
     : `None of the ${counted(entrants.length, "candidate")} passes.`;
 }
 
-function footageNote(review: Report, seen: Reserved): string {
-  const again = sum(
-    review.scenes.map(
-      ({ name, perChunk }) =>
-        perChunk.filter(({ window }) => seen.get(name)?.some((span) => startsIn(span, window))).length,
+/** Incidents count one by one, so they are no part of the sample. */
+function footageNote({ scenes, incidents, total }: Report, seen: Reserved): string {
+  const again = scenes.flatMap(({ name, perChunk }) =>
+    perChunk.filter(
+      ({ id, window }) =>
+        seen.get(name)?.some((span) => startsIn(span, window)) &&
+        !incidents.some(({ scene, chunk }) => scene === name && chunk === id),
     ),
-  );
-  const { chunks } = review.total;
+  ).length;
+  const used = `Its review used ${counted(total.chunks, "chunk")}`;
   return again > 0
-    ? `Its review captured ${counted(chunks, "chunk")} anew. ${again} of them had been in the trials, as the review needed them too.`
-    : `Its review used ${counted(chunks, "chunk")}, none from the sample that chose it.`;
+    ? `${used}. The other footage was not enough, so ${again} of them are from the sample that chose it, captured anew.`
+    : `${used}, none from the sample that chose it.`;
 }
 
 export function tuningOf(

@@ -59,12 +59,12 @@ describe("tune", function () {
     const exported = await cli(["export", "--desc", "sweep", "--results-root", `${cwd}/results`], { cwd });
     assert.match(
       exported.stdout,
-      /^## Caption Review: tuning\n\nThe cheapest candidate that passes.*\| 20 \| -\d+% \|/s,
+      /^## Caption Review: tuning\n\nThe cheapest candidate that passes.*\| 20 \| .*% \| .* \| passes/s,
     );
   });
 
   it("says so when nothing passes, and when only the base revision's values do", async () => {
-    const cwd = pullRequest(BASE, {}, { dock: 30 });
+    const cwd = pullRequest(BASE, { [FRAMES]: 5 }, { dock: 30 });
     const failing = paced((env) => (env[FRAMES] === "3" ? { SIM_FAULT: "context-overflow" } : {}));
     const none = await tune({ cwd, try: [`${FRAMES}=1,2,3`], target: failing });
     assert.deepEqual([none.best, none.headline], [null, "None of the 3 candidates passes."]);
@@ -81,7 +81,7 @@ describe("tune", function () {
     const target = paced();
     await assert.rejects(
       tune({ cwd, try: [`${FRAMES}=5,10`], target }),
-      /would not be applied. Both arms' requests set/,
+      /would not be applied: Both arms' requests set/,
     );
     await assert.rejects(
       tune({ cwd, try: ["VLM_BATCH_SIZE=4,$(id)"], target }),

@@ -5,7 +5,10 @@ import { blocks, bullets, table, text } from "./syntax.ts";
 /** `stale` says what has changed in the repository since. */
 export function tuningComment(tuning: Tuning, stale: string[]): string {
   const [headline = "", ...notes] = tuningLines(tuning);
-  const [header = [], ...rows] = tuningRows(tuning).map((cells) => cells.map(text));
+  const keys = Object.keys(tuning.candidates[0]?.settings ?? {}).length;
+  const [header = [], ...rows] = tuningRows(tuning).map((cells) =>
+    cells.map((cell, at) => (at < keys ? text(cell) : cell)),
+  );
   return `${blocks(
     `## Caption Review: tuning${stale.length > 0 ? ", stale" : ""}`,
     stale.length > 0 && `> ${text(stale.join(" "))}`,
