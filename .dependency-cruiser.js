@@ -35,7 +35,7 @@ export default {
     ),
     forbid(
       "simulator-only-for-demos",
-      { path: inSrc(...LAYERS.slice(4)), pathNot: "^src/workers/simulator/" },
+      { path: inSrc(...LAYERS.slice(LAYERS.indexOf("checks search"))), pathNot: "^src/workers/simulator/" },
       { path: inSrc("simulator") },
     ),
     forbid("imports-resolve", {}, { path: "^\\.", couldNotResolve: true }),

@@ -2,7 +2,7 @@
 import { sum } from "../platform/arithmetic.ts";
 import type { Explanation } from "../results/explanation.ts";
 import { shownInterval } from "../score/interval.ts";
-import { formatInterval } from "../score/wording.ts";
+import { formatInterval, signed } from "../score/wording.ts";
 import type { Reading } from "../trials/symptoms.ts";
 import type { Cause, Inquiry, Outcome } from "./inquiry.ts";
 import type { Suspect } from "./suspects.ts";
@@ -32,6 +32,10 @@ function describeCause({ kind }: Cause, names: string[], share: number, evidence
   const how =
     kind === "alone" ? "" : names.length > 1 ? ", only in combination" : ", only beside other changed settings";
   return `Causes ${part}${how}: ${figures(evidence)}.`;
+}
+
+function briefOf({ share, delta }: Explanation["causes"][number], measure: string): string {
+  return `Guilty (${share > 0.995 ? "" : `${Math.round(share * 100)}%, `}${measure} ${signed(delta, 3)})`;
 }
 
 function acquittal(
@@ -107,7 +111,7 @@ export function explanationOf(
         name,
         sources,
         ...(cause
-          ? { finding: "guilty" as const, text: cause.text, brief: cause.text.replace(/ \(95%.*|[;.] .*|\.$/, "") }
+          ? { finding: "guilty" as const, text: cause.text, brief: briefOf(cause, facts.measure) }
           : acquittal(evidenceOf([number]), rest)),
       };
     }),

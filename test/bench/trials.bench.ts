@@ -78,15 +78,6 @@ async function* explaining(): AsyncGenerator<Row> {
       chunks,
       starts: target.starts.length,
     });
-    if (process.env.DBG)
-      console.log(
-        seed,
-        guilty,
-        runs.at(-1).isExact,
-        chunks,
-        target.starts.length,
-        causes.map((c) => c.settings[0] + " " + c.text),
-      );
     rmSync(cwd, { recursive: true });
     if (byReviews.length >= REVIEWED_SEEDS) continue;
     const each = [];

@@ -36,11 +36,10 @@ describeTier("finding the cause and tuning in a real editor", EDITOR_PROGRAMS, f
       /Tries alone: VLM_INPUT_WIDTH with VLM_INPUT_HEIGHT.*First round: \d+ chunks, 5 server starts/s,
     );
     await view.getByText(`The loss comes from ${FRAMES_VARIABLE}.`).waitFor({ timeout: 120_000 });
-    await lens(/Causes the loss: score -0\.\d+$/).waitFor();
+    await lens(/Guilty \(score -0\.\d+\)$/).waitFor();
     await lens("No loss found").first().waitFor();
     await window.page.locator('.statusbar-item[aria-label*="Errors: 1"]').waitFor();
     await assertAccessible(view);
-    await window.page.screenshot({ path: "/tmp/r/cause.png" });
   });
 
   it("reverts that line alone, and passes what is left", async () => {
@@ -65,8 +64,8 @@ describeTier("finding the cause and tuning in a real editor", EDITOR_PROGRAMS, f
     await view.getByText(`The cheapest candidate that passes is ${FRAMES_VARIABLE}=16`).waitFor({ timeout: 120_000 });
     await view.locator("canvas").waitFor();
     await assertAccessible(view);
-    await window.page.screenshot({ path: "/tmp/r/tuning.png" });
-    await view.getByRole("button", { name: "Apply" }).first().click();
+
+    await view.locator("vscode-button", { hasText: "Apply" }).click();
     await eventually(async () => assert.equal(config(), env.replace("CHUNK=4", "CHUNK=16")));
     await view.getByRole("button", { name: "loses" }).first().click();
     await window.page.locator(".tab.active", { hasText: "Review: candidate-1" }).waitFor();
