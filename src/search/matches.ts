@@ -69,10 +69,11 @@ function matchOne(index: SearchIndex, { text, quotes, without }: Description): M
 
 /** A passage keeps the times at which it shows any alternative, or else the one that it comes closest to. */
 function union(each: Matches[]): Matches {
-  const kept = new Map<string, Candidate>();
+  const kept = new Map<string | number, Candidate>();
   for (const candidate of each.flatMap(({ candidates }) => candidates)) {
     const { kind, full, passage, startMs, endMs, score } = candidate;
-    const key = `${kind} ${full} ${passage.position} ${startMs} ${endMs}`;
+    // Most are near matches, which are whole passages.
+    const key = kind === "seen" && !full ? passage.position : `${kind} ${full} ${passage.position} ${startMs} ${endMs}`;
     if (score > (kept.get(key)?.score ?? -1)) kept.set(key, candidate);
   }
   const candidates = [...kept.values()].sort((a, b) => a.from - b.from || a.startMs - b.startMs);

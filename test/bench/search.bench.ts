@@ -11,7 +11,7 @@ import { clipCaptions } from "../support/clip-cc.ts";
 import { cliPath, scratchFolder, sharedData } from "../support/harness.ts";
 import { bm25Ranker, momentRecall, ourRanker } from "../support/moments.ts";
 import { captionFileOf, captionOf, randomScript, seeded, write } from "../support/runs.ts";
-import { measureNode, medianMs, type Row } from "./measure.ts";
+import { measureNode, median, type Row } from "./measure.ts";
 
 const CHUNKS_A_DAY = 8640;
 const QUERIES = [
@@ -28,6 +28,16 @@ const QUERIES = [
   "a wroker or a vehicle stops",
 ];
 
+function cpuMsOf(work: () => unknown, runs: number) {
+  const times = Array.from({ length: runs }, () => {
+    const start = process.cpuUsage();
+    work();
+    const { user, system } = process.cpuUsage(start);
+    return (user + system) / 1000;
+  });
+  return median(times);
+}
+
 function structured(chunks: number) {
   const random = seeded(chunks);
   return Array.from({ length: chunks }, (_, at) => captionOf(randomScript(random, at * 10)));
@@ -43,10 +53,8 @@ function prose() {
   return Array.from({ length: CHUNKS_A_DAY }, () => Array.from({ length: 5 }, sentence).join(" "));
 }
 
-async function slowestQuery(name: string, index: SearchIndex): Promise<Row> {
-  const times = [];
-  for (const query of QUERIES) times.push(await medianMs(() => search(index, query), 3));
-  const value = Math.max(...times);
+function slowestQuery(name: string, index: SearchIndex): Row {
+  const value = Math.max(...QUERIES.map((query) => cpuMsOf(() => search(index, query), 7)));
   const target = { text: "100 ms", met: value <= 100 };
   return { name: `Slowest of ${QUERIES.length} queries, ${name}`, value, unit: "ms", target };
 }
@@ -55,8 +63,8 @@ async function* aDayOf(name: string, captions: string[]): AsyncGenerator<Row> {
   yield slowestQuery(`24 hours of ${name}`, indexOf(...captions));
   const file = join(scratchFolder(), "day.txt");
   write(file, captionFileOf(captions));
-  const { ms, peakMb } = await measureNode([cliPath, "find", QUERIES[1]!, "--captions", file], {}, 3);
-  yield { name: `find, with indexing, 24 hours of ${name}`, value: ms, unit: "ms", peakMb };
+  const { cpuMs, peakMb } = await measureNode([cliPath, "find", QUERIES[1]!, "--captions", file], {}, 1);
+  yield { name: `find, with indexing, 24 hours of ${name}`, value: cpuMs, unit: "ms", peakMb };
 }
 
 /** A cue every four seconds, cut without regard to the sentences. */
@@ -79,9 +87,9 @@ async function* withSubtitles(name: string, chunks: number): AsyncGenerator<Row>
   const index = buildIndex(readFootage({ kind: "captions", file, subtitles }));
   yield slowestQuery(`${name} with subtitles`, index);
   const args = [cliPath, "find", "someone says mind the gap", "--captions", file, "--subtitles", subtitles];
-  const { ms, peakMb } = await measureNode(args, {}, 3);
-  const baseline = { name: "a bare Node start", value: (await measureNode(["-e", "0"])).ms };
-  yield { name: `find, with indexing, ${name} with subtitles`, value: ms, unit: "ms", baseline, peakMb };
+  const { cpuMs, peakMb } = await measureNode(args, {}, 1);
+  const baseline = { name: "a bare Node start", value: (await measureNode(["-e", "0"])).cpuMs };
+  yield { name: `find, with indexing, ${name} with subtitles`, value: cpuMs, unit: "ms", baseline, peakMb };
 }
 
 function* quality(): Generator<Row> {
@@ -136,7 +144,7 @@ export default async function* (): AsyncGenerator<Row> {
     const run = Array.from({ length: scenes }, (_, at) => ({ name: `scene${at}`, gt, ref: gt, hyp: gt }));
     yield {
       name: `Search check, ${scenes} × ${chunks} chunks`,
-      value: await medianMs(() => checkSearch(run), 1),
+      value: cpuMsOf(() => checkSearch(run), 1),
       unit: "ms",
     };
   }

@@ -4,10 +4,12 @@ import fc from "fast-check";
 import { readCaptionFile } from "../../src/captions/file.ts";
 import { readConfig } from "../../src/change/config.ts";
 import { parseEnvFile } from "../../src/change/env-file.ts";
+import { readChange } from "../../src/change/read-change.ts";
 import { parseYaml } from "../../src/change/yaml-file.ts";
 import { decodeText, readLossyText, readText } from "../../src/platform/files.ts";
 import { readQueries } from "../../src/search/queries.ts";
 import { readFootage } from "../../src/search/sources.ts";
+import { commit, described, repositoryWith, writeFiles } from "../change/repository.ts";
 import { scratchFolder } from "../support/harness.ts";
 import { write } from "../support/runs.ts";
 
@@ -57,6 +59,16 @@ describe("a file that is not plain UTF-8", () => {
   it("keeps the whole lines of a journal that was cut inside a letter", () => {
     const cut = saved("journal", Buffer.from("one\ncafé").subarray(0, -1));
     assert.equal(readLossyText(cut).split("\n")[0], "one");
+  });
+
+  it("is read alike in a commit, and stops no review that it has no part in", async () => {
+    const cwd = repositoryWith({ ".env": "VLM_INPUT_WIDTH=608\n" });
+    write(join(cwd, "caption-review.yaml"), utf16("context: café\r\n"));
+    commit(cwd, {});
+    writeFiles(cwd, { ".env": "VLM_INPUT_WIDTH=448\n" });
+    write(join(cwd, "docs/menu.yaml"), Buffer.from("dish: café", "latin1"));
+    const change = await readChange({ cwd });
+    assert.deepEqual([described(change), change.config.context], [["VLM_INPUT_WIDTH 608 -> 448 @.env:1"], "café"]);
   });
 
   it("may have a bad byte in a deployment's comment, and not in a value", () => {
