@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { readCaptionFile } from "../../src/captions/file.ts";
 import { readConfig } from "../../src/change/config.ts";
 import { parseEnvFile } from "../../src/change/env-file.ts";
+import { readTextAtCommit } from "../../src/change/git.ts";
 import { readChange } from "../../src/change/read-change.ts";
 import { parseYaml } from "../../src/change/yaml-file.ts";
 import { decodeText, readLossyText, readText } from "../../src/platform/files.ts";
@@ -67,8 +68,8 @@ describe("a file that is not plain UTF-8", () => {
     commit(cwd, {});
     writeFiles(cwd, { ".env": "VLM_INPUT_WIDTH=448\n" });
     write(join(cwd, "docs/menu.yaml"), Buffer.from("dish: café", "latin1"));
-    const change = await readChange({ cwd });
-    assert.deepEqual([described(change), change.config.context], [["VLM_INPUT_WIDTH 608 -> 448 @.env:1"], "café"]);
+    assert.equal(readTextAtCommit(cwd, "HEAD", "caption-review.yaml"), "context: café\r\n");
+    assert.deepEqual(described(await readChange({ cwd })), ["VLM_INPUT_WIDTH 608 -> 448 @.env:1"]);
   });
 
   it("may have a bad byte in a deployment's comment, and not in a value", () => {

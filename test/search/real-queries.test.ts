@@ -12,7 +12,7 @@ describeWithData("searching with other people's queries", () => {
     );
   });
 
-  it("answers ShotSeek's golden set, and notes the Chinese queries", async () => {
+  it("answers ShotSeek's golden set, which the rules were written beside, and notes the Chinese queries", async () => {
     const [scenes, queries] = ["scenes", "queries"].map((name) => sharedData("shotseek", "golden", `${name}.jsonl`));
     const { stdout } = await cli(["find", "--scenes", scenes!, "--queries", queries!, "--json"]);
     const { results, recall, negatives } = JSON.parse(stdout as string);
