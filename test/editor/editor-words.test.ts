@@ -35,7 +35,7 @@ describe("the engine's messages in the editor", () => {
       lines: [
         "Run `git fetch --all` or `helm --set a=1`.",
         "ARGS: none → serve --config a",
-        "Create it with --gpus all.",
+        "Create it with --privileged.",
         "OPENAI_API_KEY was not applied.",
       ],
       set: "ARGS=a --config b",

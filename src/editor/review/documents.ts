@@ -29,13 +29,26 @@ function address(name: string, made: z.infer<typeof recipe>): vscode.Uri {
 }
 
 export function registerDocuments(editor: Editor): void {
-  async function provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+  async function textOf(uri: vscode.Uri): Promise<string> {
     const made = recipe.parse(JSON.parse(uri.query));
     if (made.kind === "caption") return (await editor.engine.call("chunkDetail", made))[made.arm].text;
     requireTrust();
     return editor.engine.call("fileAtCommit", made);
   }
-  editor.own(vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }));
+  const refuse = (uri: vscode.Uri): never => {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  };
+  const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  // The editor restores the tabs of a file system after a reload, but not those of a content provider.
+  const files: vscode.FileSystemProvider = {
+    onDidChangeFile: changed.event,
+    watch: () => new vscode.Disposable(() => {}),
+    stat: () => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0 }),
+    readFile: async (uri) => Buffer.from(await textOf(uri)),
+    readDirectory: () => [],
+    ...{ createDirectory: refuse, writeFile: refuse, delete: refuse, rename: refuse },
+  };
+  editor.own(changed, vscode.workspace.registerFileSystemProvider(SCHEME, files, { isReadonly: true, isCaseSensitive: true }));
 }
 
 function atLine(line: number): vscode.Range {
