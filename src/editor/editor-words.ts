@@ -1,9 +1,10 @@
 // The engine words every step for the CLI, since what it stores and shares is read there. The editor rewords them here.
+import type { CommandName } from "../spec/commands.ts";
 import { flagOf } from "../spec/naming.ts";
 import { OPTION_IDS, OPTIONS, type OptionId } from "../spec/options.ts";
 import { hasEditorName, nameInEditor } from "./option-names.ts";
 
-export const COMMAND_TITLES: Record<string, string> = {
+export const COMMAND_TITLES: Partial<Record<CommandName, string>> = {
   run: "Review This Change",
   gt: "Capture Ground Truth",
   capture: "Capture REF and HYP",
@@ -39,7 +40,7 @@ const BY_VARIABLE = new Map(
 
 const COMMAND = new RegExp(`"caption-review (${anyOf(Object.keys(COMMAND_TITLES))})"`, "g");
 const FLAG = new RegExp(
-  `(,? or )?(?<![^\\s(])(${anyOf(BY_FLAG.keys())})(?![\\w=-])( (?!-|or )\\S*[^\\s.,;)](?=([.,;)]|$)?))?`,
+  `(,? or (?:give (?:a new )?)?)?(?<![^\\s(])(${anyOf(BY_FLAG.keys())})(?![\\w=-])( (?!-|or )\\S*[^\\s.,;)](?=([.,;)]|$)?))?`,
   "g",
 );
 const VARIABLE = new RegExp(`(?<![\\w$])(${anyOf(BY_VARIABLE.keys())})(?![\\w=])`, "g");
@@ -67,7 +68,7 @@ function rewordProse(text: string): string {
     .replace(/caption-review run --resume "[^"]*"/g, nameInEditor("resume"))
     .replace(/run the command again with --desc .*\.$/, 'use "Retry" in its view.')
     .replace(/--api-key or CAPTION_REVIEW_MODEL_KEY/g, "the key that the check asks for")
-    .replace(COMMAND, (_, name: string) => `"${COMMAND_TITLES[name]}"`)
+    .replace(COMMAND, (_, name: CommandName) => `"${COMMAND_TITLES[name]}"`)
     .replace(FLAG, (found, or = "", flag: string, next = "", end?: string) => {
       const id = BY_FLAG.get(flag);
       return id ? rewordFlag(id, or, next, end !== undefined) : found;

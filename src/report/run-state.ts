@@ -1,4 +1,5 @@
 // Reads where a run stands, and puts that into its report.
+
 import { existsSync } from "node:fs";
 import { readCheckout, staleness } from "../change/stale.ts";
 import { isInside } from "../platform/locations.ts";
@@ -8,6 +9,7 @@ import { progressOf } from "../results/progress.ts";
 import { rememberedFile, statusOf } from "../results/run-folder.ts";
 import type { Verdict } from "../score/types.ts";
 import { nameOption } from "../spec/naming.ts";
+import type { ChecklistItem } from "./checklist.ts";
 import { headingOf, type RunState, type Standing, verdictThatHolds } from "./standing.ts";
 import type { Report } from "./types.ts";
 
@@ -67,6 +69,26 @@ export function mayRunGit(run: RunFolder, repository: string | null, trusted = [
   return repository !== null && (existsSync(rememberedFile(run)) || trusted.some((path) => isInside(repository, path)));
 }
 
+/** Whether every scene that the report covers has its scores. */
+export function isJudged({ scenes, pendingScenes }: Report): boolean {
+  return pendingScenes.length === 0 && scenes.length > 0 && scenes.every(({ chunks }) => chunks > 0);
+}
+
+/** What a run that does not hold has seen so far, or saw then, meets no condition of a pass. */
+function heldChecklist(checklist: ChecklistItem[], { status, stale }: RunState): ChecklistItem[] {
+  return checklist.map((item) => {
+    if (item.id === "change" && stale.length > 0)
+      return {
+        ...item,
+        met: false,
+        note: "",
+        missing: ["It is no longer the change that was tested.", ...item.missing],
+      };
+    const isOpen = status !== "finished" && item.met && (item.id === "footage" || item.id === "incidents");
+    return isOpen ? { ...item, met: null, note: "The run has not finished." } : item;
+  });
+}
+
 /** The report as it may be shown. `known` replaces what would be read from the run's folder and its repository. */
 export async function withStanding(
   run: RunFolder,
@@ -75,7 +97,8 @@ export async function withStanding(
 ): Promise<Report> {
   const [manifest, { change }] = [readManifest(run), report];
   const isOnChange = change !== null && manifest?.kind !== "noise-floor";
-  const status = known.status ?? (manifest ? statusOf(run, manifest) : "finished");
+  const stored = manifest ? statusOf(run, manifest) : "finished";
+  const status = known.status ?? (stored === "captured" && isJudged(report) ? "finished" : stored);
   const { nothingToReview, ownJudge, verdict: measured } = report;
   const state: RunState = {
     ...{ kind: manifest?.kind ?? null, status, progress: progressOf(run), measured, ownJudge },
@@ -100,6 +123,7 @@ export async function withStanding(
       ...held(group),
       headline: headed(group.headline, headingOf({ ...state, measured: group.verdict })),
     })),
+    checklist: heldChecklist(report.checklist, state),
     otherJudges: report.otherJudges.map(held),
   };
 }

@@ -50,12 +50,13 @@ export function toneOf(state: RunState): Verdict | null {
 
 export function headingOf(state: RunState): string {
   const { kind, status, progress, stale, measured, nothingToReview, ownJudge } = state;
-  const scenes = progress.of > 0 ? `, ${progress.done} of ${counted(progress.of, "scene")}` : "";
+  const { done, of } = progress;
+  const scenes = of > 0 ? `, ${done} of ${counted(of, "scene")}${done === of ? " captured" : ""}` : "";
   const unfinished = {
     running: `running${scenes}`,
     stopped: `stopped${scenes}`,
     failed: `stopped${scenes}`,
-    captured: "captured, not judged",
+    captured: done === 0 ? "ground truth only" : "captured, not judged",
     finished: null,
   }[status];
   if (kind === "noise-floor") return unfinished ? `Noise floor, ${unfinished}` : "Noise floor";

@@ -7,6 +7,7 @@ import { sum } from "../platform/arithmetic.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText, writeText } from "../platform/files.ts";
 import { isWhole } from "../rounds/spans.ts";
+import { nameOption } from "../spec/naming.ts";
 import { captionFile, readStoredCaptions, type StoredCaptions } from "./captures.ts";
 import { chunksWithin, coveredBy } from "./footage.ts";
 import type { SceneFolder } from "./layout.ts";
@@ -79,7 +80,8 @@ export function readSceneCaptions(scene: SceneFolder, hypVer?: string): SceneCap
   const read = (source: Source): StoredCaptions & { path: string } => {
     const path = captionFile(scene, source, hypVer);
     if (path) return { ...readStoredCaptions(scene, path), path };
-    const nextStep = source === "gt" ? 'Run "caption-review gt", or set GT_SRC.' : 'Run "caption-review capture".';
+    const nextStep =
+      source === "gt" ? `Run "caption-review gt", or give ${nameOption("gtSrc")}.` : 'Run "caption-review capture".';
     throw new UserError(`Scene ${scene.name} has no ${source.toUpperCase()} captions.`, nextStep);
   };
   const written = !captionFile(scene, "gt") && needsNoTruth(scene) ? null : read("gt");

@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
+import { allSceneNames } from "../report/assess-run.ts";
 import { noteLook } from "../report/footage.ts";
 import { summaryMarkdown } from "../report/markdown/documents.ts";
 import { type Assessments, assessGroups, type OpenOptions } from "../report/open-run.ts";
-import { withStanding } from "../report/run-state.ts";
+import { isJudged, withStanding } from "../report/run-state.ts";
 import type { Report } from "../report/types.ts";
 import { exportTables, scoreTables, type Table } from "../results/exporter.ts";
 import type { RunFolder } from "../results/layout.ts";
@@ -53,17 +54,19 @@ function storeVerdict(run: RunFolder, { verdict, headline, total, group }: Repor
   });
 }
 
-/** A job that gets here has done all that it can. An earlier one's run is finished once nothing is left to capture. */
-function settleStatus(run: RunFolder, { total }: Report, groups: Assessments[], isWhole: boolean): Manifest["status"] {
-  const status = readManifest(run)?.status;
-  if (!status) return "finished";
+/** A job that gets here has done all that it can. An earlier one's run is finished once its stages have all been done. */
+function settleStatus(run: RunFolder, groups: Assessments[], isWhole: boolean): Manifest["status"] {
+  const status = readManifest(run)?.status ?? "finished";
   const isCaptured = groups.every(([{ scenes }]) =>
     scenes.every(({ failures }) => !failures.some(({ pending }) => pending)),
   );
-  if (!isWhole || !isCaptured || (status !== "running" && total.chunks === 0))
-    return status === "running" ? "finished" : status;
-  for (const [index, [{ scenes }]] of groups.entries()) noteLook(run.group(index + 1), scenes);
-  return "finished";
+  const isDone = groups.every(
+    ([{ report, decision }]) => isJudged(report) && (decision.isSettled || !report.footage?.isSample),
+  );
+  if (isWhole && isCaptured && readManifest(run))
+    for (const [index, [{ scenes }]] of groups.entries()) noteLook(run.group(index + 1), scenes);
+  // Whoever does the stages one by one may also do them scene by scene.
+  return status === "running" || (isCaptured && isDone && (isWhole || status === "captured")) ? "finished" : status;
 }
 
 /**
@@ -75,8 +78,9 @@ export async function writeTables(run: RunFolder, options: OpenOptions & { rewri
   const { report: scored, groups } = await assessGroups(run, options);
   // A second judge's view is no verdict of the run's, and goes into its summary only on request.
   const own = scored.ownJudge ? await assessGroups(run, { ...options, judge: undefined }) : { report: scored, groups };
-  const isWhole = !options.scenes?.length;
-  const status = settleStatus(run, scored, groups, isWhole);
+  const named = options.scenes ?? [];
+  const isWhole = named.length === 0 || allSceneNames(run, readManifest(run)).every((name) => named.includes(name));
+  const status = settleStatus(run, groups, isWhole);
   const report = await withStanding(run, scored, { status });
   const summarised = options.rewrite || !scored.ownJudge ? report : await withStanding(run, own.report, { status });
   const tables = groups.flatMap((assessments, index) => csvFiles(run.group(index + 1), assessments));

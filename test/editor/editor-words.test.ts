@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { allInEditorWords, COMMAND_TITLES, inEditorWords } from "../../src/editor/editor-words.ts";
-import { COMMAND_NAMES } from "../../src/spec/commands.ts";
 import { readTree } from "../review/support.ts";
 import { projectRoot } from "../support/harness.ts";
 
@@ -22,6 +21,7 @@ describe("the engine's messages in the editor", () => {
       'Give a change with "Review a Setting" (frame-selection) or "Review a Setting" (KEY=VALUE).',
     "Give both --ref-url and --hyp-url.": "Give both captionReview.servers.ref and captionReview.servers.hyp.",
     "Take ground truth from --gt-url or --gt-src.": "Take ground truth from captionReview.servers.groundTruth.",
+    'Run "caption-review gt", or give --gt-src.': 'Run "Capture Ground Truth".',
     'Run "caption-review judge" on dock.': 'Run "Judge Run" on dock.',
     "Set RTVI_CONTAINER to one of these.": "Set captionReview.container.name to one of these.",
     "Set OPENAI_API_KEY, or choose another --judge.":
@@ -45,7 +45,7 @@ describe("the engine's messages in the editor", () => {
 
   it("name only commands that the editor has, and it has each that the engine names", () => {
     const { commands } = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8")).contributes;
-    for (const title of COMMAND_NAMES.flatMap((name) => COMMAND_TITLES[name] ?? []))
+    for (const title of Object.values(COMMAND_TITLES))
       assert.ok(
         commands.some((command) => command.title.startsWith(title)),
         title,

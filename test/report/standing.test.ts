@@ -73,11 +73,12 @@ describe("a pass", () => {
     writeFiles(cwd, { "p/a/.env": env(8, 4) });
     assert.deepEqual(await headings(folder), new Set(["stale, was unchanged"]));
     const { exitCode, stdout } = await cli(["table", "--results-root", resultsRoot, "--fail-on", "worse", "--json"]);
-    const { verdict, measured, groups } = JSON.parse(String(stdout));
+    const { verdict, measured, groups, checklist } = JSON.parse(String(stdout));
     assert.deepEqual(
       [exitCode, verdict, groups[0].verdict, measured],
       [2, "inconclusive", "inconclusive", "unchanged"],
     );
+    assert.equal(checklist[0].met, false);
     assert.deepEqual((await listed())[0]?.stale, ["p/a/.env changed after the run."]);
   });
 
@@ -152,7 +153,10 @@ describe("a run that did not finish", () => {
   it("is called captured when that was all that was asked, until it is judged", async () => {
     const { folder } = (await act("capture", usual({ target: target() }))).value;
     assert.deepEqual(await headings(folder), new Set(["captured, not judged"]));
-    assert.equal((await act("judge", { folder, judge: "offline" })).value.status, "finished");
+    const status = async (command, scenes?: string[]) =>
+      (await act(command, { folder, scenes, judge: "offline" })).value.status;
+    assert.deepEqual([await status("judge", ["dock"]), await status("table")], ["finished", "captured"]);
+    assert.deepEqual([await status("judge", ["gate"]), await status("table")], ["finished", "finished"]);
   });
 });
 

@@ -45,6 +45,11 @@ describe("doctor", () => {
     assert.ok(!existsSync(home));
   });
 
+  it("reads no folder for an editor that has none open", async () => {
+    const checks = await doctor({ cwd: repositoryWith(VIDEOS), withoutFolder: true });
+    for (const found of [checks.git, checks.videos]) assert.match(found!, /^skip No folder is open/);
+  });
+
   it("goes on past a change that cannot be read", async () => {
     const cwd = repositoryWith({ ".env": "" }, { ".env": "VLM_INPUT_WIDTH='1" });
     const checks = await doctor({ cwd, dedupDir: join(projectRoot, "media/demo") });

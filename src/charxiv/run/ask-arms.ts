@@ -25,7 +25,7 @@ function recordServer(check: ChartRun, arm: ArmName, server: ChartServer, hasAns
   const { models, simulated } = check.read();
   if (hasAnswers && models[arm] !== server.model) {
     const cause = `The answers kept in ${check.parent.name} are from ${models[arm]}, but the server now runs ${server.model}.`;
-    throw new UserError(cause, `Give a new ${nameOption("desc")} to start afresh.`);
+    throw new UserError(cause, `To start afresh, delete that check, or give a new ${nameOption("desc")}.`);
   }
   check.update({ models: { ...models, [arm]: server.model }, simulated: simulated || server.simulated });
 }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
+import { UserError } from "../../platform/errors.ts";
 import type { Spec } from "../../spec/options.ts";
 import { askToStart } from "../consent.ts";
 import type { Editor } from "../editor.ts";
 import { type JobRequest, requireTrust } from "../jobs.ts";
-import { readSettings } from "../settings.ts";
+import { readSettings, workspacePaths } from "../settings.ts";
 
 const PICK = { title: "Check Chart Reading", ignoreFocusOut: true };
 const OWN_COPY = "Use My Copy...";
@@ -50,6 +51,8 @@ async function chooseCheck(editor: Editor): Promise<Spec | undefined> {
   const picked = await vscode.window.showQuickPick(SUBJECTS, PICK);
   if (!picked) return;
   if (picked.subject === "demo") return { demo: true, judge: "offline", yes: true };
+  if (picked.subject === "change" && workspacePaths().length === 0)
+    throw new UserError("No folder is open.", "Open the repository that holds the change.");
   const subject = picked.subject === "model" ? await askForModel(editor) : {};
   const size = subject && (await vscode.window.showQuickPick(SIZES, { ...PICK, placeHolder: "Which questions?" }));
   return size && { ...subject, ...size.spec };

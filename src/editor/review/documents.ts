@@ -48,7 +48,10 @@ export function registerDocuments(editor: Editor): void {
     readDirectory: () => [],
     ...{ createDirectory: refuse, writeFile: refuse, delete: refuse, rename: refuse },
   };
-  editor.own(changed, vscode.workspace.registerFileSystemProvider(SCHEME, files, { isReadonly: true, isCaseSensitive: true }));
+  editor.own(
+    changed,
+    vscode.workspace.registerFileSystemProvider(SCHEME, files, { isReadonly: true, isCaseSensitive: true }),
+  );
 }
 
 function atLine(line: number): vscode.Range {
