@@ -45,7 +45,8 @@ function isLooping({ form, text, entities, events, criticalEvents }: Caption): b
   return (
     loops(entities, ITEM_LOOP_REPEATS, (entity) => entityLabel({ ...entity, id: "" })) ||
     loops(events, ITEM_LOOP_REPEATS, eventLabel) ||
-    loops(events, LOOP_REPEATS, (event) => JSON.stringify(event)) ||
+    (loops(events, LOOP_REPEATS, ({ verb }) => verb) &&
+      loops(events, LOOP_REPEATS, (event) => JSON.stringify(event))) ||
     loops(criticalEvents, LOOP_REPEATS, ({ type, description }) => type + description) ||
     (!text.endsWith("none") && endsInLoop(text))
   );

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { detachText } from "../platform/detach.ts";
 
 const MOST_ENTRIES = 200_000;
 
@@ -10,8 +11,9 @@ export function memoize<T>(compute: (key: string) => T, capacity: number = MOST_
     // Unlike `get`, `peek` is as fast as a Map, and the judge looks up millions of words.
     let value: T | undefined = known.peek(key);
     if (value === undefined) {
-      value = compute(key);
-      known.set(key, value as T & {});
+      const own = detachText(key);
+      value = compute(own);
+      known.set(own, value as T & {});
     }
     return value;
   };

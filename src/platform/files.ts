@@ -1,3 +1,4 @@
+import { isAscii, isUtf8, transcode } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -6,10 +7,16 @@ import { describeError, UserError } from "./errors.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 
 const SAVE_AS_UTF8 = "Save it as UTF-8.";
+const LONG_TEXT_BYTES = 32 * 1024 * 1024;
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
 /** UTF-8, or UTF-16 where a BOM says so. Unless `fatal`, bytes that are neither become U+FFFD. */
 export function decodeText(bytes: Buffer, fatal = false): string {
+  // Node keeps a long string that it is given as UTF-16 outside the heap, which three full caption files would fill.
+  if (bytes.length > LONG_TEXT_BYTES && isUtf8(bytes)) {
+    const text = isAscii(bytes) ? bytes.toString("latin1") : transcode(bytes, "utf8", "utf16le").toString("utf16le");
+    return text.replace(/^\uFEFF/, "");
+  }
   return new TextDecoder(BYTE_ORDER_MARKS[bytes.toString("hex", 0, 2)] ?? "utf-8", { fatal }).decode(bytes);
 }
 

@@ -47,7 +47,7 @@ export function findChunkIncidents(
   quotes: QuotedIncident[] = [],
 ): ChunkIncidents | null {
   const { task, labels, incidentKinds: kinds, gtHoldsAnswers } = scene;
-  if (task === "captions" && !labels && !Object.values(captions).some(isFreeProse)) return null;
+  if (task === "captions" && !labels && ![captions.gt, captions.ref, captions.hyp].some(isFreeProse)) return null;
   const sought = { window: chunk.window, kinds, quotes };
   const labelled = labels && labelsIn(labels, chunk).map(asIncident);
   if (task === "answers") {
@@ -78,7 +78,8 @@ export function matchRecords(
   arm: Caption,
   entities: Matching | null,
 ): ChunkIncidents[ArmName] {
-  const told = [...arm.criticalEvents, ...finder.unlistedAlarms([], gt, arm)];
+  const unlisted = finder.unlistedAlarms([], gt, arm);
+  const told = unlisted.length > 0 ? [...arm.criticalEvents, ...unlisted] : arm.criticalEvents;
   if (gt.criticalEvents.length === 0) return { told, pairs: [] };
   const swaps = swapsParticipant(gt, arm, entities);
   const toldOfThing = once((incident: CriticalEvent) => finder.isFallOfThing(incident, arm));

@@ -152,14 +152,15 @@ export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkR
     const maxTokens = material.captions[arm].record?.maxTokens ?? Infinity;
     const inRecords = matchCriticalEvents(captions.gt, written);
     const incidents = found?.[arm] ?? matchRecords(material.finder, gt, written, pairedEntities);
-    const matched = {
-      caption: { ...written, criticalEvents: incidents.told },
+    const matched: MatchedCaption = {
+      caption: incidents.told === written.criticalEvents ? written : { ...written, criticalEvents: incidents.told },
       collapse: task === "answers" ? (found?.[arm].collapse ?? null) : collapseOf(chunk[arm], written, gt, maxTokens),
       judgement,
       criticalPairs: overruled(incidents.pairs, notes, arm, "criticalEvents"),
       interactionPairs: matchInteractions(gt, written, pairedEntities),
     };
     if (!found) {
+      if (gt.criticalEvents.length === 0) return matched;
       const listed = overruled(inRecords, notes, arm, "criticalEvents").filter(
         ([, at]) => at < written.criticalEvents.length,
       );
@@ -175,7 +176,14 @@ export function reviewChunk(material: SceneMaterial, chunk: PairedChunk): ChunkR
     return { ...matched, acrossForms, axes: { criticalEventF1, interactionF1 } };
   }
   return {
-    ...{ chunk, task, gt, labels, lookup, notes, ref: compare("ref"), hyp: compare("hyp") },
+    chunk,
+    task,
+    gt,
+    labels,
+    lookup,
+    notes,
+    ref: compare("ref"),
+    hyp: compare("hyp"),
     gtCollapse: gtCollapseOf(material.captions, chunk.gt, captions.gt, found),
     misfires: ARMS.filter((arm) => found?.[arm].misfires),
   };

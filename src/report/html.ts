@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { detach } from "../platform/detach.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { installedPath } from "../platform/locations.ts";
@@ -36,10 +37,13 @@ function embed({ report, chunkDetail }: OpenedRun, room: number): EmbeddedGroup 
   for (const { key } of worstFirst) if (kept.size * report.repeats < room) kept.add(key);
 
   const repeats = Array.from({ length: report.repeats }, (_, index) => index + 1);
-  const chunks = [...kept].flatMap((key) =>
-    repeats.flatMap((repeat) => {
+  // Scene by scene, since those of a large run are read again.
+  const inOrder = report.scenes.flatMap(({ name, perChunk }) => perChunk.map(({ id }) => keyOf(name, id)));
+  const keys = [...new Set([...inOrder.filter((key) => kept.has(key)), ...kept])];
+  const chunks = repeats.flatMap((repeat) =>
+    keys.flatMap((key) => {
       try {
-        return chunkDetail(key.slice(key.indexOf("/") + 1), Number.parseInt(key, 10), repeat);
+        return detach(chunkDetail(key.slice(key.indexOf("/") + 1), Number.parseInt(key, 10), repeat));
       } catch (error) {
         // The run itself has no captions for it.
         if (error instanceof UserError) return [];

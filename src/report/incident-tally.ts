@@ -38,6 +38,7 @@ export class IncidentTally {
 
   add(review: ChunkReview): void {
     const { chunk, gt } = review;
+    if (gt.criticalEvents.length + this.running.size === 0) return;
     const keys = gt.criticalEvents.map((event, index) => this.keyOf(event, chunk.id, index));
     for (const key of new Set(keys)) {
       const [first = 0, ...others] = keys.flatMap((other, index) => (other === key ? index : []));

@@ -1,4 +1,3 @@
-import type { PairedChunk } from "../captions/pairing.ts";
 import { UserError } from "../platform/errors.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
@@ -6,9 +5,10 @@ import { groupsOf } from "../results/run-folder.ts";
 import { type Assessment, type AssessOptions, assessRun } from "./assess-run.ts";
 import { addBaseline } from "./baseline.ts";
 import { chunkDetail } from "./chunk-detail.ts";
-import { type ChunkReview, reviewChunk, type SceneMaterial } from "./chunk-review.ts";
+import { type ChunkReview, reviewChunk } from "./chunk-review.ts";
 import type { ChunkDetail } from "./detail-types.ts";
 import { reportOnGroups } from "./groups.ts";
+import { KeptScenes } from "./kept-scenes.ts";
 import type { RepeatResult } from "./repeat-result.ts";
 import { withStanding } from "./run-state.ts";
 import type { Report } from "./types.ts";
@@ -82,14 +82,13 @@ export async function openRun(run: RunFolder, options: OpenOptions = {}): Promis
 
 /** The slow part of `openRun`, which depends on the run's folder alone. Show its report only through `withStanding`. */
 export async function scoreRun(run: RunFolder, options: OpenOptions = {}): Promise<OpenedRun> {
-  const kept = new Map<
-    string,
-    { material: SceneMaterial; evidence: RepeatResult["evidence"]; byId: Map<number, PairedChunk> }
-  >();
-  const { report } = await assessGroups(run, options, (group) => (material, evidence) => {
-    const byId = new Map(material.captions.pairing.chunks.map((chunk) => [chunk.id, chunk]));
-    kept.set(`${group}/${material.repeat}/${material.name}`, { material, evidence, byId });
-  });
+  const kept = new KeptScenes();
+  const { report } = await assessGroups(
+    run,
+    options,
+    (group) => (material, evidence, reread) =>
+      kept.add(`${group}/${material.repeat}/${material.name}`, material, evidence, reread),
+  );
 
   function find(
     scene: string,

@@ -4,6 +4,7 @@ import { formatSpan } from "../captions/times.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { framesInside } from "../frames/traceback.ts";
 import type { ChunkFrames } from "../frames/types.ts";
+import { detach } from "../platform/detach.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import { isWhole } from "../rounds/spans.ts";
 import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
@@ -82,11 +83,15 @@ export function scoreChunk(review: ChunkReview): ScoredChunk {
   if (hidesLosses(review)) [ref.unreadable, hyp.unreadable] = [0, 1];
   // By window, so that shorter chunks cannot raise more.
   if (review.task === "answers") for (const arm of [ref, hyp]) arm.falseAlarms = Math.min(1, arm.falseAlarms);
-  const counts = {
+  return {
+    id: chunk.id,
+    window: chunk.window,
+    judged: review.lookup.judgement !== null,
     gtCritical: ref.criticalEventF1 === null ? 0 : gt.criticalEvents.length,
     gtInteractions: gt.interactions.length,
+    ref,
+    hyp,
   };
-  return { id: chunk.id, window: chunk.window, judged: review.lookup.judgement !== null, ...counts, ref, hyp };
 }
 
 /** By chunk, the first event that HYP lost there: an incident, if it lost one. */
@@ -231,5 +236,7 @@ export function scoreRepeat(
   noteCaptures(result, material);
   noteLabels(result, material);
   noteForms(result, material);
+  const { incidents, oneArmCriticalEvents, falseAlarms, problems, obstacles } = result;
+  Object.assign(result, detach({ incidents, oneArmCriticalEvents, falseAlarms, problems, obstacles }));
   return { result, firstLosses };
 }

@@ -1,5 +1,6 @@
 import type { Span } from "../captions/types.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
+import { detach } from "../platform/detach.ts";
 import { UserError } from "../platform/errors.ts";
 import { isEmpty, lackedBy, readTries, type Wanted } from "../results/footage.ts";
 import { hasScoreTables } from "../results/importer.ts";
@@ -15,7 +16,7 @@ import { judgedOnly, type SceneChunks, sceneChunks } from "../score/totals.ts";
 import type { Axes } from "../score/types.ts";
 import { counted } from "../score/wording.ts";
 import { nameOption } from "../spec/naming.ts";
-import { loadFinder } from "./chunk-incidents.ts";
+import { type IncidentFinder, loadFinder } from "./chunk-incidents.ts";
 import type { SceneMaterial } from "./chunk-review.ts";
 import { type Captioned, examplesOf } from "./examples.ts";
 import { type RepeatResult, scoreRepeat } from "./repeat-result.ts";
@@ -35,7 +36,7 @@ export interface Scoring {
   /** By scene, what the run's rounds set out to capture. */
   wanted: Map<string, Wanted>;
   /** Called with each scene's captions and judgements, for a caller that shows single chunks later. */
-  keep?(material: SceneMaterial, evidence: RepeatResult["evidence"]): void;
+  keep?(material: SceneMaterial, evidence: RepeatResult["evidence"], reread: () => SceneMaterial): void;
 }
 
 export interface SceneResult extends SceneChunks {
@@ -74,23 +75,27 @@ async function uncapturedIncidents({
   return times.filter((time) => !covered.some((span) => startsIn(span, time))).length;
 }
 
-async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Captioned> {
-  const { judge, hypVer } = scoring;
-  const captions = readSceneCaptions(scene, hypVer);
-  const notes = scoring.notes.filter((note) => note.scene === scene.name);
-  const material = {
+function readMaterial(scene: SceneFolder, { judge, hypVer, notes }: Scoring, finder: IncidentFinder): SceneMaterial {
+  return {
     name: scene.name,
     repeat: scene.repeat,
     judge,
-    captions,
+    captions: readSceneCaptions(scene, hypVer),
     judgements: new SceneJudgements(scene, judge),
-    notes,
-    finder: await loadFinder(),
+    notes: notes.filter((note) => note.scene === scene.name),
+    finder,
   };
+}
+
+async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Captioned> {
+  const { judge } = scoring;
+  const reread = readMaterial.bind(null, scene, scoring, await loadFinder());
+  const material = reread();
+  const { captions } = material;
   const read = (arm: ArmName): ReturnType<typeof readEvidence> =>
     readEvidence(scene, arm, captions[arm], captions.hypVersion.isLast);
   const evidence = { ref: await read("ref"), hyp: await read("hyp") };
-  scoring.keep?.(material, evidence);
+  scoring.keep?.(material, evidence, reread);
   const { result, firstLosses } = scoreRepeat(material, evidence);
   result.costs = readCosts(scene, captions);
   const judged = judgedOnly(result.chunks);
@@ -188,7 +193,7 @@ export async function scoreScene(name: string, scoring: Scoring): Promise<SceneR
     ...found,
     ...chunks,
     incidents,
-    examples: examplesOf(captioned, incidents),
+    examples: detach(examplesOf(captioned, incidents)),
     alarms: alarms.flatMap((alarm) => tries?.ofAlarm(alarm) ?? []),
   };
 }

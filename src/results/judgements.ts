@@ -1,56 +1,17 @@
 import { existsSync } from "node:fs";
 import { sep } from "node:path";
-import * as z from "zod";
 import type { PairedChunk, Source } from "../captions/pairing.ts";
 import type { Caption } from "../captions/types.ts";
 import type { Judge, JudgeOutcome } from "../judge/judgement.ts";
 import { UserError } from "../platform/errors.ts";
-import { readJson, writeText } from "../platform/files.ts";
 import { contentKey } from "../platform/hash.ts";
 import { redact } from "../platform/secrets.ts";
 import { exportJudgement } from "./exporter.ts";
 import { importJudgement, type Lookup } from "./importer.ts";
+import { entryOf, type Line, lineOf, readLines, writeLines } from "./judgement-file.ts";
 import { listFolder, type RunFolder, type SceneFolder } from "./layout.ts";
 import { chunkFileName } from "./reference-format.ts";
 import { settleContext } from "./scene-captions.ts";
-
-const item = z.object({
-  label: z.string(),
-  entityId: z.string().optional(),
-  time: z.object({ start: z.number(), end: z.number() }).optional(),
-});
-const index = z.int().nonnegative();
-const matching = z
-  .object({ truth: z.array(item), candidate: z.array(item), pairs: z.array(z.tuple([index, index])) })
-  .refine(
-    ({ truth, candidate, pairs }) => pairs.every(([a, b]) => a < truth.length && b < candidate.length),
-    "a pair names no item",
-  );
-const candidate = z.object({
-  composite: z.number().min(0).max(1),
-  entities: matching,
-  events: matching,
-  reason: z.string(),
-  contradictions: z.number().nonnegative().optional(),
-});
-const entry = z.object({
-  chunk: z.int(),
-  captions: z.string(),
-  method: z.string(),
-  /** The judge's version. Release 0.1.0 stored it only as part of `method`. */
-  version: z.string().optional(),
-  judgement: z
-    .object({
-      ref: candidate,
-      hyp: candidate,
-      incidents: z.array(z.object({ kind: z.string(), quote: z.string() })).optional(),
-      acrossForms: z.boolean().optional(),
-    })
-    .optional(),
-  failure: z.string().optional(),
-  reply: z.string().optional(),
-});
-type Entry = z.infer<typeof entry>;
 
 export function captionsHash({ gt, ref, hyp }: PairedChunk): string {
   return contentKey(gt.text, ref.text, hyp.text);
@@ -74,46 +35,53 @@ export function judgeNameIn(run: RunFolder, judge: Judge, count = 1): string {
   return name;
 }
 
-function writeEntries(path: string, entries: Entry[]): void {
-  writeText(path, `[\n${entries.map((value) => JSON.stringify(value)).join(",\n")}\n]\n`);
-}
-
 /** One judge's stored answers for one scene. A judgement is never removed, and a failure never hides one. */
 export class SceneJudgements {
   /** Oldest first. */
-  readonly valid: Entry[] = [];
+  readonly valid: Line[] = [];
   /** By chunk and captions: the newest judgement, or else the newest failure. */
-  private readonly current = new Map<string, Entry>();
+  private readonly current = new Map<string, Line>();
+  private readonly unsaved: Line[] = [];
+  private readonly path: string;
   private readonly chunkFolder: string;
   private readonly chunkFiles: Set<string>;
-  /** Set when a file could not be read; the per-chunk files then stand in for it. */
-  readonly damage: string | null = null;
+  /** Set once something could not be read; the per-chunk files then stand in for it. */
+  damage: string | null = null;
 
   constructor(
     private readonly scene: SceneFolder,
     private readonly name: string,
   ) {
+    this.path = scene.judgements(name);
     this.chunkFolder = scene.referenceJudgeFolder(name);
     this.chunkFiles = new Set(listFolder(this.chunkFolder));
-    try {
-      for (const path of [scene.judgements(name), scene.judgeFailures(name)].filter((file) => existsSync(file))) {
-        for (const stored of readJson(path, z.array(entry))) this.add(stored);
+    this.unlessDamaged(() => {
+      for (const path of [this.path, scene.judgeFailures(name)].filter((file) => existsSync(file))) {
+        for (const stored of readLines(path)) this.index(stored);
       }
+    });
+  }
+
+  private unlessDamaged<Read>(read: () => Read): Read | undefined {
+    try {
+      return read();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      this.damage = error.reason;
+      this.damage ??= error.reason;
+      return undefined;
     }
   }
 
-  private add(added: Entry): void {
-    const key = `${added.chunk} ${added.captions}`;
-    if (added.judgement) this.valid.push(added);
-    if (added.judgement || !this.current.get(key)?.judgement) this.current.set(key, added);
+  private index(line: Line): void {
+    const key = `${line.chunk} ${line.captions}`;
+    if (line.isJudgement) this.valid.push(line);
+    if (line.isJudgement || !this.current.get(key)?.isJudgement) this.current.set(key, line);
   }
 
   /** `captions` is called only when a per-chunk file has to be checked. */
   find(chunk: PairedChunk, captions: () => Record<Source, Caption>): Lookup {
-    const own = this.current.size > 0 ? this.current.get(`${chunk.id} ${captionsHash(chunk)}`) : undefined;
+    const line = this.current.size > 0 ? this.current.get(`${chunk.id} ${captionsHash(chunk)}`) : undefined;
+    const own = line && this.unlessDamaged(() => entryOf(line, this.path));
     if (own?.judgement) return { judgement: own.judgement, method: own.method, remarks: [] };
     const file = chunkFileName(chunk.id);
     const imported = this.chunkFiles.has(file)
@@ -124,19 +92,22 @@ export class SceneJudgements {
       : imported;
   }
 
+  /** It counts once it is saved. */
+  add(by: { method: string; version: string }, chunk: PairedChunk, outcome: JudgeOutcome): void {
+    const result =
+      "judgement" in outcome ? outcome : { failure: redact(outcome.failure), reply: redact(outcome.rawReply ?? "") };
+    this.unsaved.push(lineOf({ chunk: chunk.id, captions: captionsHash(chunk), ...by, ...result }));
+  }
+
   /** Failures go to a file of their own, so that a judge with nothing else is not listed among the run's judges. */
-  save(by: { method: string; version: string }, answers: { chunk: PairedChunk; outcome: JudgeOutcome }[]): void {
-    const before = this.valid.length;
-    for (const { chunk, outcome } of answers) {
-      const result =
-        "judgement" in outcome ? outcome : { failure: redact(outcome.failure), reply: redact(outcome.rawReply ?? "") };
-      this.add({ chunk: chunk.id, captions: captionsHash(chunk), ...by, ...result });
-    }
-    const added = this.valid.slice(before);
-    const failures = [...this.current.values()].filter(({ judgement }) => !judgement);
-    if (added.length > 0) writeEntries(this.scene.judgements(this.name), this.valid);
-    if (added.length < answers.length) writeEntries(this.scene.judgeFailures(this.name), failures);
-    for (const stored of added)
-      if (stored.judgement) exportJudgement(this.chunkFolder, this.name, stored, stored.judgement);
+  save(): void {
+    const answers = this.unsaved.splice(0).sort((a, b) => a.chunk - b.chunk);
+    for (const line of answers) this.index(line);
+    const added = answers.filter(({ isJudgement }) => isJudgement);
+    const failures = [...this.current.values()].filter(({ isJudgement }) => !isJudgement);
+    if (added.length > 0) writeLines(this.path, this.valid);
+    if (added.length < answers.length) writeLines(this.scene.judgeFailures(this.name), failures);
+    for (const line of added)
+      exportJudgement(this.chunkFolder, this.name, line, JSON.parse(String(line.bytes)).judgement);
   }
 }

@@ -1,7 +1,6 @@
 import type { Pair } from "../captions/matching.ts";
 import type { Caption, Collapse, Span } from "../captions/types.ts";
 import type { CandidateJudgement, Matching } from "../judge/judgement.ts";
-import { mean } from "../platform/arithmetic.ts";
 import type { Axes, Axis, Counts } from "./types.ts";
 
 /** One arm's caption of one chunk, set against GT. */
@@ -68,8 +67,14 @@ export function f1OfPairs(pairs: Pair[], truth: unknown[], candidate: unknown[])
 }
 
 export function meanOfDefined(values: (number | null)[]): number | null {
-  const defined = values.filter((value) => value !== null);
-  return defined.length === 0 ? null : mean(defined);
+  let total = 0;
+  let defined = 0;
+  for (const value of values) {
+    if (value === null) continue;
+    total += value;
+    defined++;
+  }
+  return defined === 0 ? null : total / defined;
 }
 
 export function combine(axes: Record<Axis, number | null>): number | null {
@@ -84,14 +89,17 @@ export function scoreArm(
   const events = judgement ? countsOf(judgement.events) : NO_COUNTS;
   // Prose has no list of interactions, so none can be counted against it as GT, or beside it as the other arm.
   const listsInteractions = truth.sections.length > 0 && !acrossForms;
+  const {
+    criticalEventF1 = f1OfPairs(criticalPairs, truth.criticalEvents, caption.criticalEvents),
+    interactionF1 = f1OfPairs(interactionPairs, truth.interactions, caption.interactions),
+  } = axes ?? {};
   const score: ArmScore = {
     combined: null,
     composite: judgement?.composite ?? null,
     entityF1: judgement && f1(entities),
     eventF1: judgement && f1(events),
-    criticalEventF1: f1OfPairs(criticalPairs, truth.criticalEvents, caption.criticalEvents),
-    interactionF1: f1OfPairs(interactionPairs, truth.interactions, caption.interactions),
-    ...axes,
+    criticalEventF1,
+    interactionF1,
     entities,
     events,
     falseAlarms: caption.criticalEvents.length - countPaired(criticalPairs, 1),

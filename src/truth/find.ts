@@ -2,7 +2,6 @@ import { UserError } from "../platform/errors.ts";
 import { captionFile, hasGroundTruth, readStoredCaptions } from "../results/captures.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
-import { groupsOf } from "../results/run-folder.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { TruthRequest } from "./request.ts";
 import { type StoredTruth, TruthStore } from "./store.ts";
@@ -51,12 +50,5 @@ export function findTruth(scene: TruthScene, search: TruthSearch, options: Truth
     at("this run", readFromRun(search.run, scene)) ??
     at("another run", readFromRun(search.source, scene)) ??
     at("the store", readFromStore(new TruthStore(scene.videoHash, search.request), options))
-  );
-}
-
-/** The group of a `GT_SRC` run that asked the same. A review's first group takes the reviewer's word that the run fits. */
-export function truthSource(run: RunFolder, truthKey: string | null | undefined, isFirst: boolean): RunFolder | null {
-  return (
-    groupsOf(run).find((group) => truthKey && readManifest(group)?.truthKey === truthKey) ?? (isFirst ? run : null)
   );
 }

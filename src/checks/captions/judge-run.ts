@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { findCollapse } from "../../captions/collapse.ts";
 import type { PairedChunk } from "../../captions/pairing.ts";
 import { parseCaption } from "../../captions/parse.ts";
@@ -14,8 +15,12 @@ import { readManifest, updateManifest } from "../../results/manifest.ts";
 import { groupsOf } from "../../results/run-folder.ts";
 import { comparesForms, readSceneCaptions, type SceneCaptions, settleContext } from "../../results/scene-captions.ts";
 import type { Spec } from "../../spec/options.ts";
+import { whenThereIsRoom } from "./admit.ts";
 
 // Whoever calls these functions holds the run's lock.
+
+/** Of one scene. More would only wait in the judge's queue, and hold memory there. */
+const MOST_ASKED_AT_ONCE = 1024;
 
 type Choice = Pick<ChosenJudge, "judge" | "fallback">;
 
@@ -41,13 +46,21 @@ export function judgeTaskOf(scene: SceneFolder, captions: SceneCaptions): (chunk
   });
 }
 
-/** Judges the chunks of a scene that have no valid judgement yet. Many scenes may be judged at once. */
-export async function judgeScene(
+type Judging = { hypVer?: string | undefined; onOutcome?(outcome: JudgeOutcome): void };
+
+/** Judges the chunks of a scene that have no valid judgement yet. Any number of scenes may be handed in at once. */
+export function judgeScene(scene: SceneFolder, judge: Judge, job: JobContext, options: Judging = {}): Promise<void> {
+  const bytes = 3 * (statSync(scene.ref, { throwIfNoEntry: false })?.size ?? 0);
+  return whenThereIsRoom(bytes, () => judgeWaiting(scene, judge, job, options));
+}
+
+async function judgeWaiting(
   scene: SceneFolder,
   judge: Judge,
   job: JobContext,
-  { hypVer, onOutcome }: { hypVer?: string | undefined; onOutcome?(outcome: JudgeOutcome): void } = {},
+  { hypVer, onOutcome }: Judging,
 ): Promise<void> {
+  job.signal.throwIfAborted();
   const captions = readSceneCaptions(scene, hypVer);
   const { pairing, hypVersion } = captions;
   if (captions.task === "answers") return job.emit({ type: "scene-done", stage: "judge", scene: scene.name });
@@ -59,27 +72,22 @@ export async function judgeScene(
     return !isCurrent && !saysNothingOfTheVideo(findCollapse(parseCaption(chunk.gt.text)));
   });
 
-  const answers: { chunk: PairedChunk; outcome: JudgeOutcome }[] = [];
-  const ask = async (chunk: PairedChunk): Promise<void> => {
-    const outcome = await judge.judge(taskOf(chunk), job.signal);
-    answers.push({ chunk, outcome });
-    onOutcome?.(outcome);
-    job.emit({
-      type: "step",
-      stage: "judge",
-      scene: scene.name,
-      message: "Judging",
-      done: answers.length,
-      total: waiting.length,
-    });
+  const failures: string[] = [];
+  let done = 0;
+  const queue = waiting.values();
+  const askInTurn = async (): Promise<void> => {
+    for (const chunk of queue) {
+      const outcome = await judge.judge(taskOf(chunk), job.signal);
+      stored.add({ method, version: judge.version }, chunk, outcome);
+      if ("failure" in outcome) failures.push(outcome.failure);
+      onOutcome?.(outcome);
+      done++;
+      job.emit({ type: "step", stage: "judge", scene: scene.name, message: "Judging", done, total: waiting.length });
+    }
   };
-  await finishAll(waiting.map(ask)).finally(() => {
-    answers.sort((a, b) => a.chunk.id - b.chunk.id);
-    stored.save({ method, version: judge.version }, answers);
-  });
+  await finishAll(waiting.slice(0, MOST_ASKED_AT_ONCE).map(askInTurn)).finally(() => stored.save());
   job.signal.throwIfAborted();
 
-  const failures = answers.flatMap(({ outcome }) => ("failure" in outcome ? outcome.failure : []));
   if (failures.length > 0) {
     job.emit({
       type: "warning",
@@ -134,16 +142,17 @@ async function judgeGroup(
   if (scenes.length === 0) throw unreadable[0];
   for (const { message } of unreadable) job.emit({ type: "warning", message });
 
-  const outcomes: JudgeOutcome[] = [];
-  const each = { ...options, onOutcome: (outcome: JudgeOutcome) => outcomes.push(outcome) };
-  await finishAll(scenes.map((scene) => judgeScene(scene, chosen.judge, job, each)));
-  const allFailed = outcomes.length > 0 && outcomes.every((outcome) => "failure" in outcome);
-  const [first] = outcomes;
+  const seen: { failure?: string; judgement?: true } = {};
+  const onOutcome = (outcome: JudgeOutcome): void => {
+    if ("failure" in outcome) seen.failure ??= outcome.failure;
+    else seen.judgement = true;
+  };
+  await finishAll(scenes.map((scene) => judgeScene(scene, chosen.judge, job, { ...options, onOutcome })));
   const isNewJudge = !run.scenes().some((scene) => scene.judges().includes(judgeNameIn(run, chosen.judge)));
-  if (first && "failure" in first && allFailed && run.scenes().some((scene) => scene.judges().length > 0)) {
+  if (seen.failure !== undefined && !seen.judgement && run.scenes().some((scene) => scene.judges().length > 0)) {
     const kept = "The run keeps the judge and scores that it had.";
     if (isNewJudge)
-      throw new UserError(`Every call failed. ${first.failure}`, `${kept} Check the judge, or choose another.`);
+      throw new UserError(`Every call failed. ${seen.failure}`, `${kept} Check the judge, or choose another.`);
     job.emit({ type: "warning", message: `Every call failed. ${kept}` });
   } else recordJudge(run, chosen);
 }

@@ -4,7 +4,7 @@ import type { RunFolder } from "../../results/layout.ts";
 import { readManifest } from "../../results/manifest.ts";
 import { groupsOf, relatedRun } from "../../results/run-folder.ts";
 import type { Spec } from "../../spec/options.ts";
-import { truthSource } from "../../truth/find.ts";
+import { truthSource } from "../../truth/source.ts";
 
 export function openOptions({ storedJudge, storedJudgeModel, hypVer, baseline, scenes, group }: Spec): OpenOptions {
   return { judge: storedJudgeModel ?? storedJudge, hypVer, baseline, scenes, group };
