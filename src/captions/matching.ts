@@ -30,6 +30,8 @@ export function canPairAll<L, R>(
   fits: (left: L, right: R) => boolean,
 ): boolean {
   if (left.every((item, at) => at < right.length && fits(item, right[at] as R))) return true;
+  if (left.length === 2 && right.length === 2)
+    return fits(left[0] as L, right[1] as R) && fits(left[1] as L, right[0] as R);
   const partners = new Map<number, L>();
   const place = (item: L, tried: Set<number>): boolean => {
     const free = right.findIndex((other, at) => !partners.has(at) && fits(item, other));

@@ -1,4 +1,5 @@
 import { isIdle, SCENE_KEYS, splitList } from "./items.ts";
+import { saysNothing } from "./sections.ts";
 import type { Caption, Span } from "./types.ts";
 
 // Most captions follow the prompt to the letter, and reading those by whole entries is three times as fast as line
@@ -44,10 +45,17 @@ const [ENTITIES, TIMELINE, INTERACTIONS, CRITICAL_EVENTS] = [
 ].map((name) => pattern(`## ${name}${LINE_END}(?:none${LINE_END})?`)) as [RegExp, RegExp, RegExp, RegExp];
 const UNCERTAIN = pattern(String.raw`## UNCERTAIN(?:\nnone|(?:\n- (?![A-Z]{5})${VALUE})+)$`);
 
+const ODD_LIST = / ,|,(?! [^ ,])/;
+
 function span(from = "", to?: string): Span {
   const first = Number(from);
   const second = to === undefined ? first : Number(to);
   return first <= second ? { start: first, end: second } : { start: second, end: first };
+}
+
+/** A `VALUE` has no quotes or semicolons, so a list with one space after each comma needs no more than a split. */
+function attributesIn(list: string | undefined): string[] {
+  return list && !ODD_LIST.test(list) && !saysNothing(list) ? list.split(", ") : splitList(list);
 }
 
 /** Null unless the whole caption is in the form that the prompt asks for. */
@@ -81,7 +89,7 @@ export function readStandardForm(text: string): Caption | null {
       id: entry[1] ?? "",
       category: entry[2] ?? "",
       subtype: entry[3] ?? "",
-      attributes: splitList(entry[4]),
+      attributes: attributesIn(entry[4]),
     });
   }
   if (!take(TIMELINE)) return null;

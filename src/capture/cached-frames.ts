@@ -1,9 +1,9 @@
 import { FRAMES_FIELD } from "../change/names.ts";
 import { serverIdentity } from "./client.ts";
-import { UNFAIR_TIME } from "./conditions.ts";
 import type { ReadyServer } from "./launch.ts";
 import type { Piece } from "./pieces.ts";
 import type { RequestFields } from "./settings.ts";
+import { UNFAIR_TIME } from "./stored.ts";
 
 /** The fields that decide what the model reads before the prompt. */
 const BEFORE_PROMPT = [

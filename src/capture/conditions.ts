@@ -1,11 +1,11 @@
 // What a capture's time depends on besides its settings, and the GPU memory that it takes.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { serverIdentity } from "./client.ts";
 import type { ReadyServer } from "./launch.ts";
+import { UNFAIR_TIME } from "./stored.ts";
 import type { Capture } from "./types.ts";
 
-/** A capture's warning that starts so is about its timing. */
-export const UNFAIR_TIME = "Its time may be unfairly";
 const MEMORY_EVERY_MS = 2000;
 /** A server counts a request as pending for a moment after its last chunk. */
 const SETTLE_MS = 200;

@@ -29,3 +29,6 @@ export const StoredCapture = z.object({
   warnings: z.array(z.string()),
   log: z.string().nullable(),
 }) satisfies z.ZodType<Capture>;
+
+/** A capture's warning that starts so is about its timing. */
+export const UNFAIR_TIME = "Its time may be unfairly";

@@ -86,6 +86,7 @@ export function hidesLosses(review: ChunkReview): boolean {
 type Place = Pick<CriticalFinding, "scene" | "chunk" | "repeat">;
 
 export function falseAlarms(review: ChunkReview, place: Place): CriticalFinding[] {
+  if (review.ref.caption.criticalEvents.length + review.hyp.caption.criticalEvents.length === 0) return [];
   return ARMS.flatMap((arm) =>
     review[arm].caption.criticalEvents.flatMap(({ type, description, time }, index) =>
       review[arm].criticalPairs.some(([, candidate]) => candidate === index)

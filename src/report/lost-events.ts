@@ -10,14 +10,18 @@ type Lost = Pick<LostEvent, "label" | "critical" | "time">;
 /** The two arms' lists of GT items need not be in the same order, so they are joined by label. */
 function caughtOnlyByRef(ref: Matching, hyp: Matching): Item[] {
   if (hyp.pairs.length === hyp.truth.length) return [];
-  const caught = ref.pairs.map(([truth]) => ref.truth[truth]);
+  const caught = ref.pairs.map((pair) => ref.truth[pair[0]]);
   const take = ({ label, time }: Item): boolean => {
     const index = caught.findIndex((item) => item?.label === label && item.time?.start === time?.start);
-    return index >= 0 && caught.splice(index, 1).length > 0;
+    if (index >= 0) caught[index] = undefined;
+    return index >= 0;
   };
-  const caughtByHyp = new Set(hyp.pairs.map(([truth]) => truth));
-  for (const [index, item] of hyp.truth.entries()) if (caughtByHyp.has(index)) take(item);
-  return hyp.truth.filter((item, index) => !caughtByHyp.has(index) && take(item));
+  const missed = hyp.truth.filter((item, index) => {
+    const isCaught = hyp.pairs.some((pair) => pair[0] === index);
+    if (isCaught) take(item);
+    return !isCaught;
+  });
+  return missed.filter(take);
 }
 
 /** The reference's labels read `E1:stop:16.0s`; GT's own line has the whole span. */

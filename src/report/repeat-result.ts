@@ -79,7 +79,8 @@ export function emptyResult(repeat: number, evidence: RepeatResult["evidence"]):
 
 export function scoreChunk(review: ChunkReview): ScoredChunk {
   const { chunk, gt } = review;
-  const [ref, hyp] = [scoreArm(gt, review.ref), scoreArm(gt, review.hyp)];
+  const ref = scoreArm(gt, review.ref);
+  const hyp = scoreArm(gt, review.hyp);
   if (hidesLosses(review)) [ref.unreadable, hyp.unreadable] = [0, 1];
   // By window, so that shorter chunks cannot raise more.
   if (review.task === "answers") for (const arm of [ref, hyp]) arm.falseAlarms = Math.min(1, arm.falseAlarms);

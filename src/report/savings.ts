@@ -1,6 +1,6 @@
 // What a change saves or costs: time, latency, tokens and GPU memory.
 import { ARMS, type ArmName } from "../captions/types.ts";
-import { UNFAIR_TIME } from "../capture/conditions.ts";
+import { UNFAIR_TIME } from "../capture/stored.ts";
 import { sum } from "../platform/arithmetic.ts";
 import { sittingSeconds } from "../results/footage.ts";
 import type { SceneFolder } from "../results/layout.ts";

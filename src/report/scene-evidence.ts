@@ -35,6 +35,7 @@ export async function readEvidence(
 
 /** The frames of all the chunks that an arm wrote for a window. */
 export function framesOf({ frames }: ArmEvidence, chunk: CaptionChunk): ChunkFrames {
+  if (!chunk.parts) return frames.byChunk.get(chunk.id) ?? UNKNOWN_FRAMES;
   const parts = partsOf(chunk).map(({ id }) => frames.byChunk.get(id) ?? UNKNOWN_FRAMES);
   const [first = UNKNOWN_FRAMES] = parts;
   if (parts.length === 1) return first;

@@ -31,6 +31,25 @@ function weight({ scored, storedSummary, results }: SceneResult): number {
     : scored.length;
 }
 
+function recalls(scenes: SceneResult[], arm: ArmName): Pick<Arm, "entityRecall" | "eventRecall"> {
+  const [found, missed] = [
+    { entities: 0, events: 0 },
+    { entities: 0, events: 0 },
+  ];
+  for (const { scored } of scenes) {
+    for (const { ref, hyp } of scored) {
+      const { entities, events } = arm === "ref" ? ref : hyp;
+      found.entities += entities.tp;
+      missed.entities += entities.fn;
+      found.events += events.tp;
+      missed.events += events.fn;
+    }
+  }
+  const share = (items: "entities" | "events"): number | null =>
+    found[items] + missed[items] > 0 ? found[items] / (found[items] + missed[items]) : null;
+  return { entityRecall: share("entities"), eventRecall: share("events") };
+}
+
 function armSummary(scenes: SceneResult[], arm: ArmName): Arm {
   const axes = scenes.map((scene) => ({
     weight: weight(scene),
@@ -43,20 +62,12 @@ function armSummary(scenes: SceneResult[], arm: ArmName): Arm {
     scenes.some(({ fromTables }) => fromTables)
       ? null
       : sum(scenes.map(({ observed }) => sum(observed.map((chunk) => chunk[arm][fault]))));
-  const recall = (items: "entities" | "events"): number | null => {
-    const total = (part: "tp" | "fn"): number =>
-      sum(scenes.map(({ scored }) => scored.reduce((count, chunk) => count + chunk[arm][items][part], 0)));
-    const found = total("tp");
-    const all = found + total("fn");
-    return all > 0 ? found / all : null;
-  };
   return {
     ...(axes.length === 1 && axes[0] ? axes[0].axes : weightedAxes(axes)),
     seconds: seconds.length > 0 ? sum(seconds) : null,
     falseAlarms: faults("falseAlarms"),
     collapsed: faults("collapsed"),
-    entityRecall: recall("entities"),
-    eventRecall: recall("events"),
+    ...recalls(scenes, arm),
     frames: frameTotals(scenes.flatMap(({ results }) => results[0]?.evidence[arm].frames.counts ?? [])),
   };
 }

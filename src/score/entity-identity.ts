@@ -56,14 +56,15 @@ export class Party {
   }
 }
 
+/** Past this many entities, each id is looked up only once. */
+const FEW = 12;
+
 function partiesOf({ entities }: Caption): (id: string) => Party {
-  return once(
-    (id) =>
-      new Party(
-        id,
-        entities.find((entity) => entity.id === id),
-      ),
-  );
+  const partyOf = (id: string): Party => {
+    const entity = entities.find((one) => one.id === id);
+    return new Party(id, entity);
+  };
+  return entities.length > FEW ? once(partyOf) : partyOf;
 }
 
 const NONE: ReadonlySet<string> = new Set();

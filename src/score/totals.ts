@@ -78,9 +78,8 @@ const READERS: Record<Axis, (score: Axes) => number | null> = {
 /** An axis with no item in GT or either arm scores 1 for both, which would only water a difference down. */
 export function scoreOf(arm: ArmScore, { ref, hyp }: ScoredChunk): number | null {
   if (arm.composite === null) return null;
-  const counts = (f1: "entityF1" | "eventF1", items: "entities" | "events"): boolean =>
-    arm[f1] !== null && (ref[items].tp > 0 || ref[f1] !== 1 || hyp[f1] !== 1);
-  const [entities, events] = [counts("entityF1", "entities"), counts("eventF1", "events")];
+  const entities = arm.entityF1 !== null && (ref.entities.tp > 0 || ref.entityF1 !== 1 || hyp.entityF1 !== 1);
+  const events = arm.eventF1 !== null && (ref.events.tp > 0 || ref.eventF1 !== 1 || hyp.eventF1 !== 1);
   const total = arm.composite + (entities ? Number(arm.entityF1) : 0) + (events ? Number(arm.eventF1) : 0);
   return total / (1 + Number(entities) + Number(events));
 }
