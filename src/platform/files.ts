@@ -7,7 +7,7 @@ import { describeError, UserError } from "./errors.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 
 const SAVE_AS_UTF8 = "Save it as UTF-8.";
-const LONG_TEXT_BYTES = 32 * 1024 * 1024;
+const LONG_TEXT_BYTES = 1024 * 1024;
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
 /** UTF-8, or UTF-16 where a BOM says so. Unless `fatal`, bytes that are neither become U+FFFD. */

@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { readCaptionFile } from "../captions/file.ts";
 import { pairChunks } from "../captions/pairing.ts";
-import { recogniseTask } from "../captions/task.ts";
+import { recogniseTask, type Task } from "../captions/task.ts";
 import type { ArmName, CaptionChunk } from "../captions/types.ts";
 import type { LabelsFile } from "../change/config.ts";
 import { withChecks } from "../checks/checks.ts";
@@ -50,12 +50,10 @@ function sceneName(options: CompareOptions, labels: LabelsFile[]): string {
   return checkName(options.scene ?? (new Set(written).size === 1 ? written[0] : undefined) ?? folder, "scene");
 }
 
-/** Scores caption files as a new run of one scene, so that it opens like any other. Answers choose no judge. */
-export async function compareFiles(
-  options: CompareOptions,
-  choose: () => Promise<Choice>,
-  job: JobContext,
-): Promise<Report> {
+type Files = Record<ArmName, CaptionChunk[]> & { gt: CaptionChunk[] | null };
+
+/** `take` gives the captions once, so that they are not held while the stored copy is judged and scored. */
+function readFiles(options: CompareOptions): { task: Task; seconds: number; take(): Files | undefined } {
   const [gt, ref, hyp] = [
     options.gt === undefined ? null : readFile(options.gt),
     readFile(options.ref),
@@ -71,9 +69,20 @@ export async function compareFiles(
   if (chunks.length === 0 && gaps.every(({ chunk }) => chunk === undefined)) {
     throw new UserError("The three files have no chunk in common.", "Give captions of the same footage.");
   }
+  const seconds = [...ref, ...hyp].reduce((end, { window }) => Math.max(end, window?.end ?? Infinity), 0);
+  const held: Files[] = [{ gt, ref, hyp }];
+  return { task, seconds, take: () => held.pop() };
+}
+
+/** Scores caption files as a new run of one scene, so that it opens like any other. Answers choose no judge. */
+export async function compareFiles(
+  options: CompareOptions,
+  choose: () => Promise<Choice>,
+  job: JobContext,
+): Promise<Report> {
+  const { task, seconds, take } = readFiles(options);
   const labelFiles = options.labels ? namedLabelFiles(options.labels) : [];
   const [name, video] = [sceneName(options, labelFiles), options.video ? resolve(options.video) : null];
-  const seconds = [...ref, ...hyp].reduce((end, { window }) => Math.max(end, window?.end ?? Infinity), 0);
   const labels = await readLabels(labelFiles, [{ name, video, seconds }]);
   const judge = task === "answers" ? { judge: createOfflineJudge(), fallback: false } : await choose();
 
@@ -91,8 +100,9 @@ export async function compareFiles(
     if (labels) storedLabels.write(run, labels);
     const context = { run, config: { queries: [] }, spec: { queries: options.queries }, judge, job };
     await withChecks([context], async () => {
-      if (gt) saveGroundTruth(run.scene(name), importedCapture(gt));
-      savePair(run.scene(name), { ref: importedCapture(ref), hyp: importedCapture(hyp) });
+      const files = take();
+      if (files?.gt) saveGroundTruth(run.scene(name), importedCapture(files.gt));
+      if (files) savePair(run.scene(name), { ref: importedCapture(files.ref), hyp: importedCapture(files.hyp) });
     });
     return writeTables(run);
   }
