@@ -1,4 +1,5 @@
 import { slowCalls } from "../models/waiting.ts";
+import { keepHeapSmall } from "../platform/heap.ts";
 import type { CommandName } from "../spec/commands.ts";
 import type { Action } from "./outcome.ts";
 
@@ -33,6 +34,7 @@ export type ResultOf<Name extends CommandName> =
 
 export async function loadAction(name: CommandName): Promise<Action<unknown>> {
   const action: Action<unknown> = await ACTIONS[name]();
+  keepHeapSmall();
   return (spec, job) => {
     const warn = (message: string): void => job.emit({ type: "warning", message });
     slowCalls.on("notice", warn);

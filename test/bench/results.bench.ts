@@ -2,6 +2,7 @@ import { closeSync, openSync, rmSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { RunFolder } from "../../src/results/layout.ts";
 import { cliPath, scratchFolder } from "../support/harness.ts";
+import { busyScript } from "../support/large-inputs.ts";
 import { captionFileOf, referenceRun, write } from "../support/runs.ts";
 import { measureNode, type Row } from "./measure.ts";
 
@@ -16,7 +17,7 @@ function row(name: string, { ms, peakMb }: { ms: number; peakMb: number }, basel
 }
 
 async function* commandsAt(scenes: number, chunks: number): AsyncGenerator<Row> {
-  const run = referenceRun({ scenes, chunks, hypLoss: 0.2 });
+  const run = referenceRun({ scenes, chunks, hypLoss: 0.2, script: busyScript });
   const size = `${scenes} × ${chunks} chunks`;
   const floor = { name: "reading the files", value: (await measureNode([READ_FILES, run.path])).ms };
   const table = await measureNode(command(run, "table", "--json"));

@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import type { Plan } from "../../core/job.ts";
 import { perform } from "../../core/lifecycle.ts";
 import type { Report } from "../../report/types.ts";
@@ -14,8 +13,6 @@ interface StageResult {
 }
 
 export const run: Action<Report | Plan> = async (spec, job) => {
-  // A review scores its run several times, and V8 would let the heap grow fourfold before it frees the last result.
-  setFlagsFromString("--heap-growing-percent=20");
   return resultOrPlan(await perform(prepareReview, spec, job), (report) => showReport(report, spec));
 };
 
