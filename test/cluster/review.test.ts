@@ -64,8 +64,8 @@ describeWithCluster("a Helm PR in a cluster, under the documented Role", functio
       const { stderr, exitCode } = await space.cli(cwd, "run", "dock", ...space.flags, ...flags);
       assert.equal(exitCode, 2, stderr);
       await assertEmptied(space);
-      const doctor = async (context: string) => {
-        const { stdout } = await space.cli(cwd, "doctor", ...space.flags, "--kube-context", context, "--json");
+      const doctor = async (context: string, ...more: string[]) => {
+        const { stdout } = await space.cli(cwd, "doctor", ...space.flags, "--kube-context", context, "--json", ...more);
         const checks: Check[] = JSON.parse(stdout).checks;
         return checks.map(({ name, status, detail, fix }) => `${name} ${status}: ${detail} ${fix ?? ""}`).join("\n");
       };
@@ -79,8 +79,9 @@ describeWithCluster("a Helm PR in a cluster, under the documented Role", functio
     });
 
     it("names the image that cannot be pulled", async () => {
-      const { said } = await failing({ image: { repository: "127.0.0.1:9/missing" } });
+      const { said, doctor } = await failing({ image: { repository: "127.0.0.1:9/missing" } });
       assert.match(said, /cannot pull image 127.0.0.1:9\/missing:1: .*name and tag.*imagePullSecrets/);
+      assert.match(await doctor("reviewer", "--deep"), /caption fail: The pod cannot pull image .*name and tag/);
     });
 
     it("names the secret that is missing", async () => {
