@@ -108,14 +108,22 @@ export async function renderHelm(
   const edited = [...new Set([...ref.service.keys(), ...hyp.service.keys()])].filter(
     (key) => ref.service.get(key)?.value !== hyp.service.get(key)?.value,
   );
+  const [refEnv, hypEnv] = [serverEnvironment(workloads.ref), serverEnvironment(workloads.hyp)];
+  const becomes = (key: string, name: string): boolean =>
+    (ref.service.get(key)?.value ?? "") === (refEnv.get(name) ?? "") &&
+    (hyp.service.get(key)?.value ?? "") === (hypEnv.get(name) ?? "") &&
+    refEnv.get(name) !== hypEnv.get(name);
+  const lineOf = (key: string): Source[] => [(hyp.service.get(key) ?? ref.service.get(key))?.source ?? []].flat();
   const sourceOf = (name: string): Source | null => {
+    const [own] = edited.filter((key) => becomes(key, name)).flatMap(lineOf);
+    if (own) return own;
     const template = stack.chartFiles.find((file) => comparison.changed.has(file));
     const line =
       comparison.hyp
         .read(template ?? "")
         ?.split("\n")
         .findIndex((text) => text.includes(name)) ?? 0;
-    const [value] = edited.flatMap((key) => (hyp.service.get(key) ?? ref.service.get(key))?.source ?? []);
+    const [value] = edited.flatMap(lineOf);
     return template ? { file: template, line: Math.max(line, 0) + 1 } : (value ?? null);
   };
   adopt(ref, workloads.ref, sourceOf);
@@ -126,9 +134,15 @@ export async function renderHelm(
     );
     if (!isEdited && ref.env.get(name)?.value !== entry.value) entry.source = sourceOf(name) ?? entry.source;
   }
+  // A value that becomes a variable is reviewed as that variable.
+  const asVariables = edited.filter(
+    (key) => !IMAGE_FIELD.test(key) && [...refEnv.keys(), ...hypEnv.keys()].some((name) => becomes(key, name)),
+  );
   // A value counts only where the pod shows its effect, and an effect counts even where no value explains it.
   for (const part of ["image", "rest"] as const) {
-    const keys = edited.filter((key) => key !== "enabled" && IMAGE_FIELD.test(key) === (part === "image"));
+    const keys = edited.filter(
+      (key) => key !== "enabled" && !asVariables.includes(key) && IMAGE_FIELD.test(key) === (part === "image"),
+    );
     for (const [{ service }, pod] of [
       [ref, before],
       [hyp, after],
@@ -144,6 +158,7 @@ export async function renderHelm(
       }
     }
   }
+  for (const { service } of [ref, hyp]) for (const key of asVariables) service.delete(key);
   const isTemplate = (file: string): boolean => file.includes("/templates/") && !file.endsWith("NOTES.txt");
   return {
     ...workloads,

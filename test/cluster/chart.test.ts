@@ -1,6 +1,6 @@
 // What is taken from a chart, and what is made of it. None of this needs a cluster.
 import assert from "node:assert/strict";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { serverOf, workloadIn } from "../../src/change/helm-workload.ts";
 import { readChange } from "../../src/change/read-change.ts";
@@ -29,6 +29,19 @@ describeTier("a chart's pod", ["helm"], () => {
     const change = await read({ frameSize: { width: 448 } });
     assert.match(described(change).join("\n"), /^VLM_INPUT_WIDTH 608 -> 448 @\S+$/);
     assert.deepEqual([...change.lead.unsafe, ...reasonsForConsent(change.lead.chart as Chart)], []);
+  });
+
+  it("traces a variable to the value that sets it", async () => {
+    const cwd = helmRepository({}, { shmSize: "8Gi", frameSize: { width: 448 } });
+    const lines = readFileSync(join(cwd, RELEASE, "values.yaml"), "utf8").split("\n");
+    const { settings } = (await readChange({ cwd })).summary;
+    assert.deepEqual(
+      settings.map(({ name, source }) => [name, lines[source!.line - 1]?.trim()]),
+      [
+        ["VLM_INPUT_WIDTH", "width: 448"],
+        ["shmSize", "shmSize: 8Gi"],
+      ],
+    );
   });
 
   it("counts a changed Secret as a change, which is never shown", async () => {

@@ -165,7 +165,6 @@ describeWithCluster("a Helm PR in a cluster, under the documented Role", functio
       assert.deepEqual(clean.change?.settings.map(({ name, status }) => [name, status]).sort(), [
         [FRAMES, "applied"],
         ["VLM_INPUT_WIDTH", "applied"],
-        ["frameSize.width", "applied"],
         ["licence", "applied"],
       ]);
       await assertEmptied(space, before.contents);
