@@ -1,7 +1,7 @@
 // Words what the trials showed.
 import { sum } from "../platform/arithmetic.ts";
 import type { Explanation } from "../results/explanation.ts";
-import { shownInterval } from "../score/interval.ts";
+import { interval95, shownInterval } from "../score/interval.ts";
 import { formatInterval, signed } from "../score/wording.ts";
 import type { Reading } from "../trials/symptoms.ts";
 import type { Cause, Inquiry, Outcome } from "./inquiry.ts";
@@ -68,6 +68,18 @@ function headlineOf(causes: Explanation["causes"], whole: Evidence | undefined):
   return `No setting could be shown to cause the loss. The whole change on another sample: ${whole ? figures(whole) : "not tried"}.`;
 }
 
+/** By the main symptom where every cause has it. Otherwise each symptom counts alike, so a cause of another has its share. */
+function sharesOf(causes: Evidence["tested"][]): number[] {
+  const haveMain = causes.every(([main]) => main && interval95(main)[1] < 0);
+  const losses = causes.map((readings) =>
+    readings.slice(0, haveMain ? 1 : undefined).map((reading) => Math.max(0, -(reading?.mean ?? 0))),
+  );
+  const weights = losses.map((own) =>
+    sum(own.map((loss, at) => loss && loss / sum(losses.map((other) => other[at] ?? 0)))),
+  );
+  return weights.map((weight) => weight / sum(weights) || 0);
+}
+
 export function explanationOf(
   suspects: Suspect[],
   inquiry: Inquiry,
@@ -76,17 +88,13 @@ export function explanationOf(
 ): Explanation {
   const found = inquiry.causes.flatMap((cause) => {
     const evidence = evidenceOf(cause.shownBy);
-    // Each symptom counts alike, so a setting that only loses incidents has its share.
-    return evidence
-      ? { cause, evidence, losses: evidence.tested.map((reading) => Math.max(0, -(reading?.mean ?? 0))) }
-      : [];
+    return evidence ? { cause, evidence } : [];
   });
-  const weightOf = (losses: number[]): number =>
-    sum(losses.map((loss, at) => loss && loss / sum(found.map((other) => other.losses[at] ?? 0))));
+  const shares = sharesOf(found.map(({ evidence }) => evidence.tested));
   const causes = found
-    .map(({ cause, evidence, losses }) => {
+    .map(({ cause, evidence }, at) => {
       const settings = cause.suspects.flatMap((suspect) => suspects[suspect]?.names ?? []);
-      const share = weightOf(losses) / sum(found.map((other) => weightOf(other.losses))) || 1 / found.length;
+      const share = shares[at] ?? 0;
       const { reported, folder } = evidence;
       const [delta, interval] = [reported?.mean ?? 0, reported && shownInterval(reported, reported.samples)];
       return {

@@ -40,15 +40,17 @@ function lossIn(scenes: SceneResult[], measure: ChunkMeasure): { loss: number; s
 function ofScore({ scenes, decision, report }: Assessment, pieces: Piece[]): Symptom[] {
   const { margin, noiseFloor } = report.thresholds;
   const sized = (loss: number): { size: number; chunks: number } => ({
-    size: Math.max(0.8 * margin, Math.min(loss / 2, (5 / 3) * margin)),
+    size: Math.max(0.8 * margin, Math.min(loss / 2, 1.5 * margin)),
     chunks: CHUNKS,
   });
   const all = lossIn(scenes, SCORE);
-  const inWorse = lossIn(
-    scenes.filter(({ name }) => decision.worseScenes.includes(name)),
-    SCORE,
-  ).loss;
-  if (inWorse > 2 * Math.max(0, all.loss)) {
+  const lossWhere = (isWorse: boolean): ReturnType<typeof lossIn> =>
+    lossIn(
+      scenes.filter(({ name }) => decision.worseScenes.includes(name) === isWorse),
+      SCORE,
+    );
+  const inWorse = lossWhere(true).loss;
+  if (inWorse > 2 * Math.max(0, all.loss) && lossWhere(false).strength < BEYOND_CHANCE) {
     const name = `score in ${decision.worseScenes.join(", ")}`;
     const measure = { ...SCORE, name, describe: (change: number) => SCORE.describe(change).replace(SCORE.name, name) };
     return [

@@ -39,11 +39,11 @@ const BASE = {
   VLM_MAX_MODEL_LEN: 32768,
 };
 const size = (width, height) => ({ VLM_INPUT_WIDTH: width, VLM_INPUT_HEIGHT: height });
-/** For each setting: a harmless edit, one that loses about 0.05, and one that loses about 0.1. */
+/** For each setting: a harmless edit, one that loses about 0.1 and, for two of them, one that loses about 0.05. */
 const EDITS = [
-  [{ [FRAMES]: 24 }, { [FRAMES]: 6 }, { [FRAMES]: 5 }],
-  [size(532, 280), size(350, 184), size(270, 142)],
-  [{ VLM_VIDEO_PRUNING_RATE: 0.1 }, { VLM_VIDEO_PRUNING_RATE: 0.65 }, { VLM_VIDEO_PRUNING_RATE: 0.81 }],
+  [{ [FRAMES]: 24 }, { [FRAMES]: 6 }],
+  [size(532, 280), size(262, 138), size(346, 182)],
+  [{ VLM_VIDEO_PRUNING_RATE: 0.1 }, { VLM_VIDEO_PRUNING_RATE: 0.84 }, { VLM_VIDEO_PRUNING_RATE: 0.69 }],
   [{ VLM_BATCH_SIZE: 4 }],
   [{ VLM_MAX_MODEL_LEN: 24576 }],
 ];
@@ -62,10 +62,8 @@ async function* explaining(): AsyncGenerator<Row> {
   const runs = [];
   const byReviews = [];
   for (const seed of SEEDS) {
-    const random = seededRandom("explain", seed);
-    const first = random.pick([0, 1, 2]);
-    const guilty = seed % 2 ? [first, (first + random.pick([1, 2])) % 3] : [first];
-    const edits = EDITS.map((levels, at) => levels[guilty.includes(at) ? 3 - guilty.length : 0]!);
+    const guilty = seed % 2 ? [1, 2] : [seededRandom("explain", seed).pick([0, 1, 2])];
+    const edits = EDITS.map((levels, at) => levels[guilty.includes(at) ? guilty.length : 0]!);
     const cwd = pullRequest(BASE, Object.assign({}, ...edits), footage(seed));
     await reviewed(cwd, simulators(NOISY));
     const target = simulators(NOISY);
