@@ -54,6 +54,9 @@ export class TrialRun {
   ) {
     const path = run.extraFile("trials.json");
     this.journal = existsSync(path) ? readJson(path, Journal) : { rounds: [], chunks: 0 };
+    // What stopped the run may have been what failed them.
+    for (const folder of (this.journal.rounds.at(-1) ?? []).map((id) => this.folderOf(id)))
+      if (readManifest(folder)?.failure) updateManifest(folder, { failure: null });
   }
 
   folderOf(id: string): RunFolder {

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { poll } from "../../src/capture/poll.ts";
 import type { Report } from "../../src/report/types.ts";
 import { orMissing } from "../../src/workers/docker/engine.ts";
+import { commit, writeFiles } from "../change/repository.ts";
 import { killAndResume } from "../review/kill-points.ts";
 import { FRAMES, folderWithVideos, GT_SERVER, readTree, useOwnStore } from "../review/support.ts";
 import { useSimulators } from "../simulator/client.ts";
@@ -62,6 +65,36 @@ describeWithEngine("the throw-away Compose service", ["docker-compose"], functio
       /Worker 1: .*left out. No container engine answers[\s\S]*Worker 3: a Compose copy on GPU 3/,
     );
     await assertOnlyDeployed(engine());
+  });
+
+  it("tries a host's variables and the service's own fields apart across a kill -9, and reads GPU memory", async () => {
+    const cwd = folderWithVideos({ dock: 24 }, composeRepository());
+    const tools = scratchFolder();
+    writeFileSync(join(tools, "nvidia-smi"), "#!/bin/sh\necho 1000; echo 24\n", { mode: 0o755 });
+    const compose = JSON.parse(readFileSync(join(cwd, "compose.yaml"), "utf8"));
+    const service = compose.services["rtvi-vlm"];
+    service.volumes.push(`${tools}:/opt/gpu:ro`);
+    Object.assign(service.environment, { PATH: "/opt/gpu:/usr/bin:/bin", VLM_BATCH_SIZE: "$".concat("{RTVI_BATCH}") });
+    commit(cwd, { "compose.yaml": JSON.stringify(compose, null, 2), ".env": "RTVI_FRAMES=20\nRTVI_BATCH=8\n" });
+    service.shm_size = "128m";
+    writeFiles(cwd, { "compose.yaml": JSON.stringify(compose, null, 2), ".env": "RTVI_FRAMES=2\nRTVI_BATCH=4\n" });
+    const reviewed = await run(cwd);
+    const { savings }: Report = JSON.parse(String(reviewed.stdout) || assert.fail(String(reviewed.stderr)));
+    assert.deepEqual(savings.peakMemoryMiB, { ref: 1024, hyp: 1024 });
+
+    const explain = () => cli(["explain", "--json"], { cwd, env: engine().env });
+    const killed = explain();
+    killed.stderr!.on("data", (text) => String(text).includes("Starting the RTVI_BATCH") && killed.kill("SIGKILL"));
+    assert.equal((await killed).signal, "SIGKILL");
+    const { stdout, stderr } = await explain();
+    const { settings } = JSON.parse(String(stdout) || assert.fail(String(stderr)));
+    assert.deepEqual(Object.fromEntries(settings.map(({ name, finding }) => [name, finding])), {
+      RTVI_FRAMES: "guilty",
+      RTVI_BATCH: "clear",
+      shm_size: "clear",
+    });
+    assert.doesNotMatch(String(stderr), /Starting the RTVI_FRAMES server/);
+    assert.deepEqual(await engine().docker.listContainers({ all: true }), []);
   });
 
   it("stops at the first crash of a service that would restart for ever", async () => {

@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { perform } from "../../src/core/lifecycle.ts";
+import { prepareExplanation } from "../../src/explain/job.ts";
 import { pullRequestComment } from "../../src/report/markdown/documents.ts";
 import { openRun } from "../../src/report/open-run.ts";
 import { RunFolder } from "../../src/results/layout.ts";
 import { startSimulator } from "../../src/simulator/simulator.ts";
 import { writeFiles } from "../change/repository.ts";
+import { poolOn } from "../pool/support.ts";
 import { FRAMES, folderWithVideos, GT_SERVER, recordingJob, useOwnStore } from "../review/support.ts";
 import { cli, scratchFolder } from "../support/harness.ts";
+import { startModelMock } from "../support/model-mock.ts";
 import { ENV_FILE, envOf, explain, NOISY, pullRequest, reviewed, simulators } from "./support.ts";
 
 const BASE = { [FRAMES]: 20, VLM_INPUT_WIDTH: 608, VLM_INPUT_HEIGHT: 320, VLM_MAX_MODEL_LEN: 32768, VLM_BATCH_SIZE: 8 };
@@ -75,6 +79,31 @@ describe("explain", function () {
     const found = await explain({ cwd, target: target() }, job);
     assert.deepEqual([guilty(found), found.causes[0]?.kind], [[["VLM_BATCH_SIZE", "VLM_EAGER"]], "together"]);
     assert.match(job.warnings(), /VLM_SPARE could not be tried/);
+  });
+
+  it("shares the settings out among a pool, each worker with its own REF, and has a model judge them", async () => {
+    const cwd = pullRequest(
+      BASE,
+      { [FRAMES]: 2, VLM_MAX_MODEL_LEN: 16384, VLM_BATCH_SIZE: 4, VLM_EAGER: 1 },
+      { dock: 16 },
+    );
+    await reviewed(cwd, simulators());
+    const mock = await startModelMock();
+    const targets = [simulators(), simulators()];
+    const spec = {
+      cwd,
+      resultsRoot: join(cwd, "results"),
+      judge: "openai",
+      judgeUrl: mock.url,
+      judgeModel: "judge",
+      worker: poolOn(targets),
+    } as const;
+    const { result } = await perform(prepareExplanation, spec, recordingJob()).finally(() => mock.close());
+    assert.deepEqual(guilty(result), [[FRAMES]]);
+    const edited = ({ env }) =>
+      Object.keys({ ...BASE, VLM_EAGER: 0 }).filter((name) => env[name] !== BASE[name]?.toString()).length;
+    for (const { starts } of targets) assert.deepEqual(starts.slice(0, 3).map(edited), [0, 1, 1]);
+    assert.ok(mock.requests.length >= 16);
   });
 
   it("finds the setting that loses incidents and no score", async () => {
