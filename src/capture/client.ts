@@ -10,6 +10,8 @@ import { CaptionRecord, ErrorBody, Metadata, Models, StoredFile, StoredFiles } f
 import type { RequestFields } from "./settings.ts";
 
 const SMALL_CALL_MS = 30_000;
+/** Tidying up after a server that has frozen must not keep its work from the others. */
+const DELETE_MS = 5000;
 const CHECK_SERVER = "Check that this is an RT-VLM server and that it is running.";
 
 /** Straight to the server, which is often a container's own address that no proxy could reach. */
@@ -112,7 +114,7 @@ export class RtvlmClient {
 
   async deleteFile(id: string): Promise<void> {
     const route = `files/${encodeURIComponent(id)}`;
-    await (await this.send(route, { method: "DELETE", signal: withinSmallCall() })).dump();
+    await (await this.send(route, { method: "DELETE", signal: withinSmallCall(undefined, DELETE_MS) })).dump();
   }
 
   /** The server gives the reason for a failure only in a reply that is not streamed. */
@@ -173,10 +175,10 @@ export function serverIdentity(url: string): string {
   return new RtvlmClient(url).url.replace(/\/\/(?:127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?=[:/]|$)/, "//localhost");
 }
 
-function withinSmallCall(signal?: AbortSignal): AbortSignal {
+function withinSmallCall(signal?: AbortSignal, ms = SMALL_CALL_MS): AbortSignal {
   // On Node 20, an AbortSignal.timeout inside AbortSignal.any can be collected before it fires.
   const limit = new AbortController();
-  setTimeout(() => limit.abort(new Error("timed out")), SMALL_CALL_MS).unref();
+  setTimeout(() => limit.abort(new Error("timed out")), ms).unref();
   return signal ? AbortSignal.any([signal, limit.signal]) : limit.signal;
 }
 

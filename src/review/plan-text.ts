@@ -47,6 +47,12 @@ function spares({ workers, workersUsed }: PlanFacts): string {
   return workersUsed < workers.length ? `; this footage is for ${workersUsed} of them, and the others are spares` : "";
 }
 
+function sentLines({ sent }: PlanFacts): string[] {
+  const hosts = (what: string): string[] => sent.flatMap((one) => (one.what === what ? one.host : []));
+  const lines = [...new Set(sent.map(({ what }) => what))].map((what) => `to ${hosts(what).join(", ")}: ${what}`);
+  return lines.length > 0 ? lines : ["nothing to any outside host"];
+}
+
 function groupLine({ name, settings, target, pairs, starts, duration }: GroupOutline): string {
   const cost = [count(pairs, "pair"), starts > 0 && count(starts, "server start"), duration && roughly(duration)];
   const edits = names([...new Set(settings.map((setting) => setting.name))]) || "the server's code";
@@ -124,8 +130,7 @@ export function planLines(plan: PlanFacts): string[] {
     "Ground truth": truthLines(plan),
     ...(captures && ofCapture),
     Judge: judge ? [judge.fallback ? `${judge.name}, because the claude CLI is not installed` : judge.name] : [],
-    Sent:
-      plan.sent.length > 0 ? plan.sent.map(({ host, what }) => `to ${host}: ${what}`) : ["nothing to any outside host"],
+    Sent: sentLines(plan),
     Duration: plan.target ? [durationLine(plan)] : [],
     "Can rule out": reachLines(plan),
   };

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { startSimulator } from "../../src/simulator/simulator.ts";
@@ -21,8 +21,9 @@ async function serve(count: number, env: Record<string, string>) {
 }
 
 /** Scenes whose ground truth is in the store. */
-async function footage(scenes: number) {
+async function footage(scenes: number, paddingMb = 0) {
   const cwd = folderWithVideos(Object.fromEntries(Array.from({ length: scenes }, (_, at) => [`scene-${at}`, CHUNKS])));
+  appendFileSync(join(cwd, "videos/scene-0.mp4"), Buffer.alloc(paddingMb * 1e6, " "));
   const [truth] = await serve(1, GT_SERVER);
   await measureNode([cliPath, "gt", "--gt-url", truth!.url], { cwd, stderr: "ignore" }, 1);
   await truth!.stop();
@@ -37,7 +38,8 @@ async function onPool(cwd: string, command: string[], workers: number, chunkMs: 
   const args = [cliPath, ...command, "--all-footage", "--set", CHANGE, "--json", "--progress", "none", ...urls];
   const measured = await measureNode(args, { cwd, stdout: { file } }, 1);
   await Promise.all([...ref, ...hyp].map(({ stop }) => stop()));
-  return { ...measured, result: JSON.parse(readFileSync(file, "utf8")) };
+  const uploads = new Set([...ref, ...hyp].flatMap(({ requests }) => requests.map(({ id }) => id))).size;
+  return { ...measured, uploads, result: JSON.parse(readFileSync(file, "utf8")) };
 }
 
 const REVIEW = ["run", "--judge", "offline"];
@@ -81,7 +83,21 @@ async function* coordinator(): AsyncGenerator<Row> {
   }
 }
 
+/** Scripted videos are tiny, so what their bytes cost is measured on one that is padded. */
+async function* uploading(): AsyncGenerator<Row> {
+  const megabytes = 100;
+  const small = await onPool(await footage(1), ["capture"], 4, 0);
+  const { cpuMs, uploads, peakMb } = await onPool(await footage(1, megabytes), ["capture"], 4, 0);
+  yield {
+    name: `One video of ${megabytes} MB on 4 workers, uploaded ${uploads} times: CPU for each MB sent`,
+    value: (cpuMs - small.cpuMs) / (uploads * megabytes),
+    unit: "ms",
+    peakMb,
+  };
+}
+
 export default async function* (): AsyncGenerator<Row> {
   yield* speedUps();
   yield* coordinator();
+  yield* uploading();
 }

@@ -25,7 +25,8 @@ describeWithEngine("a review through every real part", [...EDITOR_PROGRAMS, "cla
     const repository = repositoryWith({ ".env": "CHOOSE_FSELECT=false\n" }, { ".env": "CHOOSE_FSELECT=true\n" });
     const settings = {
       "captionReview.container.name": name,
-      "captionReview.servers.groundTruth": (await serve(GT_SERVER)).url,
+      "captionReview.servers.groundTruth": [(await serve(GT_SERVER)).url, (await serve(GT_SERVER)).url],
+      "captionReview.docker.hosts": [engine().env.DOCKER_HOST],
       "captionReview.videos": videos,
       "captionReview.resultsRoot": scratchFolder(),
     };
@@ -42,6 +43,7 @@ describeWithEngine("a review through every real part", [...EDITOR_PROGRAMS, "cla
     await window.command("Caption Review: Review This Change");
     const plan = await window.confirm("Start");
     assert.ok(plan.includes(name) && plan.includes("Judge: claude-opus-4-8"), plan);
+    assert.ok(plan.includes("the 2 servers at") && plan.includes(` at ${engine().env.DOCKER_HOST}`), plan);
     const view = await window.view('.basis:has-text("judged by claude-opus-4-8")');
     assert.ok(
       mock.requests.length > 0 && mock.requests.every(({ headers }) => headers["user-agent"]?.startsWith("claude-cli")),
