@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { reviewCalls } from "../../../src/editor/review/engine-calls.ts";
+import { repositoryWith } from "../../change/repository.ts";
+import { FRAMES, folderWithVideos, review, SimulatorTarget } from "../../review/support.ts";
 import { describeTier, describeWithData, scratchFolder } from "../../support/harness.ts";
 import { copyOfConformance, referenceRun } from "../../support/runs.ts";
 import { assertAccessible, eventually, launchBrowser } from "../support/browser.ts";
@@ -132,6 +134,20 @@ describeTier("the report and scene views", ["chromium"], () => {
     await (await open({ status: "failed", caveat: "The run failed. The server exited." }))
       .getByText("The run failed. The server exited.")
       .waitFor();
+  });
+
+  it("hold every group and repeat in the exported page", async () => {
+    const env = (a: number, b: number) => ({ "p/a/.env": `${FRAMES}=${a}\n`, "p/b/.env": `${FRAMES}=${b}\n` });
+    const cwd = folderWithVideos({ dock: 2 }, repositoryWith(env(20, 20), env(19, 1)));
+    const { folder, group } = await review({ cwd, set: [], repeats: 2, target: new SimulatorTarget() });
+    const page = await openExport(folder);
+    const [other, frames] = group === 1 ? ["2. b", "HYP 1,"] : ["1. a", "HYP 19,"];
+    await page.getByRole("button", { name: other }).click();
+    await page.getByText(`show group ${3 - group} of 2`).waitFor();
+    await page.getByRole("button", { name: "dock", exact: true }).click();
+    await page.getByLabel("Repeat", { exact: true }).selectOption("2");
+    await page.getByText(/^Repeat 2: /).waitFor();
+    await page.getByText(frames).waitFor();
   });
 
   it("say so when a folder holds scores but no captions", async () => {
