@@ -96,9 +96,8 @@ export async function writeTables(run: RunFolder, options: OpenOptions & { rewri
     report.problems.unshift({ message });
   }
   if (options.baseline && readManifest(run)) updateManifest(run, { baseline: options.baseline });
-  if (!isWhole) return report;
+  if (!isWhole || status !== "finished") return report;
   storeVerdict(run, own.report, own.groups);
-  if (status === "finished" && readManifest(run))
-    updateManifest(run, { status, ...(scored.pendingScenes.length === 0 && { failure: null }) });
+  if (readManifest(run)) updateManifest(run, { status, ...(scored.pendingScenes.length === 0 && { failure: null }) });
   return report;
 }

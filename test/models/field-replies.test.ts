@@ -108,6 +108,7 @@ describe("replies as real servers give them", () => {
     const asking = {
       name: "HYP",
       run: "r",
+      noteGap() {},
       questions,
       answered: 0,
       images: new Map([[0, join(projectRoot, "media/charts/images/0.png")]]),

@@ -81,6 +81,12 @@ describe("a store in format version 1", () => {
     assert.deepEqual(readTree(join(home, "results")), before);
   });
 
+  it("keeps its stopped run stopped when its tables are written", async () => {
+    const { json } = setUp();
+    await json("table", "--desc", "stopped");
+    assert.equal((await json("table", "--desc", "stopped")).heading, "Stopped, 1 of 2 scenes");
+  });
+
   it("has its stopped run finished with the pair that it holds, also after a kill during the first write", async () => {
     const { home, json, statuses } = setUp();
     const pair = () => readTree(join(home, "results/stopped/captions/dock"));
