@@ -10,15 +10,15 @@ import { referenceRun, write } from "../support/runs.ts";
 
 describe("a large run", () => {
   it("is scored in a heap that is far smaller than its captions", async () => {
-    const run = referenceRun({ scenes: 40, chunks: 8, hypLoss: 0.4 });
+    const run = referenceRun({ scenes: 60, chunks: 8, hypLoss: 0.4 });
     const padding = `## UNCERTAIN\n- ${"It may be rain. ".repeat(4000)}Or not`;
     for (const scene of run.scenes())
       for (const path of [scene.gt, scene.ref, scene.firstHyp])
         write(path, readFileSync(path, "utf8").replaceAll("## UNCERTAIN\nnone", padding));
-    // The captions take 120 MB as strings.
-    const env = { NODE_OPTIONS: "--max-old-space-size=90", RESULTS_ROOT: dirname(run.path), DESC: run.name };
+    // The captions take 180 MB as strings.
+    const env = { NODE_OPTIONS: "--max-old-space-size=64", RESULTS_ROOT: dirname(run.path), DESC: run.name };
     const { stdout, exitCode } = await cli(["table", "--json"], { env });
-    assert.deepEqual([exitCode, JSON.parse(stdout).total.chunks], [0, 320]);
+    assert.deepEqual([exitCode, JSON.parse(stdout).total.chunks], [0, 480]);
   });
 
   it("reads a scene again that it has let go of", async () => {
