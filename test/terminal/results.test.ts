@@ -39,7 +39,7 @@ describe("compare", () => {
     [
       "a file that holds no captions",
       write(join(folder, "clip.mp4"), Buffer.from([0, 255, 1])),
-      /clip.mp4 is not a caption file/,
+      /clip.mp4 is not UTF-8 text/,
     ],
     ["other footage", write(join(folder, "later.txt"), "chunk_id=5 start=50 end=60\nA dog."), /no chunk in common/],
   ];
