@@ -5,6 +5,7 @@ import { readContent } from "../captions/reply/content.ts";
 import type { TimedText } from "../captions/reply/stamps.ts";
 import type { Caption, CriticalEvent, Span } from "../captions/types.ts";
 import type { QuotedIncident } from "../judge/judgement.ts";
+import { once } from "../platform/once.ts";
 import { isFallOfThing, unlistedAlarms } from "./in-records.ts";
 import { kindsIn } from "./kinds.ts";
 import { namesOtherPerson } from "./parties.ts";
@@ -76,14 +77,18 @@ function kindsOf({ type, description }: CriticalEvent): string[] {
   return [type, ...kindsIn(inWords(type)), ...kindsIn(description)];
 }
 
-/** Whether a sentence tells an incident that has no cue of ours in its name or description. */
-function isToldBy(incident: CriticalEvent, { text, time }: TimedText): boolean {
+/** The first sentence that tells an incident which has no cue of ours in its name or description. */
+function firstTelling(incident: CriticalEvent, sentences: () => TimedText[]): TimedText | undefined {
   const { type, description } = incident;
-  if (!areNear(incident.time, time) || kindsIn(description).length > 0) return false;
+  if (kindsIn(description).length > 0) return undefined;
   const isOwnKind = !INCIDENT_KINDS.includes(type) && type !== "other" && type !== ALERT;
-  return (
-    (isOwnKind && says(text, inWords(type))) ||
-    (countTerms(description) >= TERMS_THAT_DESCRIBE && says(text, description))
+  const phrases = [
+    ...(isOwnKind ? [inWords(type)] : []),
+    ...(countTerms(description) >= TERMS_THAT_DESCRIBE ? [description] : []),
+  ];
+  if (phrases.length === 0) return undefined;
+  return sentences().find(
+    ({ text, time }) => areNear(incident.time, time) && phrases.some((phrase) => says(text, phrase)),
   );
 }
 
@@ -97,13 +102,19 @@ export function matchIncidents(
   arm: Caption,
   sought: Sought,
 ): { told: CriticalEvent[]; pairs: Pair[] } {
+  // Each true incident meets each told one, so what is known of one alone is worked out once.
+  const kindsOnce = once(kindsOf);
+  const sentencesOnce = once((caption: Caption) => sentencesOf(caption, sought.window));
+  const toldOfThing = once((incident: CriticalEvent) => arm.form === "structured" && isFallOfThing(incident, arm));
+  const isOfThing = once((incident: CriticalEvent) => gt !== null && isFallOfThing(incident, gt));
+  const isOtherPerson = gt && namesOtherPerson(gt, arm);
   const isSame = (a: CriticalEvent, b: CriticalEvent): boolean => {
     if (gt && !areNear(a.time, b.time)) return false;
-    if (gt && namesOtherPerson(a.description, gt, b.description, arm)) return false;
+    if (isOtherPerson?.(a.description, b.description)) return false;
     if (a.type === ALERT || (gt?.form === "prose" && arm.form === "prose")) return a.type === b.type;
-    if (isFallOfThing(b, arm) && arm.form === "structured" && !(gt && isFallOfThing(a, gt))) return false;
-    const kinds = kindsOf(a);
-    if (kindsOf(b).some((kind) => kinds.includes(kind))) return true;
+    if (toldOfThing(b) && !isOfThing(a)) return false;
+    const kinds = kindsOnce(a);
+    if (kindsOnce(b).some((kind) => kinds.includes(kind))) return true;
     // A label that names no kind, or a mention that names none, goes by its time alone.
     return !gt && (a.type === "incident" || b.type === "other" || b.type === ALERT);
   };
@@ -111,14 +122,12 @@ export function matchIncidents(
     (incident) =>
       truth.some((known) => isSame(known, incident)) ||
       gt?.form !== "prose" ||
-      !sentencesOf(gt, sought.window).some((sentence) => isToldBy(incident, sentence)),
+      !firstTelling(incident, () => sentencesOnce(gt)),
   );
   const pairs = truth.flatMap((known, index): Pair[] => {
     const same = told.flatMap((incident, at): Pair[] => (isSame(known, incident) ? [[index, at]] : []));
     if (same.length > 0 || (gt?.form === "prose" && arm.form === "prose")) return same;
-    const sentence = sentencesOf(arm, sought.window).find((said) =>
-      isToldBy(gt ? known : { ...known, time: null }, said),
-    );
+    const sentence = firstTelling(gt ? known : { ...known, time: null }, () => sentencesOnce(arm));
     if (!sentence) return [];
     const listed = told.findIndex(({ description }) => description === sentence.text);
     return [

@@ -1,4 +1,5 @@
 import { criticalEventLabel, eventLabel } from "../captions/labels.ts";
+import type { Pair } from "../captions/matching.ts";
 import { midpoint } from "../captions/times.ts";
 import type { Caption, CriticalEvent, Span } from "../captions/types.ts";
 import type { Item, Matching } from "../judge/judgement.ts";
@@ -48,9 +49,10 @@ function extent({ time, participants }: CriticalEvent, gt: Caption): Span | null
 
 /** GT's events that REF caught and HYP missed, critical ones first. */
 export function lostEvents({ gt, ref, hyp }: ChunkReview): Lost[] {
-  const critical = ref.criticalPairs.flatMap(([index]): Lost | [] => {
-    const event = gt.criticalEvents[index];
-    if (!event || hyp.criticalPairs.some(([truth]) => truth === index)) return [];
+  // In prose, one incident can have several pairs.
+  const critical = gt.criticalEvents.flatMap((event, index): Lost | [] => {
+    const isIt = (pair: Pair): boolean => pair[0] === index;
+    if (!ref.criticalPairs.some(isIt) || hyp.criticalPairs.some(isIt)) return [];
     return { label: criticalEventLabel(event), critical: true, time: extent(event, gt) };
   });
   const items = ref.judgement && hyp.judgement ? caughtOnlyByRef(ref.judgement.events, hyp.judgement.events) : [];

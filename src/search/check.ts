@@ -17,6 +17,8 @@ export type SceneCaptions = { name: string } & Record<Source, CaptionChunk[]>;
 /** Queries from GT search this many chunks of a scene, in this many scenes, so their cost stays small. */
 const SAMPLED_CHUNKS = 120;
 export const SAMPLED_SCENES = 10;
+/** Of each caption. Every query is set against every line of a chunk, and each line gives a query. */
+const SAMPLED_CHARACTERS = 16_000;
 
 /** The stretch in the middle of a long scene. */
 function sampled(scene: SceneCaptions): SceneCaptions {
@@ -28,7 +30,9 @@ function sampled(scene: SceneCaptions): SceneCaptions {
   ];
   const within = (chunks: CaptionChunk[]): CaptionChunk[] => {
     const segments = segmentsOf(chunks);
-    return chunks.filter((_, at) => segments[at] && overlaps(segments[at], { startMs, endMs }));
+    return chunks
+      .filter((_, at) => segments[at] && overlaps(segments[at], { startMs, endMs }))
+      .map((chunk) => ({ ...chunk, text: chunk.text.slice(0, SAMPLED_CHARACTERS) }));
   };
   return { name: scene.name, gt: within(scene.gt), ref: within(scene.ref), hyp: within(scene.hyp) };
 }
