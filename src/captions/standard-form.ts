@@ -55,7 +55,16 @@ function span(from = "", to?: string): Span {
 
 /** A `VALUE` has no quotes or semicolons, so a list with one space after each comma needs no more than a split. */
 function attributesIn(list: string | undefined): string[] {
-  return list && !ODD_LIST.test(list) && !saysNothing(list) ? list.split(", ") : splitList(list);
+  if (!list || ODD_LIST.test(list) || saysNothing(list)) return splitList(list);
+  // For so few parts, `split` takes several times as long.
+  const attributes: string[] = [];
+  let start = 0;
+  for (let comma = list.indexOf(","); comma >= 0; comma = list.indexOf(",", start)) {
+    attributes.push(list.slice(start, comma));
+    start = comma + 2;
+  }
+  attributes.push(list.slice(start));
+  return attributes;
 }
 
 /** Null unless the whole caption is in the form that the prompt asks for. */

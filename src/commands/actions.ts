@@ -34,7 +34,8 @@ export type ResultOf<Name extends CommandName> =
 
 export async function loadAction(name: CommandName): Promise<Action<unknown>> {
   const action: Action<unknown> = await ACTIONS[name]();
-  keepHeapSmall();
+  // These only score, which sees to it by itself.
+  if (name !== "table" && name !== "export") keepHeapSmall();
   return (spec, job) => {
     const warn = (message: string): void => job.emit({ type: "warning", message });
     slowCalls.on("notice", warn);

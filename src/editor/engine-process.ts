@@ -1,6 +1,5 @@
 // A long-lived child of the extension host. It keeps runs and indexes open, and never imports the editor API.
 import { describeError } from "../platform/errors.ts";
-import { keepHeapSmall } from "../platform/heap.ts";
 import { connect } from "../platform/rpc.ts";
 import { redact } from "../platform/secrets.ts";
 import { chartCalls } from "./charxiv/engine-calls.ts";
@@ -15,7 +14,6 @@ const calls = { ...footageCalls, ...reviewCalls, ...searchCalls, ...chartCalls, 
 
 export type EngineCalls = typeof calls;
 
-keepHeapSmall();
 connect(
   calls,
   { post: (message) => process.send?.(message), on: (receive) => process.on("message", receive) },

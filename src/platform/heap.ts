@@ -4,3 +4,10 @@ import { setFlagsFromString } from "node:v8";
 export function keepHeapSmall(): void {
   setFlagsFromString("--heap-growing-percent=20");
 }
+
+const LARGE_PROCESS_BYTES = 200 * 1024 * 1024;
+
+/** Collecting that often costs a sixth of the time of scoring, so a small job is spared it. */
+export function keepHeapSmallOnceLarge(): void {
+  if (process.memoryUsage.rss() > LARGE_PROCESS_BYTES) keepHeapSmall();
+}
