@@ -34,8 +34,8 @@ export type ResultOf<Name extends CommandName> =
 
 export async function loadAction(name: CommandName): Promise<Action<unknown>> {
   const action: Action<unknown> = await ACTIONS[name]();
-  // These only score, which sees to it by itself.
-  if (name !== "table" && name !== "export") keepHeapSmall();
+  // `table` only scores, and scoring does this once it is needed.
+  if (name !== "table") keepHeapSmall();
   return (spec, job) => {
     const warn = (message: string): void => job.emit({ type: "warning", message });
     slowCalls.on("notice", warn);
