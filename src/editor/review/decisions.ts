@@ -4,6 +4,7 @@ import { formatSpan } from "../../captions/times.ts";
 import type { Item } from "../../judge/judgement.ts";
 import type { ChunkDetail } from "../../report/detail-types.ts";
 import type { ReviewerDecision } from "../../results/records.ts";
+import { STAYS_OPEN } from "../pick.ts";
 
 /** A note that could not be stored is offered again. */
 let unsaved = "";
@@ -31,7 +32,7 @@ async function pickPartner(title: string, items: Item[], taken: number[]): Promi
     description: [time && formatSpan(time), taken.includes(index) && "matched already"].filter(Boolean).join(", "),
   }));
   const freeFirst = choices.sort((a, b) => Number(taken.includes(a.index)) - Number(taken.includes(b.index)));
-  return (await vscode.window.showQuickPick(freeFirst, { title }))?.index;
+  return (await vscode.window.showQuickPick(freeFirst, { ...STAYS_OPEN, title }))?.index;
 }
 
 export async function askToAccept(

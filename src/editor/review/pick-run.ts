@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { UserError } from "../../platform/errors.ts";
+import { STAYS_OPEN } from "../pick.ts";
 import { describeRun, runIcon } from "./looks.ts";
 import type { RunEntry } from "./run-entry.ts";
 
@@ -16,6 +17,12 @@ export async function pickRun(runs: RunEntry[], title: string): Promise<RunEntry
   if (items.length === 0) {
     throw new UserError("There is no run to choose.", "Review a change, run the demo or open a results folder.");
   }
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: "Choose a run", matchOnDescription: true }))
-    ?.run;
+  return (
+    await vscode.window.showQuickPick(items, {
+      ...STAYS_OPEN,
+      title,
+      placeHolder: "Choose a run",
+      matchOnDescription: true,
+    })
+  )?.run;
 }

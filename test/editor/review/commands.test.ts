@@ -191,7 +191,8 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
       const view = await window.view('.title:has-text("candidate")');
       assert.deepEqual((await rowOf(view, "Scenes", "Total")).slice(-3), ["-0.136 to -0.040", "0.862", "0.774"]);
       await window.command("Caption Review: Compare with a Baseline");
-      await window.pick("control");
+      await window.pick("Browse");
+      await window.answer("The baseline for", `${sharedData("conformance/results/control")}/`);
       await view.getByRole("table", { name: "Baseline" }).waitFor();
       await window.command("Caption Review: Was It Behaviour-Neutral?");
       await window.pick("control");

@@ -6,6 +6,7 @@ import { isInside } from "../../../platform/locations.ts";
 import type { Spec } from "../../../spec/options.ts";
 import { VIDEO_EXTENSIONS } from "../../../video/extensions.ts";
 import { type JobRequest, requireTrust } from "../../jobs.ts";
+import { STAYS_OPEN } from "../../pick.ts";
 import { readSettings, workspacePaths } from "../../settings.ts";
 import type { ReviewWorkspace } from "../workspace.ts";
 
@@ -22,7 +23,9 @@ async function chooseRepository({ changes }: ReviewWorkspace, origin?: Origin): 
   if (named) return named;
   const folders = changes.all.length > 0 ? changes.all.map(({ repository }) => repository) : workspacePaths();
   if (folders.length === 0) throw new UserError("No folder is open.", "Open the repository that holds the change.");
-  return folders.length === 1 ? folders[0] : vscode.window.showQuickPick(folders, { title: "Which repository?" });
+  return folders.length === 1
+    ? folders[0]
+    : vscode.window.showQuickPick(folders, { ...STAYS_OPEN, title: "Which repository?" });
 }
 
 export async function saveEdits(folder: string | null | undefined): Promise<void> {
@@ -45,7 +48,7 @@ export async function runOnChange(review: ReviewWorkspace, request: JobRequest, 
 async function askForSettings(): Promise<Spec | undefined> {
   const preset = { label: "Frame selection", description: "20 frames in both arms, and the selector on in HYP" };
   const own = { label: "A setting of your own…" };
-  const choice = await vscode.window.showQuickPick([own, preset], { title: "Review a Setting" });
+  const choice = await vscode.window.showQuickPick([own, preset], { ...STAYS_OPEN, title: "Review a Setting" });
   if (choice !== own) return choice && { preset: "frame-selection" };
   const set = await vscode.window.showInputBox({
     title: "Review a Setting",
@@ -65,7 +68,7 @@ async function extend(review: ReviewWorkspace, folder: string): Promise<void> {
   const repeats = (outline?.repeats ?? 1) + 1;
   const scenes = { label: "Add scenes…", description: "more chunks narrow the interval most" };
   const repeat = { label: "Add a repeat", description: `capture every pair again, for ${repeats} in all` };
-  const choice = await vscode.window.showQuickPick([scenes, repeat], { title: "Extend Run" });
+  const choice = await vscode.window.showQuickPick([scenes, repeat], { ...STAYS_OPEN, title: "Extend Run" });
   if (choice === repeat) await resume(review, folder, { repeats });
   if (choice === scenes) await addScenes(review, folder);
 }
@@ -77,6 +80,7 @@ async function addScenes(review: ReviewWorkspace, folder: string): Promise<void>
   const items = [...atHand.map(({ name, video }) => ({ label: name, description: video })), browse];
   const placeHolder = atHand.length > 0 ? "Choose the scenes to add" : "The run has every video of the videos folder";
   const chosen = await vscode.window.showQuickPick(items, {
+    ...STAYS_OPEN,
     title: "Add Scenes",
     placeHolder,
     canPickMany: atHand.length > 0,
@@ -103,7 +107,11 @@ async function reviewProfile(review: ReviewWorkspace): Promise<unknown> {
     label: name,
     description: changed.join(", ") || "no changed setting",
   }));
-  const choice = await vscode.window.showQuickPick(items, { title: "Review a Profile", matchOnDescription: true });
+  const choice = await vscode.window.showQuickPick(items, {
+    ...STAYS_OPEN,
+    title: "Review a Profile",
+    matchOnDescription: true,
+  });
   return (
     choice &&
     runOnChange(review, { title: "Reviewing", command: "run", spec: { profile: [choice.label] } }, { repository })
@@ -121,7 +129,8 @@ async function attest(review: ReviewWorkspace, given?: { folder?: string; name?:
   if (open.length === 0)
     throw new UserError("This run has nothing to attest.", "Its report gives the verdict's reasons.");
   const name =
-    open.find((other) => other === given?.name) ?? (await vscode.window.showQuickPick(open, { title: "Attest" }));
+    open.find((other) => other === given?.name) ??
+    (await vscode.window.showQuickPick(open, { ...STAYS_OPEN, title: "Attest" }));
   if (!name) return;
   const isSetting = !outline?.change?.unread.some(({ source }) => describeSource(source) === name);
   const claim = isSetting ? "this setting reached the server" : "this edit does not make captions worse";

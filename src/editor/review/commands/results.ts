@@ -5,6 +5,7 @@ import { UserError } from "../../../platform/errors.ts";
 import type { Spec } from "../../../spec/options.ts";
 import type { Editor } from "../../editor.ts";
 import { requireTrust, runSpec } from "../../jobs.ts";
+import { STAYS_OPEN } from "../../pick.ts";
 import { judgeInSettings } from "../../settings.ts";
 import { pickRun, runItem } from "../pick-run.ts";
 import type { RunArgument } from "../reports.ts";
@@ -67,7 +68,10 @@ async function judgeAgain(review: ReviewWorkspace, { folder }: RunArgument): Pro
   requireTrust();
   const { judge = "auto", judgeModel = "" } = judgeInSettings();
   const usual = { label: "As in Settings", description: `${judge} ${judgeModel}` };
-  const choice = await vscode.window.showQuickPick([usual, ...JUDGES], { title: `Judge ${basename(folder)}` });
+  const choice = await vscode.window.showQuickPick([usual, ...JUDGES], {
+    ...STAYS_OPEN,
+    title: `Judge ${basename(folder)}`,
+  });
   if (!choice) return;
   const chosen = judgeInSettings(JUDGES.find((other) => other === choice)?.label);
   await review.runAndShow({ title: "Judging", command: "judge", spec: { ...runSpec(folder), ...chosen } });
@@ -79,7 +83,10 @@ async function switchJudge({ editor, reports }: ReviewWorkspace, run: RunArgumen
     throw new UserError(`${basename(run.folder)} has only one judge.`, 'Add another with "Judge Run".');
   }
   const items = outline.otherJudges.map(({ name, verdict }) => ({ label: name, description: verdict }));
-  const choice = await vscode.window.showQuickPick(items, { title: `Show another judge than ${outline.judge.name}` });
+  const choice = await vscode.window.showQuickPick(items, {
+    ...STAYS_OPEN,
+    title: `Show another judge than ${outline.judge.name}`,
+  });
   if (choice) await reports.show({ ...run, judge: choice.label });
 }
 
@@ -93,6 +100,7 @@ async function pickOther(
   const others = runs.all.filter((run) => run.folder !== folder && run.kind !== "index").map(runItem);
   const browse = { label: "Browse...", description: "a run in another folder", run: undefined };
   const choice = await vscode.window.showQuickPick([{ label: first, run: undefined }, ...others, browse], {
+    ...STAYS_OPEN,
     title,
     matchOnDescription: true,
   });

@@ -7,6 +7,7 @@ import { isInside } from "../../../platform/locations.ts";
 import { EXPORT_FORMATS, type ExportFormat } from "../../../search/export/types.ts";
 import { copyText } from "../../common-handlers.ts";
 import { requireTrust, runSpec } from "../../jobs.ts";
+import { STAYS_OPEN } from "../../pick.ts";
 import { withoutLinks } from "../../plain-text.ts";
 import { workspacePaths } from "../../settings.ts";
 import type { RunArgument } from "../reports.ts";
@@ -39,7 +40,8 @@ async function exportRegressions({ editor }: ReviewWorkspace, run: RunArgument):
   requireTrust();
   const title = "Export Regressed Chunks";
   const items = EXPORT_FORMATS.map((format) => ({ format, label: FORMATS[format] }));
-  const format = (await vscode.window.showQuickPick(items, { title: "Export in which format?" }))?.format;
+  const format = (await vscode.window.showQuickPick(items, { ...STAYS_OPEN, title: "Export in which format?" }))
+    ?.format;
   if (!format) return;
   const { outline } = await editor.engine.call("overview", run);
   const needsRate = (format === "xml" || format === "edl") && outline?.scenes.some(({ video }) => !video);
