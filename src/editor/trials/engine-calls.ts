@@ -13,6 +13,7 @@ import { readManifest } from "../../results/manifest.ts";
 import { storedTuning } from "../../results/records.ts";
 import { statusOf } from "../../results/run-folder.ts";
 import type { Spec } from "../../spec/options.ts";
+import { allInEditorWords } from "../editor-words.ts";
 import { currentRun, type RunChoice } from "../review/engine/opened-runs.ts";
 
 export interface Edits {
@@ -76,7 +77,10 @@ export const trialCalls = {
     const status = statusOf(run, manifest);
     const tuning = status === "finished" ? storedTuning.read(run) : null;
     const edited = tuning && manifest.change ? staleFiles(manifest.change) : [];
-    return { name: run.name, status, failure: status === "failed" ? manifest.failure : null, tuning, edited };
+    const failure = status === "failed" ? allInEditorWords(manifest.failure) : null;
+    // The candidates hold settings' values.
+    const worded = tuning && { ...allInEditorWords(tuning), candidates: tuning.candidates };
+    return { name: run.name, status, failure, tuning: worded, edited };
   },
 
   async applyCandidate({ folder, candidate }: { folder: string; candidate: number }): Promise<Edits> {
