@@ -14,7 +14,7 @@ import type { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import type { StoredLabels } from "../results/records.ts";
 import { type Addition, FIRST_CHUNKS, NO_DOUBTS, nextRound, type SceneFootage } from "../rounds/next-round.ts";
-import { type Cutting, commonStep } from "../rounds/segments.ts";
+import { type Cutting, commonStep, seedOf } from "../rounds/segments.ts";
 import { isWhole, joinSpans, secondsIn, subtractSpans, WHOLE } from "../rounds/spans.ts";
 import type { Doubts } from "../score/doubts.ts";
 import type { VideoScene } from "./scenes.ts";
@@ -192,7 +192,7 @@ export class Rounds {
         tries: both.flatMap((one) => one.tries),
         cutting: this.cuttingOf(scene),
         reserved: this.setting.reserved?.get(scene.name),
-        seed: Buffer.from(scene.videoHash).reduce((seed, byte) => (seed * 31 + byte) % 9973, 0) / 9973,
+        seed: seedOf(scene.videoHash),
         incidents,
       });
     }

@@ -23,6 +23,11 @@ export function commonStep(a: number, b: number): number | null {
   return step;
 }
 
+/** Between 0 and 1. */
+export function seedOf(videoHash: string): number {
+  return Buffer.from(videoHash).reduce((seed, byte) => (seed * 31 + byte) % 9973, 0) / 9973;
+}
+
 /** However many are taken from the front, they are spread evenly. `seed` is between 0 and 1. */
 export function spread<T>(items: T[], seed: number): T[] {
   const rank = (index: number): number => (seed + index * GOLDEN_RATIO) % 1;

@@ -21,8 +21,9 @@ export function placedGroup(group: GroupPlan | undefined): PlacedPlan {
 /** The scenes, cut so that every trial starts a chunk where a piece starts. */
 export function cutScenes({ placed }: PlacedPlan, trials: Pick<Trial, "arms">[]): CutScene[] {
   const requests = trials.flatMap(({ arms }) => [arms.ref.request, arms.hyp.request]);
-  return placed.rounds.setting.scenes.map(({ name, chunks, seconds }) => ({
+  return placed.rounds.setting.scenes.map(({ name, videoHash, chunks, seconds }) => ({
     name,
+    videoHash,
     chunks,
     cutting: cuttingOf(requests, seconds),
   }));

@@ -1,7 +1,7 @@
 // The footage of trials: short pieces, spread evenly over all scenes and chosen without regard to any score.
 import type { Span } from "../captions/types.ts";
 import { mean } from "../platform/arithmetic.ts";
-import { type Cutting, segmentsOf, spread } from "../rounds/segments.ts";
+import { type Cutting, seedOf, segmentsOf, spread } from "../rounds/segments.ts";
 import { secondsIn, WHOLE } from "../rounds/spans.ts";
 
 /** Neighbouring chunks say much the same, so short pieces tell more than a review's segments. */
@@ -10,6 +10,7 @@ const UNKNOWN_CHUNKS = 60;
 
 export interface CutScene {
   name: string;
+  videoHash: string;
   chunks: number | null;
   /** Null where it can only be captured whole. */
   cutting: Cutting | null;
@@ -30,7 +31,8 @@ export function piecesOf(scenes: CutScene[]): Piece[] {
       .sort((a, b) => a.start - b.start)
       .map((span) => ({ scene, span, chunks: (all * secondsIn([span], cutting.seconds)) / cutting.seconds }));
   });
-  return spread(inOrder, 0.5);
+  // From a fixed start, the even steps would meet the same phase of anything that recurs.
+  return spread(inOrder, seedOf(scenes.map(({ videoHash }) => videoHash).join()));
 }
 
 /** The `count` items of a round, counted from 0. When all have had their turn, it begins again. */

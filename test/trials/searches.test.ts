@@ -52,7 +52,12 @@ describe("the search for guilty settings", () => {
 });
 
 describe("the footage of trials", () => {
-  const scene = (name, chunks) => ({ name, chunks, cutting: { seconds: chunks * 10, step: 10, length: 10 } });
+  const scene = (name, chunks) => ({
+    name,
+    videoHash: name,
+    chunks,
+    cutting: { seconds: chunks * 10, step: 10, length: 10 },
+  });
 
   it("stands for each scene by its length, and is new in each round until all has been used", () => {
     const pieces = piecesOf([scene("long", 300), scene("short", 100)]);
