@@ -16,6 +16,11 @@ export interface CutScene {
   cutting: Cutting | null;
 }
 
+export interface Portion {
+  chunks: number;
+  growth?: number;
+}
+
 export interface Piece {
   scene: string;
   span: Span;
@@ -41,6 +46,9 @@ export function ofRound<Item>(items: Item[], count: number, round: number): Item
   return Array.from({ length: size }, (_, at) => items[(round * size + at) % items.length] as Item);
 }
 
-export function piecesOfRound(pieces: Piece[], chunks: number, round: number): Piece[] {
-  return ofRound(pieces, Math.ceil(chunks / mean(pieces.map((piece) => piece.chunks))), round);
+/** About `chunks` in the first round, and `growth` times that in each later one. */
+export function piecesOfRound(pieces: Piece[], { chunks, growth = 1 }: Portion, round: number): Piece[] {
+  const count = Math.ceil(chunks / mean(pieces.map((piece) => piece.chunks)));
+  const turns = round === 0 ? [0] : Array.from({ length: growth }, (_, at) => 1 + (round - 1) * growth + at);
+  return [...new Set(turns.flatMap((turn) => ofRound(pieces, count, turn)))];
 }

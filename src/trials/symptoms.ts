@@ -11,7 +11,7 @@ import { type Estimate, estimateMean } from "../score/interval.ts";
 import { differences } from "../score/totals.ts";
 import type { Figure } from "../score/types.ts";
 import { counted, MEASURE_NAMES, signed } from "../score/wording.ts";
-import { type CutScene, ofRound, type Piece, piecesOfRound } from "./sample.ts";
+import { type CutScene, ofRound, type Piece, type Portion, piecesOfRound } from "./sample.ts";
 
 /** A change against REF. A loss is negative. */
 export interface Reading extends Estimate {
@@ -86,7 +86,7 @@ export function estimateByPiece(pieces: number[][]): Estimate | null {
 export function chunkSymptom(
   measure: ChunkMeasure,
   pieces: Piece[],
-  { size, chunks: each }: { size: number; chunks: number },
+  { size, ...each }: { size: number } & Portion,
 ): Symptom {
   return {
     name: measure.name,

@@ -19,9 +19,9 @@ import { symptomsOf } from "./symptoms.ts";
 import { type Entrant, tuningOf } from "./tuning.ts";
 
 /** Each review is one more chance to pass a harmful candidate. */
-export const MOST_REVIEWS = 3;
-/** A candidate that is wrongly cleared costs a review, and no more. */
-const PATIENCE = { mostLooks: 3, wrongClear: 0.1 };
+export const MOST_REVIEWS = 4;
+/** A candidate that is wrongly cleared costs a review, which is many rounds' worth. */
+const PATIENCE = { mostLooks: 3, wrongClear: 0.005 };
 
 /** As a share of REF's time or, where that is unknown, of its tokens. */
 function costOf({ savings: { time, inputTokens: input, outputTokens: output } }: Report): number {

@@ -13,7 +13,8 @@ import {
 } from "../trials/symptoms.ts";
 import type { Trial } from "../trials/trial.ts";
 
-const CHUNKS = 30;
+/** All candidates get the first round, and only a few the later ones. */
+const PORTION = { chunks: 30, growth: 2 };
 /** Half of each size is the least loss that drops a candidate. */
 const SIZES = { inMargins: 4 / 3, incidents: 0.5, falseAlarms: 0.1 };
 
@@ -35,11 +36,11 @@ export async function symptomsOf(
   const sampled = isAnswers
     ? chunkSymptom(faultMeasure("falseAlarms", "false alarms"), piecesOf(scenes), {
         size: SIZES.falseAlarms,
-        chunks: CHUNKS,
+        ...PORTION,
       })
     : chunkSymptom(figureMeasure("score"), piecesOf(scenes), {
         size: SIZES.inMargins * group.group.config.margin,
-        chunks: CHUNKS,
+        ...PORTION,
       });
   if (incidents.length === 0) return { symptoms: [sampled], sampled };
   const caught = incidentSymptom(incidents, { size: SIZES.incidents, windows: isAnswers ? 36 : 9 });

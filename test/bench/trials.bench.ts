@@ -111,7 +111,7 @@ async function* explaining(): AsyncGenerator<Row> {
 }
 
 const LOSSES = [0.03, 0.03, 0.04, 0.06, 0.1, 0.15];
-const REF_CHUNK_MS = 24;
+const REF_CHUNK_MS = 16;
 
 /** Twelve candidates. The cheapest few lose the margin or more, as may one of the others. */
 function sweepOf(seed) {
@@ -120,7 +120,7 @@ function sweepOf(seed) {
     Array.from({ length: count }, (_, at) => 0.45 + (0.55 * (at + random.between(0, 1))) / count);
   const [a, b] = [steps(4), steps(3)];
   const all = a
-    .flatMap((x, i) => b.map((y, j) => ({ key: `${i + 1} ${j + 1}`, cost: x * y })))
+    .flatMap((x, i) => b.map((y, j) => ({ key: `${i + 1} ${j + 1}0000`, cost: x * y })))
     .sort((p, q) => p.cost - q.cost);
   const [harmful, odd] = [random.pick([2, 3, 4, 5, 6, 7, 8]), random.pick([...all.keys()])];
   const losses = Array.from({ length: harmful }, () => random.pick(LOSSES)).sort((p, q) => q - p);
@@ -136,15 +136,19 @@ async function* tuning(): AsyncGenerator<Row> {
   const byReviews = [];
   for (const seed of SEEDS) {
     const sweep = sweepOf(seed);
-    const candidateOf = (env) => sweep.find(({ key }) => key === `${env.VLM_A} ${env.VLM_B}`);
+    const candidateOf = (env) => sweep.find(({ key }) => key === `${env.VLM_BATCH_SIZE} ${env.VLM_MAX_MODEL_LEN}`);
     const servers = (chunkMs) =>
       simulators(NOISY, (env) => {
         const { cost = 1, loss = 0 } = candidateOf(env) ?? {};
         return { SIM_CHUNK_MS: String(cost * chunkMs), SIM_NOISE: String(noise + (0.1 * loss) / probe.loss) };
       });
-    const cwd = pullRequest({ ...BASE, VLM_A: 9, VLM_B: 9 }, {}, footage(seed));
+    const cwd = pullRequest(BASE, {}, footage(seed));
     const target = servers(REF_CHUNK_MS);
-    const { best, chunks } = await tune({ cwd, target, try: ["VLM_A=1,2,3,4", "VLM_B=1,2,3"] });
+    const { best, chunks } = await tune({
+      cwd,
+      target,
+      try: ["VLM_BATCH_SIZE=1,2,3,4", "VLM_MAX_MODEL_LEN=10000,20000,30000"],
+    });
     const [picked, cheapest] = [best && candidateOf(best.settings), sweep.find(({ loss }) => loss === 0)!];
     runs.push({
       isGood: picked?.loss === 0 && picked.cost <= 1.1 * cheapest.cost,
@@ -154,7 +158,7 @@ async function* tuning(): AsyncGenerator<Row> {
     });
     const each = [];
     for (const [a, b] of byReviews.length < REVIEWED_SEEDS ? sweep.map(({ key }) => key.split(" ")) : [])
-      each.push(captured(await reviewed(cwd, servers(0), { set: [`VLM_A=${a}`, `VLM_B=${b}`] })));
+      each.push(captured(await reviewed(cwd, servers(0), { set: [`VLM_BATCH_SIZE=${a}`, `VLM_MAX_MODEL_LEN=${b}`] })));
     if (each.length > 0) byReviews.push(sum(each));
     rmSync(cwd, { recursive: true });
   }

@@ -61,7 +61,7 @@ describe("the footage of trials", () => {
 
   it("stands for each scene by its length, and is new in each round until all has been used", () => {
     const pieces = piecesOf([scene("long", 300), scene("short", 100)]);
-    const rounds = [0, 1, 2].map((round) => piecesOfRound(pieces, 48, round));
+    const rounds = [0, 1, 2].map((round) => piecesOfRound(pieces, { chunks: 48 }, round));
     for (const round of rounds) assert.ok(Math.abs(round.filter((piece) => piece.scene === "short").length - 6) <= 1);
     assert.equal(new Set(rounds.flat()).size, 72);
     assert.deepEqual(ofRound([1, 2, 3], 2, 1), [3, 1]);
