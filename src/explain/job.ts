@@ -25,7 +25,7 @@ import { type ExplainPlan, planExplanation } from "./plan.ts";
 import { trialOf } from "./suspects.ts";
 
 /** A guilty setting that is cleared costs a search of the rest. */
-const PATIENCE = { mostLooks: 4, wrongClear: 0.05 };
+const PATIENCE = { mostLooks: 4, wrongClear: 0.05, wrongLoss: { early: 0.002, last: 0.02 } };
 
 export type ExplainResult = Explanation & { review: string };
 

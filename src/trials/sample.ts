@@ -18,7 +18,8 @@ export interface CutScene {
 
 export interface Portion {
   chunks: number;
-  growth?: number;
+  /** Later rounds have twice as many, and take turns on the same two portions, so that the rest stays unseen. */
+  doubles?: boolean;
 }
 
 export interface Piece {
@@ -46,9 +47,9 @@ export function ofRound<Item>(items: Item[], count: number, round: number): Item
   return Array.from({ length: size }, (_, at) => items[(round * size + at) % items.length] as Item);
 }
 
-/** About `chunks` in the first round, and `growth` times that in each later one. */
-export function piecesOfRound(pieces: Piece[], { chunks, growth = 1 }: Portion, round: number): Piece[] {
+export function piecesOfRound(pieces: Piece[], { chunks, doubles }: Portion, round: number): Piece[] {
   const count = Math.ceil(chunks / mean(pieces.map((piece) => piece.chunks)));
-  const turns = round === 0 ? [0] : Array.from({ length: growth }, (_, at) => 1 + (round - 1) * growth + at);
+  const first = 1 + 2 * ((round - 1) % 2);
+  const turns = doubles && round > 0 ? [first, first + 1] : [round];
   return [...new Set(turns.flatMap((turn) => ofRound(pieces, count, turn)))];
 }

@@ -2,7 +2,7 @@
 import type { Standing } from "../trials/standing.ts";
 
 /** A start takes minutes, and the cheapest that holds makes the others needless. */
-const MOST_AT_ONCE = 4;
+const MOST_AT_ONCE = 3;
 
 export interface Runner {
   /** Its time as a share of REF's. */

@@ -21,7 +21,7 @@ import { type Entrant, tuningOf } from "./tuning.ts";
 /** Each review is one more chance to pass a harmful candidate. */
 export const MOST_REVIEWS = 4;
 /** A candidate that is wrongly cleared costs a review, which is many rounds' worth. */
-const PATIENCE = { mostLooks: 3, wrongClear: 0.005 };
+const PATIENCE = { mostLooks: 3, wrongClear: 0.02, wrongLoss: { early: 0.02, last: 0.05 } };
 
 /** As a share of REF's time or, where that is unknown, of its tokens. */
 function costOf({ savings: { time, inputTokens: input, outputTokens: output } }: Report): number {

@@ -14,7 +14,7 @@ import {
 import type { Trial } from "../trials/trial.ts";
 
 /** All candidates get the first round, and only a few the later ones. */
-const PORTION = { chunks: 30, growth: 2 };
+const PORTION = { chunks: 30, doubles: true };
 /** Half of each size is the least loss that drops a candidate. */
 const SIZES = { inMargins: 4 / 3, incidents: 0.5, falseAlarms: 0.1 };
 
