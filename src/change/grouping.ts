@@ -29,10 +29,11 @@ const USUAL = { frames: 20, pixels: 608 * 320 };
 export function memberOf(
   reading: ConfirmedReading,
   key: string,
-  overrides: Override[],
+  given: Override[],
   replaced: Map<string, string>,
 ): Member {
   const client = reading.deployments.ref.clients.get(key);
+  const overrides = given.filter(({ clients }) => clients?.includes(client?.name ?? "") ?? true);
   const own = [...reading.server, ...(reading.requests.get(key) ?? [])];
   const changed = [
     ...own.flatMap(({ serverName }) => serverName ?? []),

@@ -24,6 +24,8 @@ export interface Override extends Partial<Record<ArmName, unknown>> {
   kind: "env" | "request";
   by: string;
   source?: Source | null;
+  /** The names of the clients that get it, where not all do. */
+  clients?: string[];
 }
 
 function parseSet(argument: string): Override {

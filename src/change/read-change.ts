@@ -16,7 +16,7 @@ import { findBase, findRepository } from "./git.ts";
 import { byFitness, groupMembers, type Member, memberOf, membersOf } from "./grouping.ts";
 import type { Install } from "./helm-render.ts";
 import { IMAGE_FIELD } from "./names.ts";
-import { isOneSided, type OverrideOptions, parseSets, presetOverrides } from "./overrides.ts";
+import { isOneSided, type Override, type OverrideOptions, parseSets, presetOverrides } from "./overrides.ts";
 import { readingOf } from "./profile-readings.ts";
 import { bareProfile } from "./profiles.ts";
 import { type RepositoryChange, readRepositoryChange } from "./repository-change.ts";
@@ -38,6 +38,8 @@ export interface ChangeOptions extends OverrideOptions, Install {
   labels?: string;
   /** `KEY=…` for each key whose `set` stands for a new value on its line, so that the line's own needs no test. */
   try?: string[];
+  /** The clients that get those keys, where they are request fields. By default, all. */
+  client?: string[];
   /** Leaves out the deployment's clients, whose prompts and fields are for their own ends. */
   withoutClients?: boolean;
   /** The arms are vision servers, so what the agent asks of one is read too. */
@@ -151,12 +153,16 @@ function toChange(found: RepositoryChange, options: ChangeOptions): Change {
   const tuned = options.try?.map((written) => written.split("=", 1)[0]?.trim()) ?? [];
   const isKept = ({ name, serverName, source, obstacle }: Difference): boolean =>
     !(source && obstacle && [name, serverName].some((key) => key && tuned.includes(key)));
+  const forClients = (set: Override): Override =>
+    set.kind === "request" && tuned.includes(set.name) && options.client?.length
+      ? { ...set, clients: options.client }
+      : set;
   const members = found.readings
     .flatMap((reading) => {
       const direct = sets.filter(
         (set) => !found.isHostName(set) && !reading.hostSets.some(({ name }) => name === set.name),
       );
-      const overrides = [...found.configOverrides, ...presetOverrides(options), ...direct];
+      const overrides = [...found.configOverrides, ...presetOverrides(options), ...direct.map(forClients)];
       return options.withoutClients
         ? memberOf(reading, "", overrides, replaced)
         : membersOf(reading, overrides, replaced);

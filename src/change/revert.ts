@@ -5,7 +5,7 @@ import { UserError } from "../platform/errors.ts";
 import { parseJson, readText } from "../platform/files.ts";
 import { LIMITS } from "../platform/limits.ts";
 import { type ConfigEdit, type ConfigEntry, entriesIn, lineEnd, linesOf } from "./config-entries.ts";
-import { readTextAtCommit } from "./git.ts";
+import { git, readTextAtCommit } from "./git.ts";
 import { relativePath } from "./revision.ts";
 import type { Source } from "./types.ts";
 
@@ -91,7 +91,10 @@ export function readConfigFile(repository: string, file: string): string {
   return existsSync(resolve(repository, file)) ? readText(resolve(repository, file), LIMITS.configBytes) : "";
 }
 
-export function revertLines(repository: string, baseCommit: string, lines: NamedLine[]): ConfigEdit[] {
+export async function revertLines(repository: string, baseCommit: string, lines: NamedLine[]): Promise<ConfigEdit[]> {
+  // Its files would otherwise look empty, and the lines would be deleted.
+  if ((await git(repository, "rev-parse", "--verify", "--end-of-options", `${baseCommit}^{commit}`)) === null)
+    throw new UserError("The base commit of this run is no longer in the repository.", "Review the change again.");
   return [...new Set(lines.map(({ file }) => file))].map((file) => {
     const wanted = lines.filter((line) => line.file === file);
     const now = readConfigFile(repository, file);

@@ -20,7 +20,8 @@ export interface SettingLine {
 export interface Scope {
   /** Empty for the main ones. */
   profiles: string[];
-  client: string | null;
+  /** Empty for all. */
+  clients: string[];
   /** The files that those were read from. */
   files: string[];
 }
@@ -43,10 +44,11 @@ function inConfigFile({ hyp }: Comparison): Map<string, SettingLine> {
 
 /** A machine's own env files are no part of a change, so only the profile's count. */
 function ofVariable({ profile, deployments: { hyp } }: ProfileReading, variable: string): SettingLine | null {
-  const line = hyp.variables.assignments.findLast(
-    ({ name, source, isDefault }) => name === variable && source && !isDefault && hyp.files.includes(source.file),
+  const lines = hyp.variables.assignments.filter(
+    ({ name, source }) => name === variable && source && hyp.files.includes(source.file),
   );
-  if (line?.source) return { ...line.source, variable, value: hyp.variables.get(variable) ?? null };
+  const source = (lines.findLast(({ isDefault }) => !isDefault) ?? lines[0])?.source;
+  if (source) return { ...source, variable, value: hyp.variables.get(variable) ?? null };
   const file = profile.helm ? undefined : profile.envFiles.at(-1);
   return file ? { file, line: null, variable, value: null } : null;
 }
@@ -62,49 +64,64 @@ function ofEntry(
   return (variable ? ofVariable(reading, variable) : null) ?? written;
 }
 
-function inProfile(reading: ProfileReading, client: string | null): Map<string, SettingLine> {
+/** A variable comes under the host's name first, and then under the server's. */
+function inProfile(reading: ProfileReading): { name: string; place: SettingLine; client?: string }[] {
   const { hyp } = reading.deployments;
-  const clients = [...hyp.clients.values()].filter(({ name }) => client === null || name === client);
   const found = [
-    ...entriesOf(hyp).flatMap(({ uses }) => uses.map((name) => [name, ofVariable(reading, name)] as const)),
-    ...[...hyp.env].map(([name, entry]) => [name, ofEntry(reading, name, entry, false)] as const),
-    ...clients.flatMap(({ request }) =>
-      [...request].map(([name, entry]) => [name, ofEntry(reading, name, entry, true)] as const),
+    ...entriesOf(hyp).flatMap(({ uses }) => uses.map((name) => ({ name, place: ofVariable(reading, name) }))),
+    ...[...hyp.env].map(([name, entry]) => ({ name, place: ofEntry(reading, name, entry, false) })),
+    ...[...hyp.clients.values()].flatMap(({ name: client, request }) =>
+      [...request].map(([name, entry]) => ({ name, client, place: ofEntry(reading, name, entry, true) })),
     ),
   ];
-  return new Map(found.flatMap(([name, line]) => (line ? [[name, line]] : [])));
+  return found.flatMap(({ place, ...setting }) => (place ? { ...setting, place } : []));
 }
 
-/** One for each profile that has a place for it. */
+/** Its line in each profile and client that has a place for it. */
 export function linesOfSetting(
   comparison: Comparison,
   name: string,
-  { profiles, client, files }: Scope,
+  { profiles, clients, files }: Scope,
 ): SettingLine[] {
   const isRequest = name === name.toLowerCase();
   const configured = inConfigFile(comparison).get(name);
-  if (isRequest && (configured || client === null))
-    return [configured ?? { file: CONFIG_FILE, line: null, variable: name, value: null }];
+  if (configured && clients.length === 0) return [configured];
   const all = readProfiles(comparison, trustedConfig(comparison), { named: files });
   const readings = profiles.length > 0 ? all.filter((reading) => profiles.includes(reading.name)) : mainProfiles(all);
+  // Where clients build the requests, a field in caption-review.yaml would reach no deployment.
+  if (isRequest && readings.every(({ deployments }) => deployments.hyp.clients.size === 0))
+    return [{ file: CONFIG_FILE, line: null, variable: name, value: null }];
   return readings.flatMap((reading) => {
+    const own = inProfile(reading).filter(
+      (one) => one.name === name && (!one.client || clients.length === 0 || clients.includes(one.client)),
+    );
     const passesAllOn = !isRequest && !reading.deployments.hyp.compose;
-    return inProfile(reading, client).get(name) ?? (passesAllOn ? ofVariable(reading, name) : null) ?? [];
+    if (own.length === 0) return (passesAllOn && ofVariable(reading, name)) || [];
+    return (isRequest ? own : own.slice(-1)).map(({ place }) => place);
   });
 }
 
-/** `profiles` are the paths of those that get it. */
-export function settingOnLine(
-  comparison: Comparison,
-  place: Source,
-): { name: string; value: string | null; profiles: string[] } | null {
-  const isHere = ([, { file, line }]: [string, SettingLine]): boolean => file === place.file && line === place.line;
-  const all = readProfiles(comparison, trustedConfig(comparison), { named: [place.file] });
-  const found = all.flatMap((reading) => {
-    const clients = [null, ...[...reading.deployments.hyp.clients.values()].map(({ name }) => name)];
-    const setting = clients.flatMap((client) => [...inProfile(reading, client)]).find(isHere);
-    return setting ? { setting, profile: reading.profile.path } : [];
-  });
-  const [name, line] = [...inConfigFile(comparison)].find(isHere) ?? found[0]?.setting ?? [];
-  return name && line ? { name, value: line.value, profiles: found.map(({ profile }) => profile) } : null;
+export interface SettingOnLine {
+  name: string;
+  value: string | null;
+  /** The paths of those that get it. */
+  profiles: string[];
+  clients: string[];
+}
+
+export function settingOnLine(comparison: Comparison, { file, line }: Source): SettingOnLine | null {
+  const isHere = (place: SettingLine): boolean => place.file === file && place.line === line;
+  const configured = [...inConfigFile(comparison).values()].find(isHere);
+  if (configured) return { name: configured.variable, value: configured.value, profiles: [], clients: [] };
+  const found = readProfiles(comparison, trustedConfig(comparison), { named: [file] }).flatMap((reading) =>
+    inProfile(reading).flatMap((setting) =>
+      isHere(setting.place) ? { ...setting, profile: reading.profile.path } : [],
+    ),
+  );
+  const [first] = found;
+  const same = found.filter(({ name }) => name === first?.name);
+  const [profiles, clients] = [same.map(({ profile }) => profile), same.flatMap(({ client }) => client ?? [])];
+  return first
+    ? { name: first.name, value: first.place.value, profiles: [...new Set(profiles)], clients: [...new Set(clients)] }
+    : null;
 }

@@ -29,7 +29,8 @@ export const Tuning = z.object({
   headline: text,
   notes: z.array(text),
   measure: z.enum(["score", "incidents caught", "false alarms"]),
-  margin: number,
+  /** Those that the request fields were tried for. Empty for all. */
+  clients: z.array(text),
   best: Candidate.nullable(),
   /** The fastest first. */
   candidates: z.array(Candidate),

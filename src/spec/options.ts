@@ -109,6 +109,8 @@ const DECLARED = {
     { inEditor: "Review a Setting" }),
   try: only("tune")(list("KEY=a,b,c"), "a setting and the values to try; every combination is a candidate",
     { heading: "The change", remembered, inEditor: "Tune Settings" }),
+  client: only("tune")(list("name"), "give the request fields that are tried only to this client (default: all)",
+    { heading: "The change", remembered }),
   preset: change(oneOf("name", "frame-selection"), "a ready-made change", { inEditor: "Review a Setting" }),
   profile: change(list("name"), "review only this profile (default: all that the change reaches)",
     { inEditor: "Review a Profile" }),

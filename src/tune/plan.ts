@@ -75,7 +75,7 @@ export async function planTuning(given: WorkerSpec): Promise<TunePlan> {
   if (!first)
     throw new UserError(
       "RT-VLM gets the base revision's settings with every candidate.",
-      `Give ${nameOption("try")} other values.`,
+      `Give ${nameOption("try")} other values${spec.client ? `, or check ${nameOption("client")}` : ""}.`,
     );
   const plan = await planReview(first.spec);
   const group = placedGroup(plan.groups[0]);

@@ -96,7 +96,7 @@ export async function findCheapest(
     );
     const facts = {
       measure: Tuning.shape.measure.parse(symptoms[0].name),
-      margin: group.group.config.margin,
+      clients: tune.spec.client ?? [],
       chunks: trials.journal.chunks + 2 * reviewed,
     };
     return tuningOf(entrants, hasWon ? leader : undefined, seen, facts);

@@ -94,7 +94,7 @@ export function tuningOf(
   entrants: Entrant[],
   winner: Entrant | undefined,
   seen: Reserved,
-  facts: Pick<Tuning, "measure" | "margin" | "chunks">,
+  facts: Pick<Tuning, "measure" | "clients" | "chunks">,
 ): Tuning {
   const ordered = entrants.toSorted((a, b) => a.cost - b.cost);
   const candidates = withFrontier(

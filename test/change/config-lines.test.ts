@@ -8,6 +8,8 @@ import { revertIn, revertLines } from "../../src/change/revert.ts";
 import { compareWithBase } from "../../src/change/revision.ts";
 import { settingOnLine } from "../../src/change/setting-lines.ts";
 import { withValue, writeSettings } from "../../src/change/write-setting.ts";
+import { blueprintPullRequest } from "../container/blueprint.ts";
+import { describeWithData } from "../support/harness.ts";
 import { described, repositoryWith, writeFiles } from "./repository.ts";
 
 const compared = async (folder) => compareWithBase(folder, (await findBase(folder))!);
@@ -58,13 +60,14 @@ describe("reverting single settings", () => {
     );
   });
 
-  it("refuses a line that is no edit, and a file outside the repository", () => {
+  it("refuses a line that is no edit, a file outside the repository, and a base that is gone", async () => {
     assert.equal(revertIn("x.env", "A=1\nB=1\n", "A=1\nB=2\n", [{ name: "A", line: 1 }]), null);
     const folder = repositoryWith({ "x.env": "A=1\n" });
-    assert.throws(
-      () => revertLines(folder, "HEAD", [{ file: "../x.env", line: 1, name: "A" }]),
+    await assert.rejects(
+      revertLines(folder, "HEAD", [{ file: "../x.env", line: 1, name: "A" }]),
       /not in the repository/,
     );
+    await assert.rejects(revertLines(folder, "a".repeat(40), []), /no longer in the repository/);
   });
 });
 
@@ -102,7 +105,7 @@ describe("writing a setting to its line", () => {
   it("finds the host's variable, a Compose value and the request, so that a review then reads those values", async () => {
     const folder = repositoryWith(files);
     const settings = { VLM_INPUT_WIDTH: "448", VLM_MAX_MODEL_LEN: "16384", VLM_BATCH_SIZE: "8", max_tokens: "900" };
-    save(folder, writeSettings(await compared(folder), settings, { profiles: [], client: null, files: [] }));
+    save(folder, writeSettings(await compared(folder), settings, { profiles: [], clients: [], files: [] }));
     assert.deepEqual(described(await readChange({ cwd: folder })), [
       "RTVI_VLM_INPUT_WIDTH as VLM_INPUT_WIDTH 608 -> 448 @deploy/.env:1",
       "RTVI_VLM_MAX_MODEL_LEN as VLM_MAX_MODEL_LEN 32768 -> 16384 @deploy/.env:2",
@@ -111,7 +114,7 @@ describe("writing a setting to its line", () => {
     ]);
     const comparison = await compared(folder);
     assert.throws(
-      () => writeSettings(comparison, { VLM_OTHER: "1" }, { profiles: [], client: null, files: [] }),
+      () => writeSettings(comparison, { VLM_OTHER: "1" }, { profiles: [], clients: [], files: [] }),
       /No config file has a place/,
     );
   });
@@ -132,8 +135,53 @@ describe("writing a setting to its line", () => {
       name: "RTVI_VLM_INPUT_WIDTH",
       value: "608",
       profiles: ["deploy"],
+      clients: [],
     });
     assert.equal(settingOnLine(comparison, { file: "deploy/compose.yaml", line: 7 })?.name, "VLM_BATCH_SIZE");
     assert.equal(settingOnLine(comparison, { file: "deploy/compose.yaml", line: 1 }), null);
+  });
+});
+
+describeWithData("the lines of the blueprint's PRs", function () {
+  this.timeout(60_000);
+  const read = (cwd, options = {}) => readChange({ cwd, base: "base", ...options });
+
+  it("are reverted in every profile, chart and client that has them", async () => {
+    const cwd = await blueprintPullRequest("323");
+    const { settings, baseCommit } = (await read(cwd)).summary;
+    const lines = settings.flatMap(({ name, source, alsoAt = [] }) =>
+      [source!, ...alsoAt].map((place) => ({ ...place, name })),
+    );
+    save(
+      cwd,
+      await revertLines(
+        cwd,
+        baseCommit!,
+        lines.filter(({ name }) => name !== "prompt"),
+      ),
+    );
+    assert.deepEqual(
+      (await read(cwd)).summary.settings.map(({ name }) => name),
+      ["prompt"],
+    );
+  });
+
+  it("take a tuned value for the one client that it was tried for", async () => {
+    const cwd = await blueprintPullRequest("293");
+    const comparison = await compareWithBase(cwd, (await findBase(cwd, "base"))!);
+    const {
+      name,
+      profiles: profile,
+      clients,
+    } = settingOnLine(comparison, (await read(cwd)).summary.settings[0]!.source!)!;
+    const requests = ({ groups }) => groups.map(({ summary, arms }) => [summary.client, arms.hyp.request]);
+    const tried = await read(cwd, { profile, client: clients, set: [`${name}=448`], try: [`${name}=448`] });
+    const { reaches: profiles, files } = tried.summary;
+    save(
+      cwd,
+      writeSettings(comparison, { [name]: "448" }, { profiles, clients, files: files.map(({ path }) => path) }),
+    );
+    assert.deepEqual([clients.length, tried.groups.length], [1, 2]);
+    assert.deepEqual(requests(await read(cwd, { profile })), requests(tried));
   });
 });

@@ -4,6 +4,7 @@ import type { TuneOverview } from "../../../webview/tune/messages.ts";
 import type { ConfigEdit } from "../../change/config-entries.ts";
 import { findBase, findRepository } from "../../change/git.ts";
 import { type Comparison, compareWithBase } from "../../change/revision.ts";
+import type { SettingOnLine } from "../../change/setting-lines.ts";
 import { staleFiles } from "../../change/stale.ts";
 import { withResumed } from "../../core/resume.ts";
 import { UserError } from "../../platform/errors.ts";
@@ -48,7 +49,7 @@ export const trialCalls = {
       change.unread.length === 0 && change.settings.every(({ name }) => guilty.some((one) => one.name === name));
     return {
       repository: change.repository,
-      edits: revertLines(change.repository, change.baseCommit, lines),
+      edits: await revertLines(change.repository, change.baseCommit, lines),
       // What was attested by its line may now have another.
       left: isAll
         ? null
@@ -61,7 +62,7 @@ export const trialCalls = {
     path: string;
     line: number;
     base?: string;
-  }): Promise<{ name: string; value: string | null; profiles: string[] } | null> {
+  }): Promise<SettingOnLine | null> {
     const comparison = await compared(input.folder, input.base);
     const file = relative(realpathSync.native(comparison.repository), realpathSync.native(input.path)).replaceAll(
       sep,
@@ -85,7 +86,8 @@ export const trialCalls = {
 
   async applyCandidate({ folder, candidate }: { folder: string; candidate: number }): Promise<Edits> {
     const run = new RunFolder(folder);
-    const [change, { settings = {} } = {}] = [readManifest(run)?.change, storedTuning.read(run)?.candidates[candidate]];
+    const [change, tuning] = [readManifest(run)?.change, storedTuning.read(run)];
+    const settings = tuning?.candidates[candidate]?.settings ?? {};
     const hidden = Object.entries(settings).find(([, value]) => value.includes(HIDDEN));
     if (hidden)
       throw new UserError(`The value of ${hidden[0]} may be a secret, so it was not stored.`, "Set it by hand.");
@@ -93,7 +95,7 @@ export const trialCalls = {
     const { writeSettings } = await import("../../change/write-setting.ts");
     const edits = writeSettings(comparison, settings, {
       profiles: change?.reaches ?? [],
-      client: change?.client ?? null,
+      clients: tuning?.clients ?? [],
       files: change?.files.map(({ path }) => path) ?? [],
     });
     return { repository: comparison.repository, edits };

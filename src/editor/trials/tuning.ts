@@ -47,7 +47,7 @@ async function askWhatToTry({ editor }: ReviewWorkspace, place: Place | undefine
   return {
     try: typed.trim().split(/\s+(?=[A-Za-z_]\w*=)/),
     cwd: folder,
-    ...(setting && setting.profiles.length > 0 && { profile: setting.profiles }),
+    ...(setting && setting.profiles.length > 0 && { profile: setting.profiles, client: setting.clients }),
   };
 }
 
