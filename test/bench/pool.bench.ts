@@ -9,8 +9,8 @@ import { cliPath, scratchFolder } from "../support/harness.ts";
 import { measureNode, type Row } from "./measure.ts";
 
 const CHUNKS = 60;
-/** A tenth of the assumed time. Our own work is not scaled, so it weighs tenfold. */
-const CHUNK_MS = 100 * STAGE.chunk;
+/** A fifth of the assumed time. Our own work is not scaled, so it weighs fivefold. */
+const CHUNK_MS = 200 * STAGE.chunk;
 /** It leaves the frames alone, so both arms have the same pace. */
 const CHANGE = "temperature=0.2";
 
@@ -46,12 +46,16 @@ const REVIEW = ["run", "--judge", "offline"];
 
 async function* speedUps(): AsyncGenerator<Row> {
   const cwd = await footage(8);
-  const one = await onPool(cwd, REVIEW, 1, CHUNK_MS);
+  // It mostly waits, so the pools run meanwhile.
+  const alone = onPool(cwd, [...REVIEW, "--desc", "one"], 1, CHUNK_MS);
+  const pools = [];
   for (const [workers, least] of [
     [4, 3.4],
     [16, 12],
-  ] as const) {
-    const { ms, result } = await onPool(cwd, REVIEW, workers, CHUNK_MS);
+  ] as const)
+    pools.push({ workers, least, ...(await onPool(cwd, [...REVIEW, "--desc", `pool-${workers}`], workers, CHUNK_MS)) });
+  const one = await alone;
+  for (const { workers, least, ms, result } of pools) {
     const [times, isSame] = [one.ms / ms, isDeepStrictEqual(scoresOf(result), scoresOf(one.result))];
     yield {
       name: `8 scenes of ${CHUNKS} chunks on one worker`,
