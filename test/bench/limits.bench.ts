@@ -16,11 +16,11 @@ async function* crowdedChunk(crowd: (typeof CROWDS)[number]): AsyncGenerator<Row
     return [`--${source}`, write(join(root, "files", `${source}.txt`), captionFileOf([text]))];
   });
   const whole = await measureNode(inRun(root, "run", "compare", ...files, "--judge", "offline"), {}, 1);
-  const { ms, peakMb } = await measureNode(inRun(root, "run", "table"), {}, 3);
+  const { cpuMs, peakMb } = await measureNode(inRun(root, "run", "table"), {}, 3);
   yield {
-    ...{ name: `table, one chunk of 300 items a section, ${crowd}`, value: ms, unit: "ms", peakMb },
-    baseline: { name: "compare, with the offline judge", value: whole.ms },
-    target: { text: "under 2 s", met: ms < 2000 },
+    ...{ name: `table, one chunk of 300 items a section, ${crowd}`, value: cpuMs, unit: "ms", peakMb },
+    baseline: { name: "compare, with the offline judge", value: whole.cpuMs },
+    target: { text: "under 2 s", met: cpuMs < 2000 },
   };
 }
 
@@ -34,10 +34,10 @@ async function* manyChunks(scenes: number, chunks: number, heapMb: number): Asyn
     commands.push(["compare", "--judge", "offline", "--gt", scene.gt, "--ref", scene.ref, "--hyp", scene.firstHyp]);
   for (const [command = "", ...args] of commands) {
     const line = inRun(dirname(run.path), command === "compare" ? "other" : run.name, command, ...args);
-    const { ms, peakMb } = await measureNode([`--max-old-space-size=${heapMb}`, ...line], {}, 1);
+    const { cpuMs, peakMb } = await measureNode([`--max-old-space-size=${heapMb}`, ...line], {}, 1);
     const name = `${command}${args.includes("offline") ? " (offline judge)" : ""}, ${scenes} × ${chunks} chunks`;
-    const target = { text: `in a heap of ${heapMb} MB, and as much in all`, met: peakMb <= heapMb };
-    yield { name, value: ms / 1000, unit: "s", peakMb, target };
+    const target = { text: `${heapMb} MB in all`, met: peakMb <= heapMb };
+    yield { name, value: cpuMs / 1000, unit: "s", peakMb, target };
   }
   rmSync(dirname(run.path), { recursive: true });
 }

@@ -19,10 +19,13 @@ function row(name: string, { ms, peakMb }: { ms: number; peakMb: number }, basel
 async function* commandsAt(scenes: number, chunks: number): AsyncGenerator<Row> {
   const run = referenceRun({ scenes, chunks, hypLoss: 0.2, script: busyScript });
   const size = `${scenes} × ${chunks} chunks`;
-  const floor = { name: "reading the files", value: (await measureNode([READ_FILES, run.path])).ms };
+  const read = await measureNode([READ_FILES, run.path]);
+  const floor = { name: "reading the files", value: read.ms };
   const table = await measureNode(command(run, "table", "--json"));
   const target = { text: "3 times, under 300 MB", met: table.ms <= 3 * floor.value && table.peakMb < 300 };
   yield { ...row(`table, ${size}`, table, floor), ...(scenes * chunks === 10_000 && { target }) };
+  if (scenes * chunks === 10_000)
+    yield { name: "the same, in CPU time", value: table.cpuMs, unit: "ms", baseline: { ...floor, value: read.cpuMs } };
   const out = join(scratchFolder(), "report.html");
   for (const [name, ...args] of [["frames"], ["show", "scene-00"], ["export"], ["export", "--out", out]] as [
     string,
