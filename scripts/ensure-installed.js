@@ -1,4 +1,4 @@
-// Lets `npm start` and `npm test` work in a fresh clone. Plain JavaScript, since nothing is installed yet.
+// Lets `npm start`, `npm test` and `npm run package` work in a fresh clone. Plain JavaScript, since nothing is installed yet.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 

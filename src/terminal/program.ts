@@ -1,5 +1,6 @@
 // This file loads on `--help`, so it imports nothing heavier than commander.
 import { Command, Option } from "commander";
+import { version } from "../../package.json";
 import { COMMAND_NAMES, COMMANDS, type CommandEntry, type CommandName } from "../spec/commands.ts";
 import { flagOf } from "../spec/naming.ts";
 import { OPTIONS, type OptionId, optionsOf } from "../spec/options.ts";
@@ -35,6 +36,7 @@ function define(command: Command, name: CommandName): void {
 export function buildProgram(): Command {
   const program = new Command("caption-review")
     .description("Did this RT-VLM config change make video captions worse?")
+    .version(version)
     .showHelpAfterError("Add --help for the options.")
     // Exit code 1 is reserved for --fail-on.
     .exitOverride((error) => process.exit(error.exitCode === 0 ? 0 : 2));

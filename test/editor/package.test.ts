@@ -19,6 +19,7 @@ describeTier("the installed VSIX", ["code-server"], function () {
     );
     const cli = files.find((path) => path.endsWith("cli.js"))!;
     assert.ok(existsSync(join(cli, "../../schemas/caption-review.schema.json")));
+    assert.ok(existsSync(join(cli, "../../docs/kubernetes.md")), "messages name this page");
     const args = [cli, "demo", "--harmless", "--no-open", "--json", "--results-root", scratchFolder()];
     const { stdout } = await execa(process.execPath, args, { cwd: scratchFolder() });
     assert.equal(JSON.parse(stdout).verdict, "unchanged");

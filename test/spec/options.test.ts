@@ -47,7 +47,15 @@ describe("the options", () => {
 
   it("cover each flag that the docs name, and each variable is in the docs' table", () => {
     const page = readFileSync(join(projectRoot, "docs/cli.md"), "utf8");
-    const known = [...OPTION_IDS.map((id) => flagOf(id)), "--json", "--progress", "--help", "--global", "--body-file"];
+    const known = [
+      ...OPTION_IDS.map((id) => flagOf(id)),
+      "--json",
+      "--progress",
+      "--help",
+      "--version",
+      "--global",
+      "--body-file",
+    ];
     assert.deepEqual(
       page.match(/(?<![\w-])--[a-z][a-z-]*/g)!.filter((flag) => !known.includes(flag)),
       [],

@@ -48,6 +48,15 @@ describe("find", () => {
     assert.match(readFileSync(edl, "utf8"), /00:00:10:00 00:00:20:00 01:00:00:00/);
   });
 
+  it("keeps a copy of the subtitles that an export replaces", async () => {
+    const cues = "1\n00:00:01,000 --> 00:00:03,000\nStop.\n\n2\n00:00:21,000 --> 00:00:23,000\nEvacuate.\n";
+    const subtitles = file("yard.srt", cues);
+    const args = ["find", "evacuate", "--captions", subtitles, "--export", subtitles];
+    const [, copy] = /is kept as (.*)\)/.exec((await cli(args)).stderr as string) ?? [];
+    assert.equal(readFileSync(copy!, "utf8"), cues);
+    assert.doesNotMatch(readFileSync(subtitles, "utf8"), /Stop/);
+  });
+
   it("searches either arm of a run, and a video by its content with the subtitles beside it", async () => {
     const [resultsRoot, folder] = [scratchFolder(), scratchFolder()];
     const [run, video] = [createRun({ resultsRoot }), file("moved.mp4", "footage", folder)];

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { version } from "../../package.json";
 import { projectRoot, scratchFolder } from "../support/harness.ts";
 import { captionFileOf, write } from "../support/runs.ts";
 
@@ -16,6 +17,8 @@ describe("the CLI from npm pack", function () {
     await execa("npm", ["install", "--offline", `./${readdirSync(folder).find((name) => name.endsWith(".tgz"))}`], {
       cwd: folder,
     });
+    assert.equal((await execa("caption-review", ["--version"], { cwd: folder, preferLocal: true })).stdout, version);
+    assert.ok(existsSync(join(folder, "node_modules/caption-review/docs/kubernetes.md")), "messages name this page");
     const verdict = async (...args: string[]) => {
       const options = { cwd: folder, preferLocal: true, env: { CAPTION_REVIEW_HOME: join(folder, "хранилище") } };
       return JSON.parse((await execa("caption-review", [...args, "--json"], options)).stdout).verdict;

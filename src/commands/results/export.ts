@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { staleness } from "../../change/stale.ts";
 import { UserError } from "../../platform/errors.ts";
-import { writeText } from "../../platform/files.ts";
+import { writeExport } from "../../platform/export-file.ts";
 import { reportHtml } from "../../report/html.ts";
 import { pullRequestComment } from "../../report/markdown/documents.ts";
 import { tuningComment } from "../../report/markdown/tuning.ts";
@@ -48,6 +48,6 @@ export const exportRun: Action<{ path: string } | { content: string }> = async (
     ? tuningComment(tuning, change ? await staleness(change) : [])
     : await render(await openRun(run, openOptions(spec)), spec, job.signal);
   if (!spec.out) return { value: { content }, text: () => content, exact: content };
-  writeText(spec.out, content);
-  return { value: { path: spec.out }, text: () => `Wrote ${spec.out}` };
+  const written = writeExport(spec.out, content);
+  return { value: { path: spec.out }, text: () => `Wrote ${written}` };
 };

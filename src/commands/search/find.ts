@@ -2,7 +2,7 @@ import { hashVideo } from "../../capture/video-hash.ts";
 import type { JobContext } from "../../core/job.ts";
 import type { Model } from "../../models/types.ts";
 import { UserError } from "../../platform/errors.ts";
-import { writeText } from "../../platform/files.ts";
+import { writeExport } from "../../platform/export-file.ts";
 import { findRun } from "../../results/run-folder.ts";
 import { type Searcher, searchAll } from "../../search/batch.ts";
 import { exportMoments, formatOfFile } from "../../search/export/export-moments.ts";
@@ -91,11 +91,11 @@ async function findOne(query: string, spec: Spec, job: JobContext): Promise<Outc
   if (target) {
     const full = moments.filter((_, at) => hits[at]?.match === "full");
     const chosen = full.length > 0 ? full : moments.slice(0, 1);
-    writeText(target.path, exportMoments(chosen, target.format, query));
+    const written = writeExport(target.path, exportMoments(chosen, target.format, query));
     job.emit({
       type: "step",
       stage: "index",
-      message: `Wrote ${chosen.length} of ${hits.length} hits to ${target.path}`,
+      message: `Wrote ${chosen.length} of ${hits.length} hits to ${written}`,
     });
   }
   const audit = auditOf(hits[0], footage);
