@@ -56,6 +56,12 @@ describeTier("the commands in a real editor", EDITOR_PROGRAMS, function () {
     await window.command("Notifications: Clear All Notifications");
   });
 
+  it("open the manual, and follow a link in it", async () => {
+    await window.command("Caption Review: Open the Manual");
+    await (await window.view("h1#your-first-review")).getByRole("link", { name: "Troubleshooting" }).click();
+    await window.view("h1#troubleshooting");
+  });
+
   it("keep a link in a folder's name out of a notification", async () => {
     const folder = join(scratchFolder(), "[go](command:workbench.action.quit)");
     mkdirSync(folder);
