@@ -1,4 +1,4 @@
-/** Each back end's model, for judging and for ground truth, unless the user names another. docs/judges.md lists them. */
+/** Each back end's model, for judging and for ground truth, unless the user names another. docs/models.md lists them. */
 export const DEFAULT_MODELS = {
   claude: "claude-opus-4-8",
   anthropic: "claude-opus-4-8",
