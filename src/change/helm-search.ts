@@ -15,7 +15,7 @@ export interface HelmStack {
   isBase: boolean;
 }
 
-const VALUES_PATH = /(^|\/)([^/]*values|overrides?)[^/]*\.ya?ml$/;
+export const VALUES_PATH = /(^|\/)([^/]*values|overrides?)[^/]*\.ya?ml$/;
 const MAX_NESTING = 3;
 
 /** Whether a values file is the RT-VLM chart's own, as opposed to a parent chart's. */
@@ -40,26 +40,6 @@ export function sectionPath(revision: Revision, file: string): string[] | undefi
     isChartValues(revision, file) ||
     (!revision.read(posix.join(posix.dirname(file), "Chart.yaml")) && (env || envOverrides));
   return subchartPath(value) ?? (value && isOwn ? [] : undefined);
-}
-
-/** Changed manifests, such as a parent chart's, of a Secret or ConfigMap that RT-VLM's chart or its values name. */
-export function changedOutsideConfigs(comparison: Comparison, { chartFiles }: HelmStack, values: object[]): string[] {
-  const names = (file: string): string[] =>
-    ARMS.flatMap((arm) => (comparison[arm].read(file) ?? "").split(/^---/m))
-      .filter((text) => /^kind: *["']?(Secret|ConfigMap)/m.test(text))
-      .flatMap(
-        (text) =>
-          /^\s+name:(.*)/m
-            .exec(text)?.[1]
-            ?.replace(/\{\{.*\}\}/, "")
-            .match(/[\w.-]{4,}/) ?? [],
-      );
-  const manifests = [...comparison.changed].filter(
-    (file) => /\/templates\/.*\.ya?ml$/.test(file) && !chartFiles.includes(file),
-  );
-  if (manifests.length === 0) return [];
-  const own = [JSON.stringify(values), ...chartFiles.map(comparison.hyp.read)].join("\n");
-  return manifests.filter((file) => names(file).some((name) => own.includes(name)));
 }
 
 export function searchHelm(comparison: Comparison): { stacks: HelmStack[]; variant(path: string): HelmStack | null } {

@@ -3,7 +3,7 @@ import { ARMS } from "../captions/types.ts";
 import { CONFIG_FILE } from "./config.ts";
 import { entriesOf } from "./deployment.ts";
 import type { Difference } from "./differences.ts";
-import { changedOutsideConfigs } from "./helm-search.ts";
+import { changedOutsideConfigs } from "./helm-outside.ts";
 import { DELIVERY_VARIABLE, RT_VLM_NAME, RT_VLM_VARIABLE } from "./names.ts";
 import { serverFolders } from "./other-files.ts";
 import { Coverage, type Place } from "./places.ts";
@@ -51,7 +51,10 @@ function coverageOf(
         coverage.vital.set(file, "it is a template of RT-VLM's chart, which could not be rendered");
     }
     for (const file of profile.helm ? changedOutsideConfigs(comparison, profile.helm, deployments.hyp.helmValues) : [])
-      coverage.vital.set(file, "RT-VLM's chart names this Secret or ConfigMap, and both arms would get the cluster's");
+      coverage.vital.set(
+        file,
+        "it goes into a Secret or ConfigMap that RT-VLM's chart names, and both arms would get the cluster's",
+      );
     for (const deployment of ARMS.map((arm) => deployments[arm])) {
       const used = new Set(entriesOf(deployment).flatMap(({ uses }) => uses));
       const isAccounted = (name: string): boolean =>

@@ -114,6 +114,26 @@ describeTier("a chart's pod", ["helm"], () => {
     );
   });
 
+  it("cannot pass on an edit to a value that only such a ConfigMap uses", async () => {
+    const reads = template("- configMapRef: {name: vss-rtvi-vlm-size}", "- configMapRef: {name: site-tuning}");
+    const cwd = helmRepository({}, {}, reads);
+    const file = `${RELEASE}/values.yaml`;
+    const text = readFileSync(join(cwd, file), "utf8");
+    const values = (site: string, dashboard: string) => ({
+      [file]: `site: {detail: ${site}}\ndashboard: {detail: ${dashboard}}\n${text}`,
+    });
+    const config = (name: string, key: string) => ({
+      [`${RELEASE}/templates/${name}.yaml`]: `kind: ConfigMap\nmetadata:\n  name: ${name}\ndata:\n  DETAIL: {{ .Values.${key}.detail }}\n`,
+    });
+    commit(cwd, { ...config("site-tuning", "site"), ...config("charts-page", "dashboard"), ...values("high", "high") });
+    const unread = async (files: Record<string, string>) => {
+      writeFiles(cwd, files);
+      return (await readChange({ cwd, base: "HEAD" })).summary.unread.map(({ source }) => source);
+    };
+    assert.deepEqual(await unread(values("low", "high")), [{ file, line: 1 }]);
+    assert.deepEqual(await unread(values("high", "low")), []);
+  });
+
   it("is offered a cluster, which is not used unasked", async () => {
     const folder = scratchFolder();
     writeFileSync(join(folder, "kubectl"), `#!/bin/sh\ntouch "${folder}/used"\nexit 1\n`, { mode: 0o755 });
