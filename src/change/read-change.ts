@@ -174,6 +174,7 @@ function toChange(found: RepositoryChange, options: ChangeOptions): Change {
   const tested = members.flatMap(({ differences }) => differences).filter(({ obstacle }) => !obstacle);
   const shared = {
     ...found.summary,
+    ...(tuned.length > 0 && { tuned }),
     settings: found.strays.filter(isKept).map((stray) => toSetting(stray, attest)),
     unread: toUnread(
       found.suspicions.filter((suspicion) => !isTested(suspicion, tested)),

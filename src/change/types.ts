@@ -71,6 +71,8 @@ export const ChangeSummary = z.object({
   reaches: z.array(text).default([]),
   /** Changed profiles that `--profile` or the `profiles` key leaves out. */
   leftOut: z.array(text).default([]),
+  /** Settings that have a tuning's value in place of the working tree's, so that the verdict is not on those lines. */
+  tuned: z.array(text).optional(),
   settings: z.array(ChangedSetting),
   unread: z.array(UnreadEdit).default([]),
   /** The config files that were read, with a hash of each in the working tree: a verdict is stale once one differs. */

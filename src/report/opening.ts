@@ -45,6 +45,11 @@ function notesOf({ reasons, checklist, grounds, change, footage, problems, check
   return [
     ...reasons.filter((reason) => !elsewhere.has(reason)),
     ...(change?.leftOut.length ? [`These changed profiles were left out: ${listNames(change.leftOut)}.`] : []),
+    ...(change?.tuned
+      ? [
+          `This is a candidate of a tuning. It says nothing of the value that the change gives ${listNames(change.tuned)}.`,
+        ]
+      : []),
     ...checks.flatMap(({ check, lines }) => (check === "tune" ? lines : [])),
     ...(scoring ? [`${scoring} ${problems.length === 1 ? "is" : "are"} listed below.`] : []),
   ];

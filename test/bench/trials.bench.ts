@@ -49,6 +49,10 @@ const EDITS = [
 ];
 
 async function* explaining(): AsyncGenerator<Row> {
+  yield {
+    name: "Deviation of a chunk's change between equal arms",
+    value: (await trueLoss(simulators(NOISY))).deviation,
+  };
   const losses = new Map<object, number>();
   for (const edit of EDITS.flatMap((levels) => levels.slice(1))) {
     losses.set(edit, (await trueLoss(simulators(NOISY), edit)).loss);
@@ -189,11 +193,40 @@ async function* tuning(): AsyncGenerator<Row> {
   yield { name: "tune's server starts", value: average(runs.map(({ starts }) => starts)) };
 }
 
+async function cpuSeconds(work) {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
+}
+
+/** The product's own cost, with the simulator in the same process and answering at once. */
+async function* speed(): AsyncGenerator<Row> {
+  for (const scenes of [SCENES, 10 * SCENES]) {
+    const cwd = pullRequest(
+      BASE,
+      Object.assign({}, ...EDITS.map(([harmless]) => harmless), { [FRAMES]: 4 }),
+      footage("speed", scenes),
+    );
+    const baseline = { name: "the review", value: await cpuSeconds(() => reviewed(cwd, simulators())) };
+    const tries = [`${FRAMES}=2,4,18,20`, "VLM_BATCH_SIZE=1,2,3"];
+    const size = `${scenes} × ${CHUNKS} chunks`;
+    yield {
+      name: `explain, 5 settings, ${size}`,
+      value: await cpuSeconds(() => explain({ cwd, target: simulators() })),
+      unit: "s",
+      baseline,
+    };
+    yield {
+      name: `tune, 12 candidates, ${size}`,
+      value: await cpuSeconds(() => tune({ cwd, target: simulators(), try: tries })),
+      unit: "s",
+      baseline,
+    };
+  }
+}
+
 export default async function* (): AsyncGenerator<Row> {
-  yield {
-    name: "Deviation of a chunk's change between equal arms",
-    value: (await trueLoss(simulators(NOISY))).deviation,
-  };
-  if (process.env.BENCH_ONLY !== "tune") yield* explaining();
-  if (process.env.BENCH_ONLY !== "explain") yield* tuning();
+  const parts = { speed, explain: explaining, tune: tuning };
+  for (const [name, part] of Object.entries(parts)) if ((process.env.BENCH_ONLY ?? name) === name) yield* part();
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { pendingChange } from "../../src/editor/review/engine/pending-change.ts";
 import { pullRequestComment } from "../../src/report/markdown/documents.ts";
 import { openRun } from "../../src/report/open-run.ts";
 import { RunFolder } from "../../src/results/layout.ts";
@@ -74,6 +75,19 @@ describe("tune", function () {
     const kept = await tune({ cwd, try: [`${FRAMES}=1,40`], target: paced() });
     assert.deepEqual([kept.best?.settings, kept.best?.state], [{ [FRAMES]: "40" }, "base"]);
     assert.match(kept.headline, /No cheaper candidate passes/);
+  });
+
+  it("does not let a candidate that undoes a harmful line pass for the change that has it", async () => {
+    const cwd = pullRequest(BASE, { [FRAMES]: 1, VLM_BATCH_SIZE: 4 }, { dock: 8 });
+    const { best } = await tune({ cwd, try: [`${FRAMES}=40`], target: simulators() });
+    const { report } = await openRun(new RunFolder(best!.folder!));
+    assert.equal(report.verdict, "unchanged");
+    assert.match(pullRequestComment(report).split("<details>")[0]!, /candidate of a tuning.*says nothing of the value/);
+    const { lines } = (await pendingChange(cwd, undefined, [best!.folder!]))!;
+    assert.deepEqual(
+      lines.map(({ review }) => review),
+      [null, null],
+    );
   });
 
   it("refuses before any capture what would have no effect, and asks consent for any candidate that needs it", async () => {

@@ -57,8 +57,8 @@ export async function pendingChange(
     const entry = entryOf(run);
     const change = entry.kind === "review" ? entry.change : null;
     if (!change?.repository || !sameFolder(change.repository, repository)) continue;
-    // With `--set` or a preset, the verdict is on more than the files say.
-    if (change.settings.some(({ source }) => source === null)) continue;
+    // With `--set`, a preset or a tuned value, the verdict is on more than the files say.
+    if (change.tuned || change.settings.some(({ source }) => source === null)) continue;
     const { stale } = await withFreshness(entry);
     const otherBase = change.baseCommit === baseCommit ? [] : ["It was compared with another base."];
     reviews.push({ ...entry, change, stale: stale.length > 0 ? stale : otherBase });
