@@ -150,7 +150,7 @@ function toChange(found: RepositoryChange, options: ChangeOptions): Change {
       sets.some((set) => set.name === name && set.hyp === hyp) ? [[name, ref]] : [],
     ),
   );
-  const tuned = options.try?.map((written) => written.split("=", 1)[0]?.trim()) ?? [];
+  const tuned = options.try?.map((written) => written.replace(/=.*/s, "").trim()) ?? [];
   const isKept = ({ name, serverName, source, obstacle }: Difference): boolean =>
     !(source && obstacle && [name, serverName].some((key) => key && tuned.includes(key)));
   const forClients = (set: Override): Override =>
