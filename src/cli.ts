@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import { keepThreadsAwake } from "./platform/wake-threads.ts";
 import { buildProgram } from "./terminal/program.ts";
 
+keepThreadsAwake();
 await buildProgram().parseAsync();

@@ -1,7 +1,9 @@
 // A long-lived child of the extension host. It keeps runs and indexes open, and never imports the editor API.
+
 import { describeError } from "../platform/errors.ts";
 import { connect } from "../platform/rpc.ts";
 import { redact } from "../platform/secrets.ts";
+import { keepThreadsAwake } from "../platform/wake-threads.ts";
 import { chartCalls } from "./charxiv/engine-calls.ts";
 import { inEditorWords } from "./editor-words.ts";
 import { footageCalls } from "./footage-calls.ts";
@@ -20,3 +22,4 @@ connect(
   (error) => inEditorWords(redact(describeError(error))),
 );
 process.on("disconnect", () => process.exit());
+keepThreadsAwake();

@@ -1,10 +1,12 @@
 // A child of the extension host that runs one command and ends. It never imports the editor API.
+
 import { loadAction } from "../commands/actions.ts";
 import { cancelOnSignals } from "../commands/cancel.ts";
 import type { JobContext, Plan, ProgressEvent } from "../core/job.ts";
 import { describeError } from "../platform/errors.ts";
 import { connect } from "../platform/rpc.ts";
 import { redact } from "../platform/secrets.ts";
+import { keepThreadsAwake } from "../platform/wake-threads.ts";
 import type { CommandName } from "../spec/commands.ts";
 import { type Spec, withVariables } from "../spec/options.ts";
 import { allInEditorWords, inEditorWords } from "./editor-words.ts";
@@ -55,3 +57,4 @@ process.once("disconnect", () => {
   cancel.abort();
   host.$close();
 });
+keepThreadsAwake();

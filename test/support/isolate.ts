@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { keepThreadsAwake } from "../../src/platform/wake-threads.ts";
 
 // Loaded before every test, so that none can reach the user's store, keys, engine or settings.
 const INHERITED =
@@ -15,3 +16,4 @@ process.env.KUBECONFIG = join(scratchRoot, "no-kubeconfig");
 process.env.CLAUDE_CONFIG_DIR = join(scratchRoot, "claude");
 process.env.ANTHROPIC_BASE_URL = "http://127.0.0.1:9";
 process.on("exit", () => rmSync(scratchRoot, { recursive: true, force: true }));
+keepThreadsAwake();
