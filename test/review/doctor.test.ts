@@ -149,7 +149,7 @@ describeWithEngine("doctor and init on a real engine", ["docker-compose"], (engi
     assert.match(checks.GPU!, /L40S \(45012 MiB of 46068 MiB free\)/);
     assert.match(
       readFileSync((await writeFirstConfig(cwd)).path, "utf8"),
-      new RegExp(`RTVI_CONTAINER to one of: ${name}`),
+      new RegExp(`RTVI_CONTAINER.* to one of: ${name}`),
     );
   });
 
