@@ -36,7 +36,8 @@ function stateOf({ candidate, result, review, standing }: Entrant): Pick<TunedCa
 function figuresOf({ candidate, result, review }: Entrant): Pick<TunedCandidate, "delta" | "interval" | "timeSaved"> {
   if (!candidate.trial) return { delta: 0, interval: null, timeSaved: 0 };
   const reading = result?.readings[0]?.reading;
-  const timeSaved = (review ?? result?.assessment?.report)?.savings.time?.saved ?? null;
+  // Every candidate's time is its trial's, as they were ranked by that.
+  const timeSaved = result?.assessment?.report.savings.time?.saved ?? null;
   // The trial chose it, so the review's figure is the fairer one.
   if (review && review.total.delta.score !== null)
     return { delta: review.total.delta.score, interval: review.total.interval.score, timeSaved };

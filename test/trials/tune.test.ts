@@ -30,6 +30,11 @@ describe("tune", function () {
     const result = await tune({ cwd, resume: "sweep", target });
     assert.deepEqual([result.name, result.best?.settings], ["sweep", { [FIELD]: "20" }]);
     assert.deepEqual(states(result), { 2: "loses", 20: "passes", 100: "not reviewed" });
+    const saved = result.candidates.map(({ timeSaved }) => timeSaved!);
+    assert.deepEqual(
+      saved,
+      saved.toSorted((a, b) => b - a),
+    );
     const [ref, candidates, ...later] = target.starts;
     assert.deepEqual([ref!.env.VLM_BATCH_SIZE, candidates!.env.VLM_BATCH_SIZE], ["8", "4"]);
     assert.equal(candidates!.env.VLLM_ENABLE_PREFIX_CACHING, "false");
