@@ -1,6 +1,6 @@
 import { findClaude } from "../models/claude-setup.ts";
 import { openModel } from "../models/open-model.ts";
-import type { Backend, Model } from "../models/types.ts";
+import type { Backend, Model, OpenedModel } from "../models/types.ts";
 import { DEFAULT_WORKERS } from "../spec/defaults.ts";
 import type { Judge } from "./judgement.ts";
 
@@ -28,8 +28,8 @@ function backendFor(choice: JudgeChoice): Backend | "offline" {
   return choice.judgeModel || findClaude() ? "claude" : "offline";
 }
 
-/** The model that the options name, or null for the offline judge. Sends nothing. */
-export function chooseModel(choice: JudgeChoice): { model: Model; host: string } | null {
+/** The model that the options name, or null for the offline judge. Sends no prompt. */
+export async function chooseModel(choice: JudgeChoice): Promise<OpenedModel | null> {
   const backend = backendFor(choice);
   if (backend === "offline") return null;
   return openModel({
@@ -40,9 +40,9 @@ export function chooseModel(choice: JudgeChoice): { model: Model; host: string }
   });
 }
 
-/** The judge that the options name. Sends nothing. */
+/** The judge that the options name. Sends no prompt. */
 export async function chooseJudge(choice: JudgeChoice): Promise<ChosenJudge> {
-  const chosen = chooseModel(choice);
+  const chosen = await chooseModel(choice);
   if (chosen) {
     const { createModelJudge } = await import("./model-judge.ts");
     return { ...chosen, judge: createModelJudge(chosen.model), fallback: false };

@@ -11,6 +11,10 @@ const modelList = z.object({
     z.object({
       id: z.string(),
       shutdown_date: z.string().nullish().catch(null),
+      /** Where vLLM has the weights from. */
+      root: z.string().nullish().catch(null),
+      /** llama.cpp's. */
+      meta: z.object({ n_params: z.number(), size: z.number() }).nullish().catch(null),
       /** Only RT-VLM has this. */
       api_type: z.unknown().optional(),
     }),
@@ -25,4 +29,10 @@ export async function listModels(endpoint: Endpoint): Promise<ListedModel[]> {
   return request(url, { headers, signal, dispatcher: dispatcherFor(url, {}) })
     .then(async ({ body }) => modelList.parse(await body.json()).data)
     .catch(() => []);
+}
+
+/** The model that answers to this name. llama.cpp serves one, under whatever name it is asked. */
+export async function servedModel(endpoint: Endpoint, name?: string): Promise<ListedModel | undefined> {
+  const listed = await listModels(endpoint);
+  return listed.length === 1 ? listed[0] : listed.find(({ id }) => id === name);
 }

@@ -7,7 +7,7 @@ import type { Answer, Model, ModelUsage, Question } from "./types.ts";
 
 interface ModelSource {
   name: string;
-  /** Tells apart models of one name on different servers. */
+  /** Tells apart models of one name: the server, and what it tells of the weights. */
   origin: string;
   workers: number;
   /** Runs at the first question that the cache cannot answer. */

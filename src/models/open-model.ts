@@ -5,8 +5,9 @@ import { nameOption } from "../spec/naming.ts";
 import { claudeSetup } from "./claude-setup.ts";
 import { type Endpoint, findEndpoint, lacksKey } from "./endpoint.ts";
 import { createModel } from "./model.ts";
+import type { ListedModel } from "./model-list.ts";
 import type { Transport } from "./transport.ts";
-import type { ApiModel, Backend, Model, ModelSettings } from "./types.ts";
+import type { ApiModel, Backend, ModelSettings, OpenedModel } from "./types.ts";
 
 const KEY_VARIABLE = "CAPTION_REVIEW_JUDGE_KEY";
 const CLAUDE_PROCESS_BYTES = 150 * 1024 * 1024;
@@ -27,10 +28,17 @@ export async function connectApi({ provider, endpoint, name }: ApiModel): Promis
   return (await import("./anthropic.ts")).anthropicTransport(endpoint, name);
 }
 
-/** Checks the settings at once, so that a missing key shows before a long capture. Sends nothing yet. */
-export function openModel({ backend, model, url, workers }: ModelSettings): { model: Model; host: string } {
-  const name = model || DEFAULT_MODELS[backend];
+/** What shows that other weights stand behind a name. Empty where the server tells no more than the name. */
+function weightsOf({ id, root, meta }: ListedModel, name: string): (string | number)[] {
+  return [id, root, meta?.n_params, meta?.size].flatMap((mark) => (mark && mark !== name ? mark : []));
+}
+
+/** Checks the settings at once, so that a missing key shows before a long capture. Sends no prompt yet. */
+export async function openModel({ backend, model, url, workers }: ModelSettings): Promise<OpenedModel> {
   const endpoint = judgeEndpoint(backend, url);
+  const isOwnServer = backend === "openai" && url;
+  const served = isOwnServer ? await (await import("./model-list.ts")).servedModel(endpoint, model) : undefined;
+  const name = model || served?.id || DEFAULT_MODELS[backend];
   if (backend === "claude") {
     const setup = claudeSetup(url ? endpoint : null);
     const connect = async (): Promise<Transport> => (await import("./claude-cli.ts")).claudeTransport(setup, name);
@@ -47,5 +55,6 @@ export function openModel({ backend, model, url, workers }: ModelSettings): { mo
     );
   }
   const connect = (): Promise<Transport> => connectApi({ provider: backend, endpoint, name });
-  return { model: createModel({ name, origin: endpoint.url, workers, connect }), host };
+  const origin = [endpoint.url, ...(served ? weightsOf(served, name) : [])].join(" ");
+  return { model: createModel({ name, origin, workers, connect }), host };
 }

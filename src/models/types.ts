@@ -47,3 +47,9 @@ export interface Model {
   ask<T>(question: Question<T>, signal: AbortSignal): Promise<Answer<T>>;
   usage(): ModelUsage;
 }
+
+export interface OpenedModel {
+  model: Model;
+  /** Where prompts are sent. */
+  host: string;
+}

@@ -8,7 +8,7 @@ import { UserError } from "../platform/errors.ts";
 import type { RunFolder } from "../results/layout.ts";
 import { namedRun, relatedRun } from "../results/run-folder.ts";
 import type { Spec } from "../spec/options.ts";
-import { type FoundTruth, findTruth } from "../truth/find.ts";
+import { type FoundTruth, truthFinder } from "../truth/find.ts";
 import { planTruth } from "../truth/plan.ts";
 import { requestKey, type TruthRequest, truthRequest } from "../truth/request.ts";
 import { truthSource } from "../truth/source.ts";
@@ -106,12 +106,12 @@ export async function planTruths(groups: Group[], circumstances: Circumstances):
     if (needs.has(keyOf(group))) continue;
     const [request, options] = [truthRequestOf(group), truthOptions(spec, group)];
     const source = spec.gtSrc ? truthSource(otherRun(spec, spec.gtSrc, "GT_SRC"), keyOf(group), index === 0) : null;
-    const search = { request, run: run?.group(index + 1) ?? null, source };
+    const findTruth = truthFinder({ request, run: run?.group(index + 1) ?? null, source }, options);
     const isLabelled = groups.every((other) => keyOf(other) !== keyOf(group) || hasLabelsAlone(other));
     const probing = new PQueue({ concurrency: availableParallelism() });
     const found = await probing.addAll(
       scenes.map((scene) => async (): Promise<SceneToReview> => {
-        const truth = isLabelled ? null : findTruth(scene, search, options);
+        const truth = isLabelled ? null : await findTruth(scene);
         const seconds = truth?.capture.chunks.at(-1)?.window?.end ?? (await videoSeconds(scene.video));
         const chunks = truth?.capture.chunks.length ?? chunksOfLength(seconds, chunking(request).step);
         return { ...scene, truth, chunks, seconds };

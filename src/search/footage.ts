@@ -1,6 +1,6 @@
 import type { CaptionChunk } from "../captions/types.ts";
 import { secondsToRange } from "../video/time-base.ts";
-import type { Segment, Subtitle } from "./types.ts";
+import type { Footage, Segment, Subtitle } from "./types.ts";
 
 const CHUNK_SECONDS = 10;
 
@@ -12,6 +12,12 @@ export function segmentsOf(chunks: CaptionChunk[]): Segment[] {
     caption: text,
     dialogue: transcript ?? "",
   }));
+}
+
+/** A scene's chunks as footage, which says so where their times are a guess. */
+export function captioned(name: string, chunks: CaptionChunk[]): Omit<Footage, "video"> {
+  const guess = `${name} has chunks without times. Each counts as ${CHUNK_SECONDS} s; for another length, add start= and end= to their headers.`;
+  return { name, segments: segmentsOf(chunks), notes: chunks.some(({ window }) => !window) ? [guess] : [] };
 }
 
 /** A cue this short only holds the last line on screen while the text scrolls. */

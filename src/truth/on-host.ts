@@ -104,7 +104,7 @@ export async function planOnHost<Scene extends TruthScene>(
   const size = { width: LONGEST_SIDE, height: LONGEST_SIDE };
   const count = options.gtFrames ?? DEFAULT_FRAMES;
   const settings: CaptionSettings = { prompt: request.prompt, frames: () => count, size };
-  const storeOf = (scene: Scene): TruthStore => new TruthStore(scene.videoHash, request);
+  const storeOf = (scene: Scene): TruthStore => new TruthStore(scene.videoHash, request, count);
 
   async function make(job: TruthJob<Scene>): Promise<Map<Scene, UserError>> {
     const onAccepted = job.onUnderWay;

@@ -43,7 +43,7 @@ export function planOnServer<Scene extends TruthScene>(
   async function makeOn(worker: Worker, making: TruthJob<Scene>): Promise<Map<Scene, UserError>> {
     const unreadable = new Map<Scene, UserError>();
     const items = scenes.flatMap((scene) => {
-      const store = new TruthStore(scene.videoHash, request);
+      const store = new TruthStore(scene.videoHash, request, gtFrames);
       const watch = (job: JobContext): Watch => watchFor(job, "gt", making.spec, scene.name);
       return captionItems(worker, arm, {
         ...{ video: scene.video, seconds: scene.seconds ?? null, watch },

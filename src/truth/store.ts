@@ -11,23 +11,34 @@ import { contentKey } from "../platform/hash.ts";
 import { storePath } from "../platform/locations.ts";
 import { withLock } from "../platform/lock.ts";
 import { listFolder } from "../results/layout.ts";
+import { DEFAULT_FRAMES } from "../spec/defaults.ts";
 import { requestKey, type TruthRequest } from "./request.ts";
 
 const LOCK_POLL_MS = 250;
 
-const StoredTruth = z.object({ simulated: z.boolean(), capture: StoredCapture });
+const StoredTruth = z.object({
+  simulated: z.boolean(),
+  /** How many frames a chunk were asked for. */
+  frames: z.int().optional(),
+  capture: StoredCapture,
+});
 export type StoredTruth = z.infer<typeof StoredTruth>;
 
-/** The ground truth of one video under one request: a file for each model that has made it. */
+/** The ground truth of one video under one request: a file for each model and frame count. */
 export class TruthStore {
   private readonly folder: string;
 
-  constructor(videoHash: string, request: TruthRequest) {
+  constructor(
+    videoHash: string,
+    request: TruthRequest,
+    /** For what is made. */
+    private readonly frames = DEFAULT_FRAMES,
+  ) {
     this.folder = storePath("ground-truth", contentKey(videoHash, requestKey(request)));
   }
 
   private file(model: string, extension = "json"): string {
-    return join(this.folder, `${contentKey(model)}.${extension}`);
+    return join(this.folder, `${contentKey(model, this.frames)}.${extension}`);
   }
 
   private files(): string[] {
@@ -37,10 +48,6 @@ export class TruthStore {
   /** Where a video in progress keeps its chunks. */
   journal(model: string): string {
     return this.file(model, "partial");
-  }
-
-  read(model: string): StoredTruth | null {
-    return existsSync(this.file(model)) ? readJson(this.file(model), StoredTruth) : null;
   }
 
   /** Every model's, the newest first. */
@@ -66,7 +73,7 @@ export class TruthStore {
     const busy = new UserError("The same ground truth is being made already.", "Waiting for it.");
     const makeOnce = async (): Promise<StoredTruth> => {
       if (existsSync(path) && statSync(path).mtimeMs >= neededSince) return readJson(path, StoredTruth);
-      const truth = { simulated, capture: await caption(journal) };
+      const truth = { simulated, frames: this.frames, capture: await caption(journal) };
       writeJson(path, truth);
       rmSync(journal, { force: true });
       for (const warning of truth.capture.warnings) watch.warn(`GT: ${warning}`);

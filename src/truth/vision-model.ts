@@ -1,5 +1,5 @@
-import { findEndpoint, type Provider, parseHttpUrl } from "../models/endpoint.ts";
-import { listModels } from "../models/model-list.ts";
+import { type Endpoint, findEndpoint, type Provider, parseHttpUrl } from "../models/endpoint.ts";
+import { servedModel } from "../models/model-list.ts";
 import type { ApiModel } from "../models/types.ts";
 import { DEFAULT_MODELS } from "../spec/defaults.ts";
 import type { TruthOptions } from "./types.ts";
@@ -13,12 +13,20 @@ function providerFor({ gtEndpoint, gtModel }: TruthOptions): Provider {
   return ANTHROPIC_API_KEY && !OPENAI_API_KEY && !OPENAI_BASE_URL ? "anthropic" : "openai";
 }
 
-/** The model that makes ground truth on the host. An endpoint that serves only one needs no name. */
+function endpointFor(options: TruthOptions): Endpoint {
+  const ownKey = { value: process.env[KEY_VARIABLE], source: KEY_VARIABLE };
+  return findEndpoint(providerFor(options), options.gtEndpoint, ownKey);
+}
+
+/** An endpoint that serves only one model needs no name for it. */
+export async function onlyModelAt(options: TruthOptions): Promise<string | null> {
+  if (!options.gtEndpoint || providerFor(options) !== "openai") return null;
+  return (await servedModel(endpointFor(options)))?.id ?? null;
+}
+
+/** The model that makes ground truth on the host. */
 export async function chooseVisionModel(options: TruthOptions): Promise<ApiModel> {
   const provider = providerFor(options);
-  const ownKey = { value: process.env[KEY_VARIABLE], source: KEY_VARIABLE };
-  const endpoint = findEndpoint(provider, options.gtEndpoint, ownKey);
-  const listed = options.gtEndpoint && !options.gtModel && provider === "openai" ? await listModels(endpoint) : [];
-  const only = listed.length === 1 ? listed[0]?.id : undefined;
-  return { provider, endpoint, name: options.gtModel || only || DEFAULT_MODELS[provider] };
+  const name = options.gtModel || (await onlyModelAt(options)) || DEFAULT_MODELS[provider];
+  return { provider, endpoint: endpointFor(options), name };
 }

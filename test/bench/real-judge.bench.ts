@@ -46,7 +46,7 @@ async function* judgedBy(chosen: string): AsyncGenerator<Row> {
   const [{ name, url, stop }, waiting, replies] = [await startRealModel(chosen), tasks(), [] as string[]];
   let calls = 0;
   while (waiting.length > 0) {
-    const { model } = openModel({ backend: "openai", url, model: name, workers: 1 });
+    const { model } = await openModel({ backend: "openai", url, model: name, workers: 1 });
     const judge = createModelJudge(watched(model, replies));
     await Promise.allSettled(waiting.splice(0, CHUNKS_PER_JOB).map((task) => judge.judge(task, quietJob().signal)));
     calls += model.usage().calls;

@@ -129,8 +129,10 @@ describe("damage that changes few words", () => {
   after(() => mock.close());
   const JUDGES = {
     offline: createOfflineJudge,
-    model: () =>
-      createModelJudge(openModel({ backend: "openai", model: "words", url: `${mock.url}/v1`, workers: 8 }).model),
+    model: async () =>
+      createModelJudge(
+        (await openModel({ backend: "openai", model: "words", url: `${mock.url}/v1`, workers: 8 })).model,
+      ),
   };
 
   function expect(cases: Case[], usual: RegExp, judge: keyof typeof JUDGES, gt: string[], ref: string[]) {
@@ -138,7 +140,7 @@ describe("damage that changes few words", () => {
       it(`${usual.test("worse") ? "does not pass" : "passes"} ${name}`, async () => {
         const hyp = ref.map(edit);
         assert.notDeepEqual(hyp, ref);
-        const { verdict, reasons } = await compareCaptions({ gt, ref, hyp }, JUDGES[judge]());
+        const { verdict, reasons } = await compareCaptions({ gt, ref, hyp }, await JUDGES[judge]());
         assert.match(verdict, expected, `${verdict}: ${reasons.join(" ")}`);
       });
     }

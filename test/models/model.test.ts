@@ -43,13 +43,13 @@ describe("a reasoning model's reply", () => {
 describe("a model behind the queue", () => {
   let mock: ModelMock;
   const inherited = { ...process.env };
-  const open = (backend: Backend = "openai", workers = 4, model = "m") =>
-    openModel({ backend, model, url: `${mock.url}/v1`, workers }).model;
+  const open = async (backend: Backend = "openai", workers = 4, model = "m") =>
+    (await openModel({ backend, model, url: `${mock.url}/v1`, workers })).model;
   const serve = async (reply: MockOptions["reply"]) => {
     mock = await startModelMock({ reply });
     return open();
   };
-  const askMany = (model: ReturnType<typeof open>, count: number, stop = signal) =>
+  const askMany = (model: Awaited<ReturnType<typeof open>>, count: number, stop = signal) =>
     Promise.all(Array.from({ length: count }, (_, n) => model.ask(question(n), stop)));
 
   beforeEach(() => rmSync(storePath("replies"), { recursive: true, force: true }));
@@ -61,7 +61,7 @@ describe("a model behind the queue", () => {
   for (const backend of ["openai", "anthropic"] as const) {
     it(`asks through the ${backend} API and counts tokens`, async () => {
       await serve(() => GOOD);
-      const model = open(backend);
+      const model = await open(backend);
       assert.deepEqual(await model.ask(question("how many?"), signal), { value: 1 });
       const [{ system, user, bytes }] = mock.requests as [ModelMock["requests"][0]];
       assert.deepEqual([system, user], ["Count.", "how many?"]);
@@ -86,14 +86,37 @@ describe("a model behind the queue", () => {
   it("caches by content, model and repeat, across runs, and asks a question in flight once", async () => {
     const first = await serve(() => GOOD);
     await Promise.all([first.ask(question("a"), signal), first.ask(question("a"), signal)]);
-    const later = open();
+    const later = await open();
     await later.ask(question("a", 1), signal);
     assert.deepEqual([mock.requests.length, later.usage().cachedCalls], [1, 1]);
     await later.ask(question("b"), signal);
     await later.ask(question("a", 2), signal);
     await later.ask({ ...question("a"), system: "Count again." }, signal);
-    await open("openai", 4, "other").ask(question("a"), signal);
+    await (await open("openai", 4, "other")).ask(question("a"), signal);
     assert.equal(mock.requests.length, 5);
+  });
+
+  it("asks afresh when other weights stand behind the same name and URL", async () => {
+    const models: object[] = [];
+    mock = await startModelMock({ reply: () => GOOD, models });
+    const callsAfter = async (...listed: object[]) => {
+      models.splice(0, models.length, ...listed);
+      await (await open()).ask(question("a"), signal);
+      return mock.requests.length;
+    };
+    const llama = (id: string, size: number) => ({ id, created: size, meta: { n_params: 7, size } });
+    assert.deepEqual([await callsAfter(), await callsAfter({ id: "m", root: "m" }, { id: "n" })], [1, 1]);
+    assert.equal(await callsAfter({ id: "m", root: "org/small" }, { id: "n" }), 2);
+    assert.equal(await callsAfter({ id: "m", root: "org/large" }), 3);
+    assert.deepEqual([await callsAfter(llama("a.gguf", 4)), await callsAfter(llama("b.gguf", 4))], [4, 5]);
+    assert.equal(await callsAfter(llama("b.gguf", 8)), 6);
+    assert.equal(await callsAfter({ ...llama("a.gguf", 4), created: 99 }), 6);
+  });
+
+  it("needs no name for the one model that its own server has", async () => {
+    mock = await startModelMock({ reply: () => GOOD, models: [{ id: "only" }] });
+    await (await open("openai", 1, "")).ask(question("a"), signal);
+    assert.equal(mock.requests[0]!.body.model, "only");
   });
 
   it("asks again when a cached reply is damaged", async () => {
@@ -102,7 +125,7 @@ describe("a model behind the queue", () => {
       name.endsWith(".txt"),
     );
     writeFileSync(join(storePath("replies"), file!), '{"n"');
-    assert.deepEqual(await open().ask(question("a"), signal), { value: 1 });
+    assert.deepEqual(await (await open()).ask(question("a"), signal), { value: 1 });
     assert.equal(mock.requests.length, 2);
   });
 
@@ -156,7 +179,7 @@ describe("a model behind the queue", () => {
     });
     for (const n of [1, 2]) assert.deepEqual(await model.ask({ ...question(n), schema }, signal), { value: 1 });
     assert.deepEqual(mock.requests.map(formatOf), ["json_schema", "json_object", undefined, undefined]);
-    await open("anthropic").ask({ ...question(3), schema }, signal);
+    await (await open("anthropic")).ask({ ...question(3), schema }, signal);
     assert.deepEqual(mock.requests.at(-1)!.body.output_config, {
       format: { type: "json_schema", schema: { type: "object", properties: { n: { type: "integer" } } } },
     });
@@ -164,7 +187,7 @@ describe("a model behind the queue", () => {
 
   it("holds every worker back for Retry-After", async () => {
     await serve((_, index) => (index === 0 ? { status: 429, headers: { "retry-after": "0.5" } } : GOOD));
-    assert.deepEqual(await askMany(open("openai", 1), 2), [{ value: 1 }, { value: 1 }]);
+    assert.deepEqual(await askMany(await open("openai", 1), 2), [{ value: 1 }, { value: 1 }]);
     assert.ok(mock.requests[1]!.at - mock.requests[0]!.at >= 495);
   });
 
@@ -215,8 +238,8 @@ describe("a model behind the queue", () => {
       if (index === 3) cancel.abort();
       return GOOD;
     });
-    await assert.rejects(askMany(open("openai", 1), 10, cancel.signal), { name: "AbortError" });
-    const resumed = open();
+    await assert.rejects(askMany(await open("openai", 1), 10, cancel.signal), { name: "AbortError" });
+    const resumed = await open();
     await askMany(resumed, 10);
     assert.equal(resumed.usage().cachedCalls, 3);
   });
@@ -224,7 +247,7 @@ describe("a model behind the queue", () => {
   it("sends a provider's key only to that provider's host, loopback being no exception", async () => {
     await serve(() => GOOD);
     const sent = async (backend: Backend) => {
-      await open(backend).ask(question(mock.requests.length), signal);
+      await (await open(backend)).ask(question(mock.requests.length), signal);
       const { headers } = mock.requests.at(-1)!;
       return headers.authorization ?? headers["x-api-key"];
     };

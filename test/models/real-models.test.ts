@@ -3,6 +3,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { readCaptionFile } from "../../src/captions/file.ts";
+import { servedModel } from "../../src/models/model-list.ts";
+import { judgeEndpoint } from "../../src/models/open-model.ts";
 import { hasFfmpeg } from "../../src/video/ffmpeg.ts";
 import { writeFiles } from "../change/repository.ts";
 import { compareArgs } from "../judge/sample-captions.ts";
@@ -65,6 +67,11 @@ describeWithModel(REAL_MODELS.judge, (model) => {
     const { exitCode, stderr } = await cli(["compare", ...compareArgs(1, () => 3), ...judge]);
     assert.equal(exitCode, 2, String(stderr));
     assert.match(String(stderr), /Every call failed.*A copies the form/);
+  });
+
+  it("tells which weights it has, under any name", async () => {
+    const served = await servedModel(judgeEndpoint("openai", model().url), "any");
+    assert.equal(Math.round(served!.meta!.n_params / 1e6), 135);
   });
 
   it("is said to take no images", async () => {

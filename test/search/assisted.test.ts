@@ -18,12 +18,12 @@ async function searchThroughMock(query: string, plan: unknown, verdict: (visual:
     },
   });
   try {
-    const { model } = chooseModel({
+    const { model } = (await chooseModel({
       judge: "openai",
       judgeUrl: `${mock.url}/v1`,
       judgeModel: `m${models++}`,
       maxWorkers: 4,
-    })!;
+    }))!;
     const result = await searchWithModel(index, query, model, new AbortController().signal);
     return { ...result, full: result.hits.filter(({ match }) => match === "full") };
   } finally {

@@ -43,9 +43,9 @@ let mock: ModelMock;
 let judges = 0;
 const JUDGES = {
   offline: createOfflineJudge,
-  model: () =>
+  model: async () =>
     createModelJudge(
-      openModel({ backend: "openai", model: `mock-${++judges}`, url: `${mock.url}/v1`, workers: 8 }).model,
+      (await openModel({ backend: "openai", model: `mock-${++judges}`, url: `${mock.url}/v1`, workers: 8 })).model,
     ),
 };
 
@@ -65,7 +65,11 @@ function files(count: number, captions: Partial<Record<"gt" | "ref" | "hyp", Cap
 }
 
 async function compare(options: CompareOptions, judge: keyof typeof JUDGES = "offline") {
-  const report = await compareFiles(options, async () => ({ judge: JUDGES[judge](), fallback: false }), quietJob());
+  const report = await compareFiles(
+    options,
+    async () => ({ judge: await JUDGES[judge](), fallback: false }),
+    quietJob(),
+  );
   return { ...report, comment: pullRequestComment(report) };
 }
 

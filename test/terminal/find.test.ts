@@ -48,6 +48,22 @@ describe("find", () => {
     assert.match(readFileSync(edl, "utf8"), /00:00:10:00 00:00:20:00 01:00:00:00/);
   });
 
+  it("says when it has to guess the chunks' times", async () => {
+    const untimed = file("yard.txt", CAPTIONS.map((text, id) => `chunk_id=${id}\n${text}\n`).join(""));
+    assert.match((await find("a dog", "--captions", untimed)).notes.join(), /yard has chunks without times/);
+    assert.deepEqual((await find("a dog", "--captions", file("yard.txt", captionFileOf(CAPTIONS)))).notes, []);
+  });
+
+  it("takes the video and subtitles of a scenes file's one video", async () => {
+    const [folder, scene] = [scratchFolder(), { id: 1, video: "river", start_ms: 0, end_ms: 5000, visual: "Water." }];
+    file("otter.srt", "1\n00:00:07,000 --> 00:00:09,000\nIt bites.\n", folder);
+    const args = ["bites", "--video", file("otter.mp4", "", folder), "--no-snap", "--scenes"];
+    const { hits } = await find(...args, file("scenes.jsonl", jsonLines(scene)));
+    assert.deepEqual([hits[0].startMs, hits[0].match], [7000, "full"]);
+    const two = file("two.jsonl", jsonLines(scene, { ...scene, id: 2, video: "lake" }));
+    assert.match(String((await cli(["find", ...args, two])).stderr), /has 2 videos, and .*otter\.mp4 belongs to one/);
+  });
+
   it("keeps a copy of the subtitles that an export replaces", async () => {
     const cues = "1\n00:00:01,000 --> 00:00:03,000\nStop.\n\n2\n00:00:21,000 --> 00:00:23,000\nEvacuate.\n";
     const subtitles = file("yard.srt", cues);

@@ -8,7 +8,7 @@ import { planReview } from "../../src/review/plan.ts";
 import { writeFiles } from "../change/repository.ts";
 import { faulty, readTree, recordingJob, review, SimulatorTarget, useOwnStore, usual } from "../review/support.ts";
 import { cli, describeTier, findProgram, scratchFolder } from "../support/harness.ts";
-import type { MockReply } from "../support/model-mock.ts";
+import { type MockReply, startModelMock } from "../support/model-mock.ts";
 import { count, numberedVideo } from "../video/numbered-video.ts";
 import { captionFor, folderWithFootage, partsOf, refusal, startOf, useVisionMocks } from "./support.ts";
 
@@ -127,6 +127,27 @@ describeTier("ground truth made on the host", ["ffmpeg"], function () {
     assert.deepEqual(captionsIn(cwd), [0, 10]);
     await cli(["gt", ...mock.args, "--gt-model", "other"], { cwd });
     assert.equal(mock.requests.length, 4);
+  });
+
+  it("takes from the store only what the named endpoint, server or frame count would give", async () => {
+    const [weak, strong] = [await serve(), await serve({ models: [{ id: "sage" }] })];
+    const cwd = await folderWithFootage({ dock: 10 });
+    const callsAfter = async (...args: string[]) => {
+      assert.equal((await cli(["gt", ...args], { cwd })).exitCode, 0);
+      return [weak.requests.length, strong.requests.length];
+    };
+    assert.deepEqual(await callsAfter(...weak.args, "--gt-frames", "2"), [1, 0]);
+    assert.deepEqual(await callsAfter(...strong.args, "--gt-frames", "2"), [1, 1]);
+    assert.deepEqual(await callsAfter(...weak.args, "--gt-frames", "8"), [2, 1]);
+    assert.deepEqual(await callsAfter(...weak.args, "--gt-frames", "4"), [2, 1]);
+
+    const planBy = async (url: string) =>
+      JSON.parse(String((await gt(cwd, ["--gt-url", url, "--plan", "--json"])).stdout));
+    assert.deepEqual((await planBy(strong.url)).truth.reusedFrom, ["sage"]);
+    const other = await startModelMock({ models: [{ id: "other" }] });
+    assert.equal((await planBy(other.url)).scenes[0].gt, "missing");
+    await other.close();
+    assert.deepEqual((await planBy(other.url)).truth.reusedFrom, ["seer"]);
   });
 
   it("says so before any call when ffmpeg is missing or a video cannot be read", async () => {

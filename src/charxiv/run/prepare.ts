@@ -78,7 +78,7 @@ export async function prepareCharts(given: WorkerSpec): Promise<Prepared<ChartRe
   const [split, limit] = [spec.split === "test" ? "test" : "val", spec.limit ?? null] as const;
   if (split === "test" && spec.failOn)
     throw new UserError("The test split gives no verdict.", `Leave out ${nameOption("failOn")}.`);
-  const judge = split === "test" || (spec.demo && !spec.judge && !spec.judgeUrl) ? null : chooseModel(spec);
+  const judge = split === "test" || (spec.demo && !spec.judge && !spec.judgeUrl) ? null : await chooseModel(spec);
   refuseFallback(spec, !judge && !spec.judge && !spec.demo);
   const groups = await chooseSubjects(spec);
   const data = spec.demo ? DEMO_DATA : (spec.data ?? downloadedData(split));

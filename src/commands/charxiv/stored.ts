@@ -47,7 +47,7 @@ export const grade: Action<object> = async (spec, job) => {
   }
   const { chooseModel } = await import("../../judge/choose.ts");
   const { importResponses, regradeCheck } = await import("../../charxiv/run/grade-check.ts");
-  const judge = chooseModel(spec)?.model ?? null;
+  const judge = (await chooseModel(spec))?.model ?? null;
   refuseFallback(spec, !judge && !spec.judge);
   const check = responses ? importResponses(spec, await chartsFor(spec), responses, hypResponses) : storedCheck(spec);
   return showChartReport(await regradeCheck(check, spec.data, judge, job), spec);

@@ -5,7 +5,7 @@ import { check, type Finding, fail, pass, skip, warn } from "../../platform/find
 import { nameOption } from "../../spec/naming.ts";
 import type { Spec } from "../../spec/options.ts";
 import { each } from "../../spec/values.ts";
-import { findTruth } from "../../truth/find.ts";
+import { truthFinder } from "../../truth/find.ts";
 import { planTruth } from "../../truth/plan.ts";
 import { isSimulated } from "../../truth/types.ts";
 import { chooseVisionModel } from "../../truth/vision-model.ts";
@@ -32,8 +32,8 @@ export async function checkKeys(
   if ((options.labels || group.config.labels.length > 0) && taskOf(group, true) === "answers")
     return pass("Labels are all the truth that answers need, so no key is needed.");
   const search = { request: truthRequestOf(group), run: null, source: null };
-  const lacking = scenes.filter((scene) => findTruth(scene, search, options)?.simulated ?? true);
-  if (scenes.length > 0 && lacking.length === 0)
+  const stored = await Promise.all(scenes.map(truthFinder(search, options)));
+  if (scenes.length > 0 && stored.every((truth) => truth && !truth.simulated))
     return pass("Ground truth is stored for every scene, so no key is needed.");
   if (options.gtUrl) {
     const checks = each(options.gtUrl).map((GT) => check("GT", () => checkRunningServers({ GT }, signal)));
