@@ -8,7 +8,7 @@ import { storePath } from "./locations.ts";
  * Writes to a path that the user typed, which may be one of their own files, such as the video's subtitles.
  * What it replaces is first copied to the per-user store. Returns the path for a message, with the copy's.
  */
-export function writeExport(path: string, content: string): string {
+export function writeExport(path: string, content: string | Buffer): string {
   const old = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : null;
   const copy =
     old?.length && !old.equals(Buffer.from(content))

@@ -1,21 +1,35 @@
 import { createHash } from "node:crypto";
-import { detach } from "../platform/detach.ts";
 import { UserError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { installedPath } from "../platform/locations.ts";
 import { counted } from "../score/wording.ts";
 import { chunkChange } from "./answer-tables.ts";
-import type { EmbeddedGroup } from "./detail-types.ts";
+import type { ChunkDetail, EmbeddedGroup } from "./detail-types.ts";
 import type { OpenedRun } from "./open-run.ts";
 
-/** Keeps the file at a size that a browser opens and a PR takes as an attachment. */
+/** Keeps the file at a size that a browser opens at once: about 15 KB a chunk. */
 const MOST_CHUNKS_IN_HTML = 2000;
 
+const LOCAL_PATHS = new Set(["logFile", "video", "repository"]);
+
+type Part = string | Buffer;
+
+/** As bytes, which take half the room of a string and keep no caption file alive. */
+function inScript(data: EmbeddedGroup["report"] | ChunkDetail): Buffer {
+  // The page is shared, and this machine's paths are of no use to its readers.
+  const json = JSON.stringify(data, (key, value) => (LOCAL_PATHS.has(key) ? null : key === "folder" ? "" : value));
+  return Buffer.from(json.replaceAll("<", "\\u003c"));
+}
+
+function listOf(items: Part[][]): Part[] {
+  return ["[", ...items.flatMap((item, at) => (at > 0 ? [",", ...item] : item)), "]"];
+}
+
 /**
- * Every chunk that the report names, in the repeat that it names, and then the worst in all repeats while there is
+ * The fields of an `EmbeddedGroup`. Every chunk that the report names, in the repeat that it names, and then the worst in all repeats while there is
  * room. The page lists no chunk that it does not hold.
  */
-function embed({ report, chunkDetail }: OpenedRun, room: number): EmbeddedGroup {
+function embed({ report, chunkDetail }: OpenedRun, room: number): Part[] {
   const keyOf = (scene: string, chunk: number): string => `${chunk}/${scene}`;
   const named = new Set<string>();
   // Whatever has a scene and a chunk can be a link.
@@ -43,7 +57,7 @@ function embed({ report, chunkDetail }: OpenedRun, room: number): EmbeddedGroup 
   const chunks = repeats.flatMap((repeat) =>
     keys.flatMap((key) => {
       try {
-        return detach(chunkDetail(key.slice(key.indexOf("/") + 1), Number.parseInt(key, 10), repeat));
+        return inScript(chunkDetail(key.slice(key.indexOf("/") + 1), Number.parseInt(key, 10), repeat));
       } catch (error) {
         // The run itself has no captions for it.
         if (error instanceof UserError) return [];
@@ -57,28 +71,26 @@ function embed({ report, chunkDetail }: OpenedRun, room: number): EmbeddedGroup 
   }));
   const left = worstFirst.filter(({ key }) => !kept.has(key)).length;
   const message = `This file leaves out the ${counted(left, "chunk")} that changed least for the worse. The figures count them.`;
-  return {
-    report: { ...report, scenes, problems: left > 0 ? [...report.problems, { message }] : report.problems },
-    chunks,
-  };
+  const problems = left > 0 ? [...report.problems, { message }] : report.problems;
+  return [
+    '"report":',
+    inScript({ ...report, scenes, problems }),
+    ',"chunks":',
+    ...listOf(chunks.map((chunk) => [chunk])),
+  ];
 }
 
-const LOCAL_PATHS = new Set(["logFile", "video", "repository"]);
-
 /** One self-contained page with the editor's own views. It opens on the group that `opened` shows. */
-export async function reportHtml(opened: OpenedRun, openGroup: (group: number) => Promise<OpenedRun>): Promise<string> {
+export async function reportHtml(opened: OpenedRun, openGroup: (group: number) => Promise<OpenedRun>): Promise<Buffer> {
   const { report } = opened;
   const room = MOST_CHUNKS_IN_HTML / Math.max(1, report.groups.length);
-  const otherGroups: EmbeddedGroup[] = [];
+  const otherGroups: Part[][] = [];
   for (const { number } of report.groups)
-    if (number !== report.group) otherGroups.push(embed(await openGroup(number), room));
-  // The page is shared, and this machine's paths are of no use to its readers.
-  const data = JSON.stringify({ ...embed(opened, room), otherGroups }, (key, value) =>
-    LOCAL_PATHS.has(key) ? null : key === "folder" ? "" : value,
-  );
+    if (number !== report.group) otherGroups.push(["{", ...embed(await openGroup(number), room), "}"]);
+  const data = ["{", ...embed(opened, room), ',"otherGroups":', ...listOf(otherGroups), "}"];
   const script = readText(installedPath("dist", "webview.js")).replace(/<(?=\/script|!--)/gi, "\\x3C");
   const scriptHash = createHash("sha256").update(script).digest("base64");
-  return `<!doctype html>
+  const before = `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -88,10 +100,12 @@ export async function reportHtml(opened: OpenedRun, openGroup: (group: number) =
 <style>${readText(installedPath("dist", "webview.css"))}</style>
 </head>
 <body>
-<script type="application/json" id="embedded-run">${data.replaceAll("<", "\\u003c")}</script>
+<script type="application/json" id="embedded-run">`;
+  const after = `</script>
 <div id="root"></div>
 <script>${script}</script>
 </body>
 </html>
 `;
+  return Buffer.concat([before, ...data, after].map((part) => (typeof part === "string" ? Buffer.from(part) : part)));
 }

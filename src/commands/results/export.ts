@@ -24,7 +24,7 @@ function formatOf({ format, out }: Spec): string {
   return format ?? (out ? extname(out).slice(1).toLowerCase() : "comment");
 }
 
-async function render(opened: OpenedRun, spec: Spec, signal: AbortSignal): Promise<string> {
+async function render(opened: OpenedRun, spec: Spec, signal: AbortSignal): Promise<string | Buffer> {
   const wanted = formatOf(spec);
   if (wanted === "comment" || wanted === "md") return pullRequestComment(opened.report);
   if (wanted === "html")
@@ -47,7 +47,10 @@ export const exportRun: Action<{ path: string } | { content: string }> = async (
   const content = tuning
     ? tuningComment(tuning, change ? await staleness(change) : [])
     : await render(await openRun(run, openOptions(spec)), spec, job.signal);
-  if (!spec.out) return { value: { content }, text: () => content, exact: content };
+  if (!spec.out) {
+    const text = String(content);
+    return { value: { content: text }, text: () => text, exact: text };
+  }
   const written = writeExport(spec.out, content);
   return { value: { path: spec.out }, text: () => `Wrote ${written}` };
 };
