@@ -18,7 +18,7 @@ const nodeModule: BuildOptions = { ...node, outdir: "dist", format: "esm", banne
 
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
-const [cli, , extension, webview] = await Promise.all([
+const [cli, , extension, webview, tagger] = await Promise.all([
   // Split, so that each command loads only the libraries it uses.
   build({
     ...nodeModule,
@@ -42,6 +42,7 @@ const [cli, , extension, webview] = await Promise.all([
     define: { "import.meta.dirname": "__dirname", navigator: "undefined" },
   }),
   build({ ...shared, entryPoints: { webview: "webview/main.tsx" }, outdir: "dist", target: "chrome120" }),
+  build({ ...node, entryPoints: ["src/language/tagger-model.ts"], outfile: "dist/tagger-model.cjs", format: "cjs" }),
   buildLexicon(),
 ]);
-writeNotices([cli.metafile, extension.metafile, webview.metafile]);
+writeNotices([cli.metafile, extension.metafile, webview.metafile, tagger.metafile]);

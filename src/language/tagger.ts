@@ -1,18 +1,24 @@
-import model from "wink-eng-lite-web-model";
-import winkNlp, { type PartOfSpeech, type WinkMethods } from "wink-nlp";
+import { createRequire } from "node:module";
+import type { PartOfSpeech, WinkMethods } from "wink-nlp";
+import { installedPath } from "../platform/locations.ts";
 import { repairTags, type Token } from "./tag-repair.ts";
 
 let tagger: WinkMethods | undefined;
 
+function loadTagger(): WinkMethods {
+  const path = installedPath("dist", "tagger-model.cjs");
+  return createRequire(path)(path).tagger;
+}
+
 /** Whether the tagger's own word list has it. Unlike WordNet, that holds words such as "unless" and "okay". */
 export function isListedWord(form: string): boolean {
-  tagger ??= winkNlp(model, ["pos"]);
+  tagger ??= loadTagger();
   return !tagger.readDoc("").isOOV(form);
 }
 
 /** The words and commas of one sentence, with their lemmas and parts of speech. */
 export function tagSentence(sentence: string): Token[] {
-  tagger ??= winkNlp(model, ["pos"]);
+  tagger ??= loadTagger();
   // Blanked in place, so that offsets hold. What is left cannot be read as an address, a time or an emoticon.
   const plain = sentence
     .replaceAll("’", "'")

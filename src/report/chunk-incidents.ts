@@ -19,7 +19,7 @@ export interface ChunkIncidents extends Record<ArmName, { told: CriticalEvent[];
   truth: CriticalEvent[] | null;
 }
 
-/** The finder brings a tagger and a lexicon, which only the commands that score captions should load. */
+/** The finder brings the language code, which only the commands that score captions should load. */
 export function loadFinder(): Promise<IncidentFinder> {
   return import("../incidents/in-words.ts");
 }
