@@ -52,6 +52,11 @@ export function readHeaderFormat(text: string): CaptionChunk[] {
   return logStyle.length > 0 ? logStyle : splitAt(text, PLAIN_HEADER, PLAIN_LEAD);
 }
 
+export function headerStyleOf(line: string): "log" | "plain" | null {
+  if (findHeaders(line, LOG_HEADER, LOG_LEAD).length > 0) return "log";
+  return findHeaders(line, PLAIN_HEADER, PLAIN_LEAD).length > 0 ? "plain" : null;
+}
+
 // A caption is untrusted and could quote a header. A word joiner, which shows as nothing, keeps that from opening a chunk.
 const JOINER = "\u2060";
 
@@ -63,14 +68,14 @@ function seconds(value: number): string {
   return Number.isInteger(value) ? value.toFixed(1) : String(value);
 }
 
-export function writeHeaderFormat(chunks: CaptionChunk[], stream: string, at: Date = new Date()): string {
+/** An entry for each chunk. */
+export function* writeHeaderFormat(chunks: CaptionChunk[], stream: string, at: Date = new Date()): Iterable<string> {
   const stamp = at.toISOString().slice(0, 19).replace("T", " ");
-  const entries = chunks.map(({ id, window, frameTimes = [], text }) => {
+  for (const { id, window, frameTimes = [], text } of chunks) {
     const span = window ? ` chunk_start_pts=${seconds(window.start)} chunk_end_pts=${seconds(window.end)}` : "";
     const frames = `frame_times=[${frameTimes.map(seconds).join(", ")}]`;
     const body = text.replace(/chunk(?=\u2060*_id)/gi, `$&${JOINER}`);
     const source = `stream=${stream.replace(/[^\w.-]/g, "_")}`;
-    return `${stamp} INFO [VLMCaption] chunk_id=${id} ${source}${span} ${frames} source=BigVLM caption=${body}\n`;
-  });
-  return entries.join("");
+    yield `${stamp} INFO [VLMCaption] chunk_id=${id} ${source}${span} ${frames} source=BigVLM caption=${body}\n`;
+  }
 }

@@ -15,8 +15,8 @@ const NEARLY_ALL = 0.9;
 
 /** The replies that say anything, spread over the scene. */
 function sample(chunks: CaptionChunk[]): string[] {
-  const texts = chunks.flatMap(({ text }) => text || []);
-  return texts.filter((_, at) => at % Math.ceil(texts.length / SAMPLE) === 0);
+  const said = chunks.filter(({ text }) => text);
+  return said.filter((_, at) => at % Math.ceil(said.length / SAMPLE) === 0).map(({ text }) => text);
 }
 
 function share<T>(items: T[], holds: (item: T) => boolean): number {

@@ -10,8 +10,10 @@ let connection: Connection<object> | undefined;
 const queue = new PQueue({ concurrency: 32 }).on("active", () => thread?.ref()).on("idle", () => thread?.unref());
 
 function start(): Connection<object> {
+  // Its work is short-lived, and the usual room for new objects would add 40 MB.
+  const resourceLimits = { maxYoungGenerationSizeMb: 6 };
   // Always the bundle, which is built with the lexicon that it reads. A thread cannot load TypeScript.
-  const started = new Worker(installedPath("dist", "background-thread.js"), { execArgv: [] });
+  const started = new Worker(installedPath("dist", "background-thread.js"), { execArgv: [], resourceLimits });
   const opened = connect(
     {},
     { post: (message) => started.postMessage(message), on: (receive) => started.on("message", receive) },

@@ -1,26 +1,30 @@
-import { isAscii, isUtf8, transcode } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import type * as z from "zod";
 import { describeError, UserError } from "./errors.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 
 const SAVE_AS_UTF8 = "Save it as UTF-8.";
-const LONG_TEXT_BYTES = 1024 * 1024;
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
 /** UTF-8, or UTF-16 where a BOM says so. Unless `fatal`, bytes that are neither become U+FFFD. */
 export function decodeText(bytes: Buffer, fatal = false): string {
-  // Node keeps a long string that it is given as UTF-16 outside the heap, which three full caption files would fill.
-  if (bytes.length > LONG_TEXT_BYTES && isUtf8(bytes)) {
-    const text = isAscii(bytes) ? bytes.toString("latin1") : transcode(bytes, "utf8", "utf16le").toString("utf16le");
-    return text.replace(/^\uFEFF/, "");
-  }
   return new TextDecoder(BYTE_ORDER_MARKS[bytes.toString("hex", 0, 2)] ?? "utf-8", { fatal }).decode(bytes);
 }
 
-function readBytes(path: string, maxBytes: number): Buffer {
+export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Buffer {
   const stats = statSync(path);
   if (stats.isDirectory()) throw new UserError(`${path} is a folder, not a file.`, "Name a file.");
   if (stats.size > maxBytes) {
@@ -29,9 +33,8 @@ function readBytes(path: string, maxBytes: number): Buffer {
   return readFileSync(path);
 }
 
-/** Refuses a file that is not text in UTF-8 or, with a BOM, in UTF-16. */
-export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
-  const bytes = readBytes(path, maxBytes);
+/** Refuses what is not text in UTF-8 or, with a BOM, in UTF-16. `path` names it in the message. */
+export function decodeStrictly(bytes: Buffer, path: string): string {
   let text: string;
   try {
     text = decodeText(bytes, true);
@@ -41,6 +44,10 @@ export function readText(path: string, maxBytes: number = LIMITS.fileBytes): str
   // UTF-16 without a BOM can be valid UTF-8, with a NUL beside each letter.
   if (text.includes("\0")) throw new UserError(`${path} is not UTF-8 text: it holds NUL bytes.`, SAVE_AS_UTF8);
   return text;
+}
+
+export function readText(path: string, maxBytes?: number): string {
+  return decodeStrictly(readBytes(path, maxBytes), path);
 }
 
 /** For files of which a bad byte must not cost the rest, such as a log, or a journal that a crash cut short. */
@@ -82,6 +89,11 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T {
 
 /** Atomic. Pass `fsync: false` for files that can be made again. */
 export function writeText(path: string, content: string | Buffer, options: { fsync?: boolean } = {}): void {
+  writeParts(path, [content], options);
+}
+
+/** `writeText` for what is too long to be held whole. */
+export function writeParts(path: string, parts: Iterable<string | Buffer>, options: { fsync?: boolean } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   const existing = statSync(path, { throwIfNoEntry: false });
   if (existing && !existing.isFile()) throw new UserError(`${path} is not a plain file.`, "Name a file.");
@@ -89,7 +101,13 @@ export function writeText(path: string, content: string | Buffer, options: { fsy
   // Not write-file-atomic: it ignores a short write, so on a full disk it puts half a file in place of a whole one.
   const draft = join(dirname(target), `.${randomUUID()}.tmp`);
   try {
-    writeFileSync(draft, content, { flush: options.fsync ?? true, mode: existing?.mode });
+    const file = openSync(draft, "w", existing?.mode);
+    try {
+      for (const part of parts) writeFileSync(file, part);
+      if (options.fsync ?? true) fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
     renameSync(draft, target);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -1,5 +1,6 @@
 import { partsOf } from "../captions/pairing.ts";
 import { ARMS, type ArmName, type CriticalEvent } from "../captions/types.ts";
+import { detach, detachText } from "../platform/detach.ts";
 import type { SceneCaptions } from "../results/scene-captions.ts";
 import type { Catch, TriedIncident } from "../score/incidents.ts";
 import type { ChunkReview } from "./chunk-review.ts";
@@ -39,10 +40,10 @@ export class IncidentTally {
   add(review: ChunkReview): void {
     const { chunk, gt } = review;
     if (gt.criticalEvents.length + this.running.size === 0) return;
-    const keys = gt.criticalEvents.map((event, index) => this.keyOf(event, chunk.id, index));
+    const keys = gt.criticalEvents.map((event, index) => detachText(this.keyOf(event, chunk.id, index)));
     for (const key of new Set(keys)) {
       const [first = 0, ...others] = keys.flatMap((other, index) => (other === key ? index : []));
-      const { type, description, time } = gt.criticalEvents[first] as CriticalEvent;
+      const { type, description, time } = detach(gt.criticalEvents[first] as CriticalEvent);
       const incident = this.incidents.get(key) ?? {
         ...{ scene: this.scene, chunk: chunk.id, type, description, time, tries: 1, mayBeSeveral: this.joinsYeses },
         ...{ ref: { ...UNCAUGHT }, hyp: { ...UNCAUGHT } },

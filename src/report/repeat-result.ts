@@ -4,7 +4,7 @@ import { formatSpan } from "../captions/times.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { framesInside } from "../frames/traceback.ts";
 import type { ChunkFrames } from "../frames/types.ts";
-import { detach } from "../platform/detach.ts";
+import { detach, detachText } from "../platform/detach.ts";
 import type { ReviewerNote } from "../results/records.ts";
 import { isWhole } from "../rounds/spans.ts";
 import { type ScoredChunk, scoreArm } from "../score/chunk.ts";
@@ -122,11 +122,12 @@ function addChunk(result: RepeatResult, scene: string, review: ChunkReview, firs
   result.isJoined ||= partsOf(chunk.ref).length !== partsOf(chunk.hyp).length;
   if (review.task === "answers")
     result.alerts.set(chunk.id, { ref: alertState(review, "ref"), hyp: alertState(review, "hyp") });
-  result.falseAlarms.push(...falseAlarms(review, place));
-  for (const message of chunkProblems(review)) result.problems.push({ chunk: chunk.id, message });
+  result.falseAlarms.push(...falseAlarms(review, place).map((alarm) => detach(alarm)));
+  for (const message of chunkProblems(review)) result.problems.push({ chunk: chunk.id, message: detachText(message) });
   for (const { label, time } of lostEvents(review)) {
     const inside = framesInside(frames.hyp, time);
-    if (!firstLosses.has(chunk.id)) firstLosses.set(chunk.id, { label, isBetweenFrames: inside === 0 });
+    if (!firstLosses.has(chunk.id))
+      firstLosses.set(chunk.id, { label: detachText(label), isBetweenFrames: inside === 0 });
     result.lostEvents.total++;
     result.lostEvents.traced += Number(inside !== null);
     result.lostEvents.betweenFrames += Number(inside === 0);
@@ -237,7 +238,6 @@ export function scoreRepeat(
   noteCaptures(result, material);
   noteLabels(result, material);
   noteForms(result, material);
-  const { incidents, oneArmCriticalEvents, falseAlarms, problems, obstacles } = result;
-  Object.assign(result, detach({ incidents, oneArmCriticalEvents, falseAlarms, problems, obstacles }));
+  Object.assign(result, detach({ problems: result.problems, obstacles: result.obstacles }));
   return { result, firstLosses };
 }

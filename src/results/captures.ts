@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
-import { parseCaptionFile } from "../captions/file.ts";
+import { readStoredCaptionFile } from "../captions/file.ts";
 import { writeHeaderFormat } from "../captions/header-format.ts";
 import type { ArmName, CaptionChunk } from "../captions/types.ts";
 import { StoredCapture, StoredChunk } from "../capture/stored.ts";
 import type { Capture, CapturedChunk } from "../capture/types.ts";
 import { UserError } from "../platform/errors.ts";
-import { readJson, readLossyText, writeJson, writeText } from "../platform/files.ts";
+import { readJson, readLossyText, writeJson, writeParts, writeText } from "../platform/files.ts";
 import { nameOption } from "../spec/naming.ts";
 import type { RunFolder, SceneFolder } from "./layout.ts";
 
@@ -33,7 +33,7 @@ function writeCapture(
     ...record,
     chunks: chunks.map(({ text: _text, window: _window, frameTimes: _times, ...figures }) => figures),
   });
-  writeText(path, writeHeaderFormat(chunks, scene.name));
+  writeParts(path, writeHeaderFormat(chunks, scene.name));
 }
 
 /** Captions that no server of ours made, as `compare` gets them. */
@@ -94,7 +94,7 @@ export function keepFailedCapture(
   // Parts of one scene can be set aside within a millisecond.
   lastStamp = Math.max(lastStamp + 1, Date.now());
   const stamp = String(lastStamp);
-  if (chunks.length > 0) writeText(scene.failedCapture(arm, stamp, "txt"), writeHeaderFormat(chunks, scene.name));
+  if (chunks.length > 0) writeParts(scene.failedCapture(arm, stamp, "txt"), writeHeaderFormat(chunks, scene.name));
   if (!log) return null;
   const logFile = scene.failedCapture(arm, stamp, "log");
   writeText(logFile, log);
@@ -125,10 +125,9 @@ export function captionFile(scene: SceneFolder, source: ArmName | "gt", hypVer?:
 }
 
 export function readStoredCaptions(scene: SceneFolder, path: string): StoredCaptions {
-  // A stored capture cannot be saved again, so one bad byte must not cost the run.
-  const chunks = parseCaptionFile(readLossyText(path), path);
+  const chunks = readStoredCaptionFile(path);
   if (!existsSync(scene.captureRecord(path))) return { chunks, record: null };
   const { chunks: figures, ...record } = readJson(scene.captureRecord(path), captureRecord);
   const byId = new Map(figures.map((chunk) => [chunk.id, chunk]));
-  return { chunks: chunks.map((chunk) => ({ ...byId.get(chunk.id), ...chunk })), record };
+  return { chunks: chunks.map((chunk) => Object.assign(chunk, byId.get(chunk.id))), record };
 }

@@ -2,7 +2,7 @@
 // bytes until one is asked for.
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-import { parseJson, readJson, validate, writeText } from "../platform/files.ts";
+import { parseJson, readJson, validate, writeParts } from "../platform/files.ts";
 
 const item = z.object({
   label: z.string(),
@@ -97,5 +97,5 @@ export function readLines(path: string): Line[] {
 
 export function writeLines(path: string, lines: Line[]): void {
   const parts = lines.flatMap(({ bytes }, at) => (at > 0 ? [BETWEEN, bytes] : [bytes]));
-  writeText(path, Buffer.concat([OPEN, ...parts, CLOSE]));
+  writeParts(path, [OPEN, ...parts, CLOSE]);
 }

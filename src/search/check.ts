@@ -2,7 +2,7 @@ import type { Source } from "../captions/pairing.ts";
 import { ARMS, type ArmName, type CaptionChunk } from "../captions/types.ts";
 import type { ConfiguredQuery } from "../change/config.ts";
 import { indexesOf } from "./batch.ts";
-import { segmentsOf } from "./footage.ts";
+import { rangeOf, segmentsOf } from "./footage.ts";
 import { planQuery } from "./plan.ts";
 import { answers, configuredQueries, hasAnswers, overlaps, type Query, readQueries, recallOf } from "./queries.ts";
 import { checkQuery } from "./query-text.ts";
@@ -23,17 +23,15 @@ const SAMPLED_CHARACTERS = 16_000;
 /** The stretch in the middle of a long scene. */
 function sampled(scene: SceneCaptions): SceneCaptions {
   const from = Math.max(0, Math.floor((scene.gt.length - SAMPLED_CHUNKS) / 2));
-  const times = segmentsOf(scene.gt.slice(from, from + SAMPLED_CHUNKS));
+  const times = scene.gt.slice(from, from + SAMPLED_CHUNKS).map(rangeOf);
   const [startMs, endMs] = [
     Math.min(...times.map((time) => time.startMs)),
     Math.max(...times.map((time) => time.endMs)),
   ];
-  const within = (chunks: CaptionChunk[]): CaptionChunk[] => {
-    const segments = segmentsOf(chunks);
-    return chunks
-      .filter((_, at) => segments[at] && overlaps(segments[at], { startMs, endMs }))
+  const within = (chunks: CaptionChunk[]): CaptionChunk[] =>
+    chunks
+      .filter((chunk) => overlaps(rangeOf(chunk), { startMs, endMs }))
       .map((chunk) => ({ ...chunk, text: chunk.text.slice(0, SAMPLED_CHARACTERS) }));
-  };
   return { name: scene.name, gt: within(scene.gt), ref: within(scene.ref), hyp: within(scene.hyp) };
 }
 

@@ -1,16 +1,20 @@
 import type { CaptionChunk } from "../captions/types.ts";
-import { secondsToRange } from "../video/time-base.ts";
+import { type MsRange, secondsToRange } from "../video/time-base.ts";
 import type { Footage, Segment, Subtitle } from "./types.ts";
 
 const CHUNK_SECONDS = 10;
 
 /** Chunks that carry no times are taken to be RT-VLM's usual 10 s, in the order of their ids. */
+export function rangeOf({ id, window }: CaptionChunk): MsRange {
+  return secondsToRange(window ?? { start: id * CHUNK_SECONDS, end: (id + 1) * CHUNK_SECONDS });
+}
+
 export function segmentsOf(chunks: CaptionChunk[]): Segment[] {
-  return chunks.map(({ id, window, text, transcript }) => ({
-    id: String(id),
-    ...secondsToRange(window ?? { start: id * CHUNK_SECONDS, end: (id + 1) * CHUNK_SECONDS }),
-    caption: text,
-    dialogue: transcript ?? "",
+  return chunks.map((chunk) => ({
+    id: String(chunk.id),
+    ...rangeOf(chunk),
+    caption: chunk.text,
+    dialogue: chunk.transcript ?? "",
   }));
 }
 

@@ -22,7 +22,7 @@ const PLAIN = `chunk_id=0 start=0.00 end=10.00\n${FIRST}\n\nchunk_id=1 start=10 
 const SRT = `1\n00:00:00,000 --> 00:00:10,000\n${FIRST}\n\n2\n00:00:10,000 --> 00:00:19,500\n<i>A worker falls.</i>\n`;
 
 const FORMS: Record<string, string> = {
-  "log-style headers": writeHeaderFormat(CHUNKS, "dock"),
+  "log-style headers": [...writeHeaderFormat(CHUNKS, "dock")].join(""),
   "plain headers": PLAIN,
   "plain headers under a title, in capitals": `Dock camera\n\n${PLAIN.replace(/chunk_id|start|end/g, (key) => key.toUpperCase())}`,
   "plain headers with decimal commas": PLAIN.replace(/(\d)\.(\d)/g, "$1,$2"),
@@ -50,10 +50,16 @@ describe("a caption file", () => {
   });
 
   it("keeps any caption whole, even one that quotes a header", () => {
-    const piece = fc.constantFrom("\n", "a", "chunk_id=7", "CHUNK\u2060_id", writeHeaderFormat(CHUNKS, "x"));
+    const piece = fc.constantFrom(
+      "\n",
+      "a",
+      "chunk_id=7",
+      "CHUNK\u2060_id",
+      [...writeHeaderFormat(CHUNKS, "x")].join(""),
+    );
     const property = fc.property(fc.array(piece), (pieces) => {
       const chunks = [{ ...CHUNKS[0]!, text: pieces.join("").trim() }];
-      assert.deepEqual(parseCaptionFile(writeHeaderFormat(chunks, "dock caption="), "f"), chunks);
+      assert.deepEqual(parseCaptionFile([...writeHeaderFormat(chunks, "dock caption=")].join(""), "f"), chunks);
     });
     fc.assert(property, { seed: 1 });
   });

@@ -3,22 +3,25 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { judgeRun } from "../../src/checks/captions/judge-run.ts";
 import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
-import { decodeText } from "../../src/platform/files.ts";
 import { openRun } from "../../src/report/open-run.ts";
 import { cli } from "../support/harness.ts";
 import { referenceRun, write } from "../support/runs.ts";
 
+/** Pads the captions of 480 chunks to 180 MB as strings, and scores them in a heap of 64 MB. */
+async function paddedTable(run) {
+  const padding = `## UNCERTAIN\n- ${"It may be rain. ".repeat(4000)}Or not`;
+  for (const scene of run.scenes())
+    for (const path of [scene.gt, scene.ref, scene.firstHyp])
+      write(path, readFileSync(path, "utf8").replaceAll("## UNCERTAIN\nnone", padding));
+  const env = { NODE_OPTIONS: "--max-old-space-size=64", RESULTS_ROOT: dirname(run.path), DESC: run.name };
+  const { stdout, stderr, exitCode } = await cli(["table", "--json"], { env });
+  assert.equal(exitCode, 0, stderr);
+  return JSON.parse(stdout);
+}
+
 describe("a large run", () => {
   it("is scored in a heap that is far smaller than its captions", async () => {
-    const run = referenceRun({ scenes: 60, chunks: 8, hypLoss: 0.4 });
-    const padding = `## UNCERTAIN\n- ${"It may be rain. ".repeat(4000)}Or not`;
-    for (const scene of run.scenes())
-      for (const path of [scene.gt, scene.ref, scene.firstHyp])
-        write(path, readFileSync(path, "utf8").replaceAll("## UNCERTAIN\nnone", padding));
-    // The captions take 180 MB as strings.
-    const env = { NODE_OPTIONS: "--max-old-space-size=64", RESULTS_ROOT: dirname(run.path), DESC: run.name };
-    const { stdout, exitCode } = await cli(["table", "--json"], { env });
-    assert.deepEqual([exitCode, JSON.parse(stdout).total.chunks], [0, 480]);
+    assert.equal((await paddedTable(referenceRun({ scenes: 60, chunks: 8, hypLoss: 0.4 }))).total.chunks, 480);
   });
 
   it("reads a scene again that it has let go of", async () => {
@@ -28,11 +31,10 @@ describe("a large run", () => {
       assert.ok(readFileSync(scene.ref, "utf8").endsWith(`${chunkDetail(scene.name, 699).ref.text}\n`));
   });
 
-  it("has long files decoded as short ones are", () => {
-    for (const line of ["plain\n", "1–2 s 漢 😀\n"]) {
-      const text = line.repeat(200_000);
-      assert.ok(decodeText(Buffer.from(`\uFEFF${text}`)) === text && decodeText(Buffer.from(text)) === text);
-    }
+  it("is scored in such a heap also as one scene", async () => {
+    const run = referenceRun({ chunks: 480, hypLoss: 0.4 });
+    const { total } = (await openRun(run)).report;
+    assert.deepEqual((await paddedTable(run)).total, JSON.parse(JSON.stringify(total)));
   });
 });
 

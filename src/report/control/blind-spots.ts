@@ -1,13 +1,14 @@
 // Where no damage to REF's captions could show, because REF has nothing right to lose. Needs no call to a judge.
 import { parseCaption } from "../../captions/parse.ts";
 import { mean, sum } from "../../platform/arithmetic.ts";
+import { detach } from "../../platform/detach.ts";
 import type { RunFolder } from "../../results/layout.ts";
 import { readSceneCaptions } from "../../results/scene-captions.ts";
 import { type ArmScore, f1, type ScoredChunk } from "../../score/chunk.ts";
 import type { Counts } from "../../score/types.ts";
 import { counted, listNames } from "../../score/wording.ts";
 import type { SceneResult } from "../scene-result.ts";
-import { type Extent, fitsItsOwnChunks } from "./same-footage.ts";
+import { type Extent, fitsItsOwnChunks, MOST_CHUNKS } from "./same-footage.ts";
 
 /** Smaller scenes are looked at together, since one may match nothing by chance. */
 const CHUNKS_OF_A_SCENE = 8;
@@ -50,11 +51,13 @@ function whyBlind(scenes: SceneResult[], extent: Extent, { run, hypVer, margin }
   const shares = kinds.map(f1);
   if (shares.every((share) => share >= Math.max(BY_CHANCE.record, 2 * margin))) return null;
 
+  // Sampled scene by scene, so that a large run's captions are not held together.
+  const step = Math.ceil(chunks.length / MOST_CHUNKS);
+  let seen = 0;
   const texts = scenes.flatMap(({ name, results: [first] }) =>
-    readSceneCaptions(run.scene(name, first?.repeat), hypVer).pairing.chunks.map(({ gt, ref }) => ({
-      gt: gt.text,
-      ref: ref.text,
-    })),
+    readSceneCaptions(run.scene(name, first?.repeat), hypVer)
+      .pairing.chunks.filter(() => seen++ % step === 0)
+      .map(({ gt, ref }) => detach({ gt: gt.text, ref: ref.text })),
   );
   const [{ gt = "", ref = "" } = {}] = texts.slice(texts.length / 2);
   const areRecords = [gt, ref].every((text) => parseCaption(text).sections.length > 0);

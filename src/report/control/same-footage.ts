@@ -1,6 +1,6 @@
 import { mean, sum } from "../../platform/arithmetic.ts";
 
-const MOST_CHUNKS = 200;
+export const MOST_CHUNKS = 200;
 const LONGEST_READ = 5000;
 /** Unrelated texts get this far from chance once in 1,000 times, and in 100. A part has fewer chunks to show it with. */
 const STANDARD_ERRORS = { whole: 3.09, part: 2.33 };
