@@ -44,7 +44,10 @@ export async function pairWorkloads(
     [ref.configs, configs].every((all) => isDeepStrictEqual(config, configNamed(all, "Secret", config.name)));
   const own = (all: Config[]): Config[] => all.filter((config) => !isLeftToInstall(config));
   const pod = { ...hyp.pod, ...Object.fromEntries(NODE_FIELDS.map((field) => [field, ref.pod[field]])) };
-  return { ref: { ...ref, configs: own(ref.configs) }, hyp: { ...hyp, pod, configs: own(configs) } };
+  return {
+    ref: { ...ref, configs: own(ref.configs) },
+    hyp: { ...hyp, pod, labels: ref.labels, configs: own(configs) },
+  };
 }
 
 /** The server's image, and a hash of all else that it runs with, apart from the variables that can be read. */

@@ -47,7 +47,8 @@ const Pod = z.looseObject({
   volumes: list(Volume),
   imagePullSecrets: list(Named),
 });
-const Controller = z.object({ kind: z.string().optional(), spec: z.object({ template: z.object({ spec: Pod }) }) });
+const Template = z.object({ metadata: z.object({ labels: texts }).nullish(), spec: Pod });
+const Controller = z.object({ kind: z.string().optional(), spec: z.object({ template: Template }) });
 const Config = z
   .object({
     kind: z.enum(["Secret", "ConfigMap"]),
@@ -71,6 +72,8 @@ export type Config = z.infer<typeof Config>;
 /** Holds real secrets. */
 export interface Workload {
   pod: Pod;
+  /** Those of the release's pods. A review's have none of them. */
+  labels: Record<string, string>;
   /** The name of RT-VLM's container. */
   server: string;
   /** Those that the chart renders and the pod reads. */
@@ -154,9 +157,9 @@ export function workloadIn(manifests: string): Workload | null {
   const pods = documents
     .flatMap((document) => Controller.safeParse(document).data ?? [])
     .sort((a, b) => Number(a.kind === "Job") - Number(b.kind === "Job"))
-    .map(({ spec }) => spec.template.spec);
+    .map(({ spec }) => spec.template);
   const isServer = ({ name }: Container): boolean => RT_VLM_NAME.test(name);
-  const found = pods.find(({ containers }) => containers.some(isServer)) ?? pods[0];
+  const { spec: found, metadata } = pods.find(({ spec }) => spec.containers.some(isServer)) ?? pods[0] ?? {};
   const server = found?.containers.find(isServer) ?? found?.containers[0];
   if (!found || !server) return null;
   const pod = { ...found, initContainers: found.initContainers.filter(({ name }) => !FOR_THE_BUS.test(name)) };
@@ -164,5 +167,5 @@ export function workloadIn(manifests: string): Workload | null {
   const configs = documents
     .flatMap((document) => Config.safeParse(document).data ?? [])
     .filter((config) => read.some(({ kind, name }) => config.kind === kind && config.name === name));
-  return { pod, server: server.name, configs };
+  return { pod, labels: metadata?.labels ?? {}, server: server.name, configs };
 }

@@ -7,6 +7,7 @@ import { readChange } from "../../src/change/read-change.ts";
 import type { Chart } from "../../src/change/types.ts";
 import { armPod } from "../../src/workers/kubernetes/arm-pod.ts";
 import { reasonsForConsent } from "../../src/workers/kubernetes/consent.ts";
+import { singlesOut } from "../../src/workers/kubernetes/network-policies.ts";
 import { PodState } from "../../src/workers/kubernetes/pods.ts";
 import { lossOf, obstacleOf, waitOf } from "../../src/workers/kubernetes/trouble.ts";
 import { commit, described, useEnvironment, writeFiles } from "../change/repository.ts";
@@ -134,6 +135,33 @@ describeTier("a chart's pod", ["helm"], () => {
     assert.deepEqual(await unread(values("high", "low")), []);
   });
 
+  it("cannot pass on an edit that reaches such a ConfigMap through helpers or a file", async () => {
+    const cwd = helmRepository({}, {}, template("{name: vss-rtvi-vlm-size}", "{name: site-tuning}"));
+    const [values, helpers, prompt] = ["values.yaml", "templates/_site.tpl", "files/prompt.txt"].map(
+      (name) => `${RELEASE}/${name}`,
+    ) as [string, string, string];
+    const base = {
+      [values]: `site-wide: {detail: high}\npage: {title: Home}\n${readFileSync(join(cwd, values), "utf8")}`,
+      [helpers]: [
+        '{{- define "outer" }}{{ include "inner" . }}{{ end }}',
+        '{{- define "inner" }}{{ (index .Values "site-wide").detail | default "usual" }}{{ end }}',
+        '{{- define "title" }}Site {{ .Values.page.title }}{{ end }}\n',
+      ].join("\n"),
+      [prompt]: "Describe it.\n",
+      [`${RELEASE}/templates/tuning.yaml`]: `kind: ConfigMap\nmetadata:\n  name: site-tuning\ndata:\n  DETAIL: {{ include "outer" . }}\n  ASK: {{ .Files.Get "files/prompt.txt" }}\n`,
+    };
+    commit(cwd, base);
+    const unreadAfter = async (file: string, from: string, to: string) => {
+      writeFiles(cwd, { ...base, [file]: base[file]!.replace(from, to) });
+      return (await readChange({ cwd, base: "HEAD" })).summary.unread.map(({ source }) => source);
+    };
+    assert.deepEqual(await unreadAfter(values, "high", "low"), [{ file: values, line: 1 }]);
+    assert.deepEqual(await unreadAfter(helpers, "usual", "low"), [{ file: helpers, line: 2 }]);
+    assert.deepEqual(await unreadAfter(prompt, "it", "little"), [{ file: prompt, line: 1 }]);
+    assert.deepEqual(await unreadAfter(values, "Home", "Start"), []);
+    assert.deepEqual(await unreadAfter(helpers, "Site", "Our"), []);
+  });
+
   it("is offered a cluster, which is not used unasked", async () => {
     const folder = scratchFolder();
     writeFileSync(join(folder, "kubectl"), `#!/bin/sh\ntouch "${folder}/used"\nexit 1\n`, { mode: 0o755 });
@@ -202,6 +230,30 @@ spec:
         ["job-1", { HF_TOKEN: btoa("planted") }],
       ],
     );
+  });
+
+  it("takes the network policies that single out the release's pod, whatever the release is called", () => {
+    const labels = { app: "vlm", "app.kubernetes.io/instance": "review" };
+    const where = (key: string, operator: string, ...values: string[]) => ({
+      matchExpressions: [{ key, operator, values }],
+    });
+    const takes = (podSelector: object) => singlesOut({ spec: { podSelector } }, labels);
+    const taken = [
+      { matchLabels: { app: "vlm", "app.kubernetes.io/instance": "live" } },
+      where("app", "In", "nim", "vlm"),
+      where("app", "NotIn", "nim"),
+      where("app", "Exists"),
+      where("tier", "DoesNotExist"),
+    ];
+    const left = [
+      {},
+      { matchLabels: { app: "nim" } },
+      { matchLabels: { release: "live" } },
+      where("app", "NotIn", "vlm"),
+      where("tier", "Exists"),
+      { matchLabels: { app: "vlm" }, ...where("app", "DoesNotExist") },
+    ];
+    assert.deepEqual([...taken, ...left].filter(takes), taken);
   });
 
   it("is lost when it is evicted or its node dies", () => {

@@ -168,7 +168,12 @@ export class TestNamespace {
 
   /** Every object of a kind that a review makes, by name. */
   async contents() {
-    const names = await this.kubectl("get", "jobs,pods,secrets,configmaps,persistentvolumeclaims", "-o", "name");
+    const names = await this.kubectl(
+      "get",
+      "jobs,pods,secrets,configmaps,persistentvolumeclaims,networkpolicies",
+      "-o",
+      "name",
+    );
     return names.split("\n").filter((name) => name && !/^(secret\/ngc-api|configmap\/kube-root-ca\.crt)$/.test(name));
   }
 

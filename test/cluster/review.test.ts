@@ -153,6 +153,13 @@ describeWithCluster("a Helm PR in a cluster, under the documented Role", functio
         join(values, "live.json"),
       ]);
       await space.kubectl("rollout", "status", "deployment/vss-rtvi-vlm");
+      const egress = [{ ports: [{ port: 443, protocol: "TCP" }] }];
+      const policy = (name: string) => ({
+        ...{ apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy", metadata: { name } },
+        spec: { podSelector: { matchLabels: { "app.kubernetes.io/name": name } }, policyTypes: ["Egress"], egress },
+      });
+      await cluster().create(space.name, policy("vss-rtvi-vlm"), policy("other"));
+      const seenPolicies = space.watch("networkpolicies");
       const versions = async () =>
         (await space.list("deployments,services,secrets,configmaps")).map(({ metadata }) => metadata.resourceVersion);
       const before = { contents: await space.contents(), versions: await versions() };
@@ -180,6 +187,15 @@ describeWithCluster("a Helm PR in a cluster, under the documented Role", functio
 
       const pods = (await seenPods()).filter(({ metadata }) => metadata.name.startsWith("caption-review"));
       assert.match(JSON.stringify(pods.at(-1).spec.affinity), /"metadata.name","operator":"In","values":\["node1"\]/);
+      const rules = (await seenPolicies()).filter(({ metadata }) => metadata.name.startsWith("caption-review"));
+      assert.deepEqual(
+        new Map(rules.map(({ metadata, spec }) => [metadata.name, [spec.podSelector.matchLabels, spec.egress]])),
+        new Map(
+          pods
+            .map(({ metadata }) => metadata.labels["caption-review/job"])
+            .map((job) => [`${job}-0`, [{ "caption-review/job": job }, egress]]),
+        ),
+      );
       const stored = JSON.stringify(readTree(space.store));
       // Each start adds its message bus and the length of its licence to one file in the model cache.
       const bus = `live-kafka.${space.name}:9092 false`;

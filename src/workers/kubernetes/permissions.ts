@@ -10,7 +10,9 @@ export const ALWAYS_NEEDED: Record<string, string[]> = {
   "pods/log": ["get"],
   "pods/portforward": ["create"],
   events: ["list"],
+  networkpolicies: ["list"],
 };
+const API_GROUPS: Record<string, string> = { jobs: "batch", networkpolicies: "networking.k8s.io" };
 
 const Review = z.object({ status: z.object({ allowed: z.boolean() }) });
 
@@ -23,7 +25,7 @@ export async function checkPermissions(cluster: Cluster, created: string[]): Pro
   ];
   const questions = needed.map(({ name, verb }) => {
     const [resource, subresource] = name.split("/");
-    const resourceAttributes = { namespace, verb, resource, subresource, group: name === "jobs" ? "batch" : "" };
+    const resourceAttributes = { namespace, verb, resource, subresource, group: API_GROUPS[name] ?? "" };
     return { apiVersion: "authorization.k8s.io/v1", kind: "SelfSubjectAccessReview", spec: { resourceAttributes } };
   });
   const answers = await cluster.create(questions, Review);

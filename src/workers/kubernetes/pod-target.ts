@@ -3,6 +3,7 @@ import type { Server, ServerSettings, Target } from "../../capture/target.ts";
 import type { Workload } from "../../change/helm-workload.ts";
 import { armPod, detached } from "./arm-pod.ts";
 import type { Cluster } from "./cluster.ts";
+import { type Policy, policyObject, singlesOut } from "./network-policies.ts";
 import {
   Created,
   claimObject,
@@ -22,6 +23,8 @@ export interface PodSettings {
   deadline: number;
   /** A claim of the user's, one that lasts as long as the worker, or none. */
   cache: { claim: string } | "own" | null;
+  /** Those of the namespace. */
+  policies: Policy[];
 }
 
 const Claim = z.object({ spec: z.object({ storageClassName: z.string().optional() }) });
@@ -60,7 +63,13 @@ export class PodTarget implements Target {
     const name = newName(worker, role);
     const { namespace } = cluster.place;
     const arm = armPod(workload, env, { namespace, name, node, claim, cacheFolder: `worker-${worker}` });
-    const copies = arm.configs.map((config) => configObject(config, metadataOf(config.name, worker, owner)));
+    const policies = this.settings.policies.filter((policy) => singlesOut(policy, workload.labels));
+    const copies = [
+      ...arm.configs.map((config) => configObject(config, metadataOf(config.name, worker, owner))),
+      ...policies.map((policy, at) =>
+        policyObject(policy, metadataOf(`${name}-${at}`, worker, owner), { [JOB_LABEL]: name }),
+      ),
+    ];
     if (copies.length > 0) await cluster.create(copies, Created);
     signal.throwIfAborted();
     const job = await LeasedJob.create(cluster, metadataOf(name, worker, owner), arm.pod, 1, this.settings.deadline);

@@ -11,6 +11,7 @@ import type { Worker } from "../worker.ts";
 import { detached } from "./arm-pod.ts";
 import type { Cluster } from "./cluster.ts";
 import { reasonsForConsent } from "./consent.ts";
+import { listPolicies, type Policy, singlesOut } from "./network-policies.ts";
 import { CACHE_SIZE } from "./objects.ts";
 import { checkPermissions } from "./permissions.ts";
 import { hasDefaultStorage, type PodSettings, PodTarget } from "./pod-target.ts";
@@ -43,6 +44,14 @@ function createdFor(groups: Group[], { modelCache }: Spec): string[] {
   return [...kinds.map((kind) => `${kind.toLowerCase()}s`), ...(modelCache ? [] : ["persistentvolumeclaims"])];
 }
 
+/** The namespace's network policies that hold the release's pods of these groups. */
+async function policiesOn(cluster: Cluster, groups: Group[]): Promise<Policy[]> {
+  const labels = groups.map(chartOf).flatMap((chart) => (chart instanceof UserError ? [] : [chart.ref.labels]));
+  const policies = (await listPolicies(cluster)).filter((policy) => labels.some((own) => singlesOut(policy, own)));
+  if (policies.length > 0) await checkPermissions(cluster, ["networkpolicies"]);
+  return policies;
+}
+
 async function chooseCache(cluster: Cluster, { modelCache }: Spec): Promise<PodSettings["cache"]> {
   if (modelCache) return modelCache === "none" ? null : { claim: modelCache };
   return (await hasDefaultStorage(cluster)) ? "own" : null;
@@ -70,6 +79,7 @@ const serviceStatus: Worker["serviceStatus"] = ({ name }, group) => {
 /** Refuses at once where a permission is missing. Changes nothing. */
 export async function clusterPool(cluster: Cluster, spec: Spec, groups: Group[]): Promise<Worker> {
   await checkPermissions(cluster, createdFor(groups, spec));
+  const policies = await policiesOn(cluster, groups);
   const { context, namespace, serverKey } = cluster.place;
   const { workers: count = 1, podDeadline: deadline = USUAL_DEADLINE_SECONDS } = spec;
   const cache = await chooseCache(cluster, spec);
@@ -77,7 +87,7 @@ export async function clusterPool(cluster: Cluster, spec: Spec, groups: Group[])
   const unsafe = groups.map(chartOf).flatMap((chart) => (chart instanceof UserError ? [] : reasonsForConsent(chart)));
   const where = `in namespace ${namespace} of context ${context}, with the message bus off and ${describeCache(cache)}`;
   const members = Array.from({ length: count }, (_, index): Worker => {
-    const target = new PodTarget(cluster, pods, index + 1, { cache, deadline });
+    const target = new PodTarget(cluster, pods, index + 1, { cache, deadline, policies });
     return {
       description: count === 1 ? `a pod ${where}` : `Jobs caption-review-${index + 1}-* in ${namespace}`,
       target,
