@@ -1,6 +1,6 @@
 import { compoundOf } from "./lemmas.ts";
 import { conceptOf, sensesOf } from "./lexicon.ts";
-import { lemmaIn, type Word, word } from "./meaning.ts";
+import { implies, lemmaIn, type Word, word } from "./meaning.ts";
 import type { Token } from "./tag-repair.ts";
 import { isEmptyWord, PARTICLES, WEARING } from "./word-classes.ts";
 
@@ -10,6 +10,7 @@ export const IN_NOUN_PHRASE = new Set(["DET", "PRON", "NOUN", "ADJ", "NUM"]);
 const KEPT_UP = new Set<Word>(["v:stand", "v:sit", "v:lie", "v:hold"]);
 /** WordNet's file of verbs of being and having. */
 const STATIVE_FILE = 42;
+const MOTION_FILE = 38;
 const PARTICLE_REACH = 4;
 const PASSIVE_AUXILIARIES = new Set(["is", "are", "was", "were", "been", "being", "gets"]);
 
@@ -36,6 +37,13 @@ export function namesState({ form, lemma }: Token, verb: Word): boolean {
   if (WEARING.has(lemma) || (KEPT_UP.has(verb) && form.endsWith("ing"))) return true;
   const [usual] = sensesOf(lemmaIn(verb), "v");
   return usual !== undefined && conceptOf(usual.concept).category === STATIVE_FILE;
+}
+
+/** WordNet files stopping under motion, and knows reversing only as a change. */
+export function namesMotion(verb: Word): boolean {
+  if (!verb.startsWith("v") || implies(verb, "v:stop") > 0.7) return false;
+  const [usual] = sensesOf(lemmaIn(verb), "v");
+  return verb === "v:reverse" || (usual !== undefined && conceptOf(usual.concept).category === MOTION_FILE);
 }
 
 export function isPassive(tokens: Token[], index: number): boolean {

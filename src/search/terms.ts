@@ -1,8 +1,9 @@
+import { compoundOf } from "../language/lemmas.ts";
 import { lemmaIn, type Word, word } from "../language/meaning.ts";
 import { isClothing } from "../language/noun-kinds.ts";
 import { joinedForm, readingsOf } from "../language/readings.ts";
 import type { Token } from "../language/tag-repair.ts";
-import { isPassive, namesAction } from "../language/verbs.ts";
+import { IN_NOUN_PHRASE, isPassive, namesAction } from "../language/verbs.ts";
 import {
   FUNCTION_WORDS,
   isColour,
@@ -77,6 +78,13 @@ function roleOf(tokens: Token[], index: number): Term["role"] {
   return PLACE_PREPOSITIONS.has(openerOf(tokens, index)) ? "place" : "entity";
 }
 
+/** "Comes in" is one verb, and "comes in a van" is not. */
+function withLoneAdverb(tokens: Token[], index: number): string {
+  const [verb, adverb, next] = tokens.slice(index, index + 3);
+  if (verb?.tag !== "VERB" || !adverb || IN_NOUN_PHRASE.has(next?.tag ?? "")) return "";
+  return compoundOf(verb.lemma, adverb.form, "v") ?? "";
+}
+
 function newTerm(tokens: Token[], index: number, vocabulary: Vocabulary): Term {
   const token = tokens[index] as Token;
   const [{ form }, own] = [token, wordOf(token)];
@@ -85,6 +93,7 @@ function newTerm(tokens: Token[], index: number, vocabulary: Vocabulary): Term {
   for (const compound of [
     joinedForm(tokens[index - 1]?.form ?? "", form),
     joinedForm(form, tokens[index + 1]?.form ?? ""),
+    withLoneAdverb(tokens, index),
   ]) {
     if (compound === "") continue;
     for (const [other, weight] of vocabulary.expand(compound))

@@ -2,6 +2,7 @@ import { stemOf } from "../language/lemmas.ts";
 import { areOpposites, meaningOf, type Word } from "../language/meaning.ts";
 import { isPhysical } from "../language/noun-kinds.ts";
 import { readingsOf } from "../language/readings.ts";
+import { namesMotion } from "../language/verbs.ts";
 
 /** Forms of the captions, each with how surely (0 to 1) it means a word of the query. */
 export type Expansion = Map<string, number>;
@@ -12,6 +13,7 @@ export const PROOF = 0.62;
 const SAME_STEM = 0.9;
 /** The tagger may be wrong, but "carries" must not prove "a bear". */
 const OTHER_READING = 0.7;
+const ANY_MOTION = 0.7;
 const VAGUER = 0.45;
 /** One word is in the other's definition, as "water" is in that of "lake". */
 const ASSOCIATED = 0.58;
@@ -45,6 +47,8 @@ export class Vocabulary {
         const [entry, meaning] = [{ form, ...reading }, meaningOf(reading.word)];
         file(this.stems, [[stemOf(form), 1]], entry);
         for (const link of ["own", "implied", "associated"] as const) file(this[link], meaning[link], entry);
+        // Too broad to tell two captions apart, but a query may ask for no more.
+        if (namesMotion(reading.word)) file(this.implied, [["v:move", ANY_MOTION]], entry);
       }
     }
   }

@@ -40,6 +40,26 @@ describe("a query that denies its subject", () => {
     assert.deepEqual(full(indexOf("", "A man falls.", "A yard."), "nobody falls"), ["20-30"]));
 });
 
+describe("a query with a broad verb", () => {
+  const yard = indexOf(
+    "A forklift enters the warehouse.",
+    "A truck is parked at the dock.",
+    "A worker exits the room.",
+    "A car stops at the gate.",
+    "A van reverses.",
+  );
+  const cases = {
+    "a vehicle moves": ["0-10", "40-50"],
+    "no vehicles are moving": ["10-40"],
+    "nothing moves": ["10-20", "30-40"],
+    "a forklift comes in": ["0-10"],
+    "a truck comes in": [],
+    "someone goes out": ["20-30"],
+  };
+  for (const [query, expected] of Object.entries(cases))
+    it(query, () => assert.deepEqual(full(yard, query).sort(), expected));
+});
+
 describe("a query of several actions", () => {
   finds({
     "the forklift enters and then exits": ["12-37"],
