@@ -19,6 +19,7 @@ const TIMEOUT_MS = 30_000;
 const INSTALL_VALUES = { global: { ngcApiSecret: { name: "ngc-api", key: "NGC_API_KEY" } } };
 /** Stands for the release's namespace, which is known only once a cluster is asked for. */
 export const ANY_NAMESPACE = "caption-review-namespace";
+export const NO_HELM = "Helm is not installed";
 
 /** What `helm install` is given beside the repository's files. Both arms get it. */
 export interface Install {
@@ -70,7 +71,7 @@ async function render(
       ["template", "./chart", `--name-template=${helmRelease}`, `--namespace=${namespace}`, ...flags],
       options,
     );
-    if (result.code === "ENOENT") return "Helm is not installed";
+    if (result.code === "ENOENT") return NO_HELM;
     // Its message may quote a value, so only the place is kept.
     const place = /templates\/[\w./-]+(:\d+)?/.exec(result.stderr)?.[0];
     if (result.failed) return `Helm could not render ${posix.join(chart ?? "", place ?? "")}`;

@@ -1,5 +1,6 @@
 import { ARMS } from "../../captions/types.ts";
 import { podParts } from "../../change/helm-pair.ts";
+import { NO_HELM } from "../../change/helm-render.ts";
 import { IMAGE_FIELD } from "../../change/names.ts";
 import type { Chart, Group } from "../../change/types.ts";
 import { UserError } from "../../platform/errors.ts";
@@ -29,7 +30,9 @@ export function chartOf({ chart, summary }: Group): Chart | UserError {
   }
   return new UserError(
     `There is no pod to run: ${chart.problem}.`,
-    `Make "helm template" work on the chart, with ${nameOption("helmValues")} for any value that it requires.`,
+    chart.problem === NO_HELM
+      ? "Install it and put it on the PATH."
+      : `Make "helm template" work on the chart, with ${nameOption("helmValues")} for any value that it requires.`,
   );
 }
 
