@@ -7,7 +7,7 @@ import { activateSearch } from "./editor/search/activate.ts";
 export function activate(context: ExtensionContext): void {
   const editor = new Editor(context);
   editor.command("showLog", () => editor.log.show());
-  // The extension's own page cannot follow the README's links, and a preview can.
+  // The extension's own page cannot follow the manual's links, and a preview can.
   editor.command("openManual", () =>
     commands.executeCommand("markdown.showPreview", Uri.joinPath(context.extensionUri, "docs/first-review.md")),
   );
