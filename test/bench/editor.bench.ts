@@ -129,7 +129,7 @@ export default async function* (): AsyncGenerator<Row> {
         };
         const { view, ms } = await open();
         times.drawn.push(ms);
-        await view.getByText(`${name} · ${scenes * chunks} chunks`).waitFor();
+        await view.locator(".title", { hasText: name }).waitFor();
         times.scene.push(await timeInView(view, 'document.querySelector(".deltas .link").click()'));
         for (let step = 0; step < 8; step++) {
           times.step.push(await timeInView(view, 'document.dispatchEvent(new KeyboardEvent("keydown", { key: "j" }))'));

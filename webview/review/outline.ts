@@ -1,5 +1,4 @@
 // Used by the editor's reader process and by an exported page alike.
-import { describeSource } from "../../src/change/variables.ts";
 import { openingOf } from "../../src/report/opening.ts";
 import { CAUSE_TITLE, findingLists, ONE_ARM_TITLE } from "../../src/report/sentences.ts";
 import type { Report } from "../../src/report/types.ts";
@@ -67,13 +66,4 @@ export function unpackMark([id, window, ref, hyp, ...flags]: PackedMark): ChunkM
   if (typeof ref === "string" && typeof hyp === "string")
     return { ...mark, ref: null, hyp: null, alerts: { ref, hyp } };
   return { ...mark, ref: typeof ref === "number" ? ref : null, hyp: typeof hyp === "number" ? hyp : null };
-}
-
-/** What blocks a pass until a reviewer vouches for it, by the names that `attest` takes. */
-export function openToAttest({ groups, change }: Outline): string[] {
-  const names = [change, ...groups.map((group) => group.change)].flatMap((part) => [
-    ...(part?.settings.flatMap(({ name, status }) => (status === "unverified" ? name : [])) ?? []),
-    ...(part?.unread.flatMap(({ source, attested }) => (attested ? [] : describeSource(source))) ?? []),
-  ]);
-  return [...new Set(names)];
 }

@@ -33,7 +33,7 @@ async function sourceOf(spec: Spec): Promise<SearchSource> {
   const { scenesFile, captions, video, subtitles } = spec;
   if (scenesFile) return { kind: "scenes", file: scenesFile, video, subtitles };
   if (captions) return { kind: "captions", file: captions, video, subtitles };
-  if (video && spec.desc && spec.scene) return { ...runOf(spec), video, subtitles };
+  if (video && spec.scene && (spec.desc || spec.folder)) return { ...runOf(spec), video, subtitles };
   if (video) return { kind: "video", video, hash: await hashVideo(video), subtitles, resultsRoot: spec.resultsRoot };
   if (subtitles) throw new UserError("--subtitles belongs to one video.", "Add --video or --captions.");
   return runOf(spec);

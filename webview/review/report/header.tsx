@@ -7,8 +7,8 @@ import { counted } from "../../../src/score/wording.ts";
 import { Button, Dropdown, Link, Spinner } from "../../common/controls.tsx";
 import { call, inEditor } from "../../common/host.ts";
 import { Notice, VerdictLabel } from "../../common/layout.tsx";
+import { openToAttest } from "../attest.ts";
 import type { Outline, Overview, RUN_COMMANDS } from "../messages.ts";
-import { openToAttest } from "../outline.ts";
 import { Bullets } from "../parts.tsx";
 
 const STEP_INTERVAL_MS = 700;

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { openToAttest } from "../../../../webview/review/outline.ts";
+import { openToAttest } from "../../../../webview/review/attest.ts";
 import { describeSource } from "../../../change/variables.ts";
 import { UserError } from "../../../platform/errors.ts";
 import { isInside } from "../../../platform/locations.ts";
