@@ -41,12 +41,12 @@ export async function chooseModel(choice: JudgeChoice): Promise<OpenedModel | nu
 }
 
 /** The judge that the options name. Sends no prompt. */
-export async function chooseJudge(choice: JudgeChoice): Promise<ChosenJudge> {
+export async function chooseJudge(choice: JudgeChoice, { feedsServers = true } = {}): Promise<ChosenJudge> {
   const chosen = await chooseModel(choice);
   if (chosen) {
     const { createModelJudge } = await import("./model-judge.ts");
     return { ...chosen, judge: createModelJudge(chosen.model), fallback: false };
   }
   const { createOfflineJudge } = await import("./offline/offline-judge.ts");
-  return { judge: createOfflineJudge(), fallback: !choice.judge, model: null, host: null };
+  return { judge: createOfflineJudge(!feedsServers), fallback: !choice.judge, model: null, host: null };
 }

@@ -66,6 +66,8 @@ export interface Judge {
   name: string;
   /** Changes whenever the same task could get another answer, as with another server or rubric. */
   version: string;
+  /** It computes on the calling thread, which therefore has nothing else to keep up with. */
+  isInForeground?: boolean;
   /** Safe to call for any number of tasks at once. Rejects only when the whole job must stop. */
   judge(task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome>;
   usage(): ModelUsage | null;

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import PQueue from "p-queue";
 import { installedPath } from "./locations.ts";
@@ -32,5 +33,16 @@ export function inBackground<Work extends (input: never) => unknown>(
     signal.throwIfAborted();
     if (!connection || connection.$closed) connection = start();
     return connection.$callRaw({ method: name, args: [input] }) as Promise<Awaited<ReturnType<Work>>>;
+  });
+}
+
+const turns = new PQueue({ concurrency: 1 });
+
+/** Such work on this thread, a call at a time, with room between calls for a cancel to arrive. */
+export function inForeground<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return turns.add(async () => {
+    await setImmediate();
+    signal.throwIfAborted();
+    return work();
   });
 }

@@ -2,7 +2,7 @@ import type { Span } from "../captions/types.ts";
 import { ARMS, type ArmName } from "../captions/types.ts";
 import { detach } from "../platform/detach.ts";
 import { UserError } from "../platform/errors.ts";
-import { keepHeapSmallOnceLarge } from "../platform/heap.ts";
+import { freeLongScenes, keepHeapSmallOnceLarge } from "../platform/heap.ts";
 import { isEmpty, lackedBy, readTries, type Wanted } from "../results/footage.ts";
 import { hasScoreTables } from "../results/importer.ts";
 import { SceneJudgements } from "../results/judgements.ts";
@@ -91,6 +91,7 @@ function readMaterial(scene: SceneFolder, { judge, hypVer, notes }: Scoring, fin
 async function scoreCaptions(scene: SceneFolder, scoring: Scoring): Promise<Captioned> {
   const { judge } = scoring;
   const reread = readMaterial.bind(null, scene, scoring, await loadFinder());
+  freeLongScenes();
   const material = reread();
   keepHeapSmallOnceLarge();
   const { captions } = material;

@@ -6,11 +6,17 @@ import { judgeOffline } from "../../src/judge/offline/judge-task.ts";
 import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
 import { caption, compareArgs } from "../judge/sample-captions.ts";
 import { cli, projectRoot, scratchFolder } from "../support/harness.ts";
+import { type ModelMock, startModelMock } from "../support/model-mock.ts";
 import { write } from "../support/runs.ts";
 
 describe("work in the background thread", () => {
   const task = { chunkId: 0, window: null, gt: caption(4), ref: caption(3), hyp: caption(2), context: "", repeat: 1 };
   const judge = createOfflineJudge();
+  let mock: ModelMock;
+  before(async () => {
+    mock = await startModelMock();
+  });
+  after(() => mock.close());
 
   it("leaves this thread free, and gives the same judgement", async () => {
     let done = false;
@@ -29,8 +35,16 @@ describe("work in the background thread", () => {
     assert.ok("judgement" in (await judge.judge(task, new AbortController().signal)));
   });
 
+  it("is done on this thread where that feeds nothing, which still hears a cancel", async () => {
+    const here = createOfflineJudge(true);
+    assert.deepEqual(await here.judge(task, new AbortController().signal), judgeOffline(task));
+    const signal = AbortSignal.timeout(5);
+    const calls = await Promise.allSettled(Array.from({ length: 5000 }, () => here.judge(task, signal)));
+    assert.equal(calls.at(-1)!.status, "rejected");
+  });
+
   it("gives the same report from source as from the bundles, and lets the process end", async () => {
-    const args = ["compare", ...compareArgs(5), "--judge", "offline", "--json"];
+    const args = ["compare", ...compareArgs(5), ...mock.judgeArgs, "--json"];
     const fromSource = execa(process.execPath, ["--import", "tsx", "src/cli.ts", ...args], { cwd: projectRoot });
     const [source, bundle] = [await fromSource, await cli(args)].map(({ stdout }) => JSON.parse(stdout));
     assert.deepEqual([bundle.total.chunks, bundle.search.queriesFrom], [5, "ground truth"]);
@@ -38,7 +52,7 @@ describe("work in the background thread", () => {
   });
 
   it("reports a fault in the queries as it would here", async () => {
-    const compare = (queries) => cli(["compare", ...compareArgs(2), "--judge", "offline", "--queries", queries]);
+    const compare = (queries) => cli(["compare", ...compareArgs(2), ...mock.judgeArgs, "--queries", queries]);
     const damaged = await compare(write(join(scratchFolder(), "queries.jsonl"), "{"));
     assert.deepEqual([damaged.exitCode, /The search check was left out/.test(damaged.stderr)], [0, true]);
     assert.match((await compare(join(scratchFolder(), "missing"))).stderr, /no such file or folder: .*missing/);

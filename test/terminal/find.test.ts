@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, parse } from "node:path";
+import { dirname, join } from "node:path";
 import { hashVideo } from "../../src/capture/video-hash.ts";
 import { importedCapture, savePair } from "../../src/results/captures.ts";
 import { updateManifest } from "../../src/results/manifest.ts";
@@ -89,9 +89,8 @@ describe("find", () => {
     const { startMs, endMs, evidence } = await best('"quiet rex"', "--video", video);
     const other = file("other.mp4", "");
     file("other.srt", "1\n00:00:04,000 --> 00:00:05,000\nQuiet, Rex!\n", dirname(other));
-    const { name } = parse(video);
     assert.equal(
-      (await best('"quiet rex"', "--desc", run.name, "--scene", name, "--video", other, "--no-snap")).startMs,
+      (await best('"quiet rex"', "--desc", run.name, "--scene", "yard", "--video", other, "--no-snap")).startMs,
       4000,
     );
     assert.deepEqual([startMs, endMs, evidence[0]], [21_000, 22_500, { kind: "dialogue", text: "Quiet, Rex!" }]);

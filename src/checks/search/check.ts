@@ -1,12 +1,14 @@
-import { inBackground } from "../../platform/background.ts";
+import { inBackground, inForeground } from "../../platform/background.ts";
 import type { checkRunSearch } from "../../search/check-run.ts";
 import type { Check } from "../check.ts";
 
 /** Whether search still works on HYP, by the reviewer's queries or, without any, by queries made from GT. */
-export const checkSearch: Check = ({ run, config, spec, job }) => ({
+export const checkSearch: Check = ({ run, config, spec, judge, job }) => ({
   async finish() {
     const input = { folder: run.path, queries: spec.queries ?? config.queries };
-    const found = await inBackground<typeof checkRunSearch>("checkRunSearch", input, job.signal);
+    const found = await (judge.judge.isInForeground
+      ? inForeground(async () => (await import("../../search/check-run.ts")).checkRunSearch(input), job.signal)
+      : inBackground<typeof checkRunSearch>("checkRunSearch", input, job.signal));
     // Only a warning, since the verdict does not rest on this check.
     if (typeof found === "string") job.emit({ type: "warning", message: `The search check was left out. ${found}` });
     if (!found || typeof found === "string") return null;

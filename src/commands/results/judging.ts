@@ -17,7 +17,7 @@ export const judge: Action<Report> = async (spec, job) => {
   const { scenes, hypVer, group } = spec;
   const run = findRun(spec);
   const asksNoJudge = groupsOf(run).every((folder) => readManifest(folder)?.task === "answers");
-  const chosen = await chooseJudge(asksNoJudge ? { judge: "offline" } : spec);
+  const chosen = await chooseJudge(asksNoJudge ? { judge: "offline" } : spec, { feedsServers: false });
   const report = await withRunLock(run, async () => {
     job.emit({ type: "run", folder: run.path });
     applyGtSource(run, spec.gtSrc);
@@ -33,7 +33,7 @@ export const compare: Action<Report> = async (spec, job) => {
   requireOptions(spec, "ref", "hyp");
   if (!spec.labelsToScore) requireOptions(spec, "gt");
   const choose = async (): Promise<ChosenJudge> => {
-    const chosen = await chooseJudge(spec);
+    const chosen = await chooseJudge(spec, { feedsServers: false });
     refuseFallback(spec, chosen.fallback);
     return chosen;
   };
