@@ -11,12 +11,11 @@ import { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { groupsOf, listRuns, resultsRoot } from "../results/run-folder.ts";
 import { subtractSpans, WHOLE } from "../rounds/spans.ts";
-import { captioned, subtitlesOf } from "./footage.ts";
+import { segmentsOf, subtitlesOf } from "./footage.ts";
 import { identifier, milliseconds, readRecords } from "./json-lines.ts";
 import { isSubtitleFile, readSubtitles, readSubtitlesBeside, videoBeside } from "./sidecars.ts";
 import type { Footage, SearchSource, Segment } from "./types.ts";
 
-type Spoken = Pick<Footage, "subtitles" | "notes">;
 type SourceOfKind<Kind> = Extract<SearchSource, { kind: Kind }>;
 
 /** Videos that the user chose, by scene. They replace those that the source names. */
@@ -24,8 +23,8 @@ export type ChosenVideos = ReadonlyMap<string, string>;
 
 function withVideo(footage: Omit<Footage, "video">, video?: string | null, subtitles?: string): Footage {
   const path = video && existsSync(video) ? resolve(video) : null;
-  const spoken: Spoken = subtitles ? readSubtitles(subtitles) : path ? readSubtitlesBeside(path) : {};
-  return { ...footage, video: path, ...spoken, notes: [...(footage.notes ?? []), ...(spoken.notes ?? [])] };
+  const spoken = subtitles ? readSubtitles(subtitles) : path && readSubtitlesBeside(path);
+  return { ...footage, video: path, ...spoken };
 }
 
 function chunksOf(run: RunFolder, name: string, arm: SourceOfKind<"run">["arm"]): CaptionChunk[] | null {
@@ -57,10 +56,7 @@ function withoutRepeats(footage: Footage[]): Footage[] {
   return footage.filter((own) => own.group === undefined || footage.find((other) => isSame(own, other)) === own);
 }
 
-function fromRun(
-  { folder, arm, scene, group, video, subtitles }: SourceOfKind<"run">,
-  chosen?: ChosenVideos,
-): Footage[] {
+function fromRun({ folder, arm, scene, group }: SourceOfKind<"run">, chosen?: ChosenVideos): Footage[] {
   const run = new RunFolder(folder);
   if (!run.exists()) throw new UserError(`${run.path} is not a run.`, "Name a run's folder.");
   const groups = searchedGroups(run, group);
@@ -73,7 +69,7 @@ function fromRun(
     return (scene === undefined ? names : [scene]).flatMap((name) => {
       const chunks = chunksOf(folder, name, arm);
       return chunks
-        ? withVideo({ group, ...captioned(name, chunks) }, chosen?.get(name) ?? video ?? videos.get(name), subtitles)
+        ? withVideo({ name, group, segments: segmentsOf(chunks) }, chosen?.get(name) ?? videos.get(name))
         : [];
     });
   });
@@ -81,11 +77,16 @@ function fromRun(
   throw new UserError(`Run ${run.name} has no ${arm.toUpperCase()} captions.`, "Choose another arm or run.");
 }
 
+function requireVideo(video: string): void {
+  if (!existsSync(video)) throw new UserError(`There is no video at ${video}.`, "Check the path.");
+}
+
 function fromCaptions({ file, video, subtitles }: SourceOfKind<"captions">, chosen?: ChosenVideos): Footage[] {
   const chunks = readCaptionFile(file);
   if (chunks.length === 0) throw new UserError(`${file} has no captions.`, "Name another file.");
+  if (video !== undefined) requireVideo(video);
   const { name } = parse(video ?? file);
-  const footage = captioned(name, chunks);
+  const footage = { name, segments: segmentsOf(chunks) };
   // Subtitles that are searched as captions are dialogue too, since they may be either.
   const own = isSubtitleFile(file) ? subtitlesOf(chunks) : undefined;
   const found = withVideo(footage, chosen?.get(name) ?? video ?? videoBeside(file), subtitles);
@@ -94,13 +95,14 @@ function fromCaptions({ file, video, subtitles }: SourceOfKind<"captions">, chos
 
 /** With its `hash`, a moved video is found and a replaced one is not mistaken for the old. */
 function fromVideo({ video, hash, subtitles, ...choice }: SourceOfKind<"video">): Footage[] {
+  requireVideo(video);
   for (const run of listRuns(resultsRoot(choice))) {
     const footage = searchedGroups(run).flatMap(({ folder, group }) => {
       const scene = readManifest(folder)?.scenes.find((scene) =>
         hash ? scene.videoHash === hash : scene.video === resolve(video),
       );
       const chunks = scene && chunksOf(folder, scene.name, "hyp");
-      return chunks ? withVideo({ group, ...captioned(scene.name, chunks) }, video, subtitles) : [];
+      return chunks ? withVideo({ name: scene.name, group, segments: segmentsOf(chunks) }, video, subtitles) : [];
     });
     if (footage.length > 0) return withoutRepeats(footage);
   }
@@ -121,25 +123,23 @@ const sceneRecord = z
   })
   .refine((scene) => scene.end_ms >= scene.start_ms, "it ends before it starts");
 
-function fromScenes({ file, ...own }: SourceOfKind<"scenes">, chosen?: ChosenVideos): Footage[] {
+function fromScenes({ file, subtitles }: SourceOfKind<"scenes">, chosen?: ChosenVideos): Footage[] {
   const videos = new Map<string, Segment[]>();
   for (const { id, video, start_ms, end_ms, visual, dialogue } of readRecords(file, sceneRecord, "scenes")) {
     if (!videos.has(video)) videos.set(video, []);
     videos.get(video)?.push({ id, startMs: start_ms, endMs: end_ms, caption: visual, dialogue: dialogue ?? "" });
   }
-  if ((own.video || own.subtitles) && videos.size > 1) {
-    const cause = `${file} has ${videos.size} videos, and ${own.video ?? own.subtitles} belongs to one.`;
-    throw new UserError(cause, "Name each video's file in its scenes, and put its subtitles beside it.");
+  if (subtitles && videos.size > 1) {
+    const cause = `${file} has ${videos.size} videos, and ${subtitles} belongs to one.`;
+    throw new UserError(cause, "Put each video's subtitles beside it, under its name.");
   }
   return [...videos].map(([name, segments]) => {
-    const video = chosen?.get(name) ?? own.video ?? (parse(name).ext === "" ? null : resolve(dirname(file), name));
-    return withVideo({ name, segments }, video, own.subtitles);
+    const video = chosen?.get(name) ?? (parse(name).ext === "" ? null : resolve(dirname(file), name));
+    return withVideo({ name, segments }, video, subtitles);
   });
 }
 
 export function readFootage(source: SearchSource, chosen?: ChosenVideos): Footage[] {
-  if (source.video !== undefined && !existsSync(source.video))
-    throw new UserError(`There is no video at ${source.video}.`, "Check the path.");
   switch (source.kind) {
     case "run":
       return fromRun(source, chosen);

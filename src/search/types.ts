@@ -123,13 +123,12 @@ export interface SearchResult {
   trace: Trace;
 }
 
-/** Where captions come from. `video` and `subtitles` are those of the source's one scene. */
-export type SearchSource = { video?: string; subtitles?: string } & (
+/** Where captions come from. */
+export type SearchSource =
   | { kind: "run"; folder: string; arm: "gt" | "ref" | "hyp"; scene?: string; group?: number }
-  | { kind: "captions"; file: string }
-  | { kind: "scenes"; file: string }
-  | { kind: "video"; video: string; hash?: string; resultsRoot?: string }
-);
+  | { kind: "captions"; file: string; video?: string; subtitles?: string }
+  | { kind: "scenes"; file: string; subtitles?: string }
+  | { kind: "video"; video: string; hash?: string; resultsRoot?: string; subtitles?: string };
 
 /** Whether search works as well on HYP as on REF. */
 export interface SearchCheck {

@@ -212,7 +212,7 @@ const DECLARED = {
   searchedArm: find(oneOf("arm", "hyp", "ref", "gt"), "which captions of the run (default: hyp)", { flag: "--arm" }),
   captions: find(path(), "search a caption file, not the latest run"),
   scenesFile: find(path(), "search a JSON Lines file of scenes",
-    { flag: "--scenes", conflicts: ["captions"] }),
+    { flag: "--scenes", conflicts: ["captions", "video", "subtitles"] }),
   subtitles: find(path(), "dialogue as SRT or WebVTT (default: the file beside the video)"),
   top: find(whole(), "how many hits (default: 3)"),
   trace: find(toggle, "show the plan, and why candidates were dropped", { conflicts: ["queries"] }),

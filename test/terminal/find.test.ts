@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { hashVideo } from "../../src/capture/video-hash.ts";
 import { importedCapture, savePair } from "../../src/results/captures.ts";
 import { updateManifest } from "../../src/results/manifest.ts";
@@ -48,22 +48,6 @@ describe("find", () => {
     assert.match(readFileSync(edl, "utf8"), /00:00:10:00 00:00:20:00 01:00:00:00/);
   });
 
-  it("says when it has to guess the chunks' times", async () => {
-    const untimed = file("yard.txt", CAPTIONS.map((text, id) => `chunk_id=${id}\n${text}\n`).join(""));
-    assert.match((await find("a dog", "--captions", untimed)).notes.join(), /yard has chunks without times/);
-    assert.deepEqual((await find("a dog", "--captions", file("yard.txt", captionFileOf(CAPTIONS)))).notes, []);
-  });
-
-  it("takes the video and subtitles of a scenes file's one video", async () => {
-    const [folder, scene] = [scratchFolder(), { id: 1, video: "river", start_ms: 0, end_ms: 5000, visual: "Water." }];
-    file("otter.srt", "1\n00:00:07,000 --> 00:00:09,000\nIt bites.\n", folder);
-    const args = ["bites", "--video", file("otter.mp4", "", folder), "--no-snap", "--scenes"];
-    const { hits } = await find(...args, file("scenes.jsonl", jsonLines(scene)));
-    assert.deepEqual([hits[0].startMs, hits[0].match], [7000, "full"]);
-    const two = file("two.jsonl", jsonLines(scene, { ...scene, id: 2, video: "lake" }));
-    assert.match(String((await cli(["find", ...args, two])).stderr), /has 2 videos, and .*otter\.mp4 belongs to one/);
-  });
-
   it("keeps a copy of the subtitles that an export replaces", async () => {
     const cues = "1\n00:00:01,000 --> 00:00:03,000\nStop.\n\n2\n00:00:21,000 --> 00:00:23,000\nEvacuate.\n";
     const subtitles = file("yard.srt", cues);
@@ -87,12 +71,6 @@ describe("find", () => {
     const best = async (...args: string[]) => (await find(...args, "--results-root", resultsRoot)).hits[0];
     assert.deepEqual([(await best("dog")).startMs, (await best("dog", "--arm", "ref")).startMs], [20_000, 0]);
     const { startMs, endMs, evidence } = await best('"quiet rex"', "--video", video);
-    const other = file("other.mp4", "");
-    file("other.srt", "1\n00:00:04,000 --> 00:00:05,000\nQuiet, Rex!\n", dirname(other));
-    assert.equal(
-      (await best('"quiet rex"', "--desc", run.name, "--scene", "yard", "--video", other, "--no-snap")).startMs,
-      4000,
-    );
     assert.deepEqual([startMs, endMs, evidence[0]], [21_000, 22_500, { kind: "dialogue", text: "Quiet, Rex!" }]);
   });
 

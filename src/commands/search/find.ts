@@ -24,19 +24,19 @@ const DEFAULT_TOP = 3;
 
 type Found = Omit<SearchResult, "hits"> & { hits: ShownHit[]; audit: BoundaryAudit | null };
 
-function runOf(spec: Spec): Extract<SearchSource, { kind: "run" }> {
-  const { searchedArm: arm = "hyp", scene, group } = spec;
-  return { kind: "run", folder: findRun(spec).path, arm, scene, group };
-}
-
 async function sourceOf(spec: Spec): Promise<SearchSource> {
   const { scenesFile, captions, video, subtitles } = spec;
-  if (scenesFile) return { kind: "scenes", file: scenesFile, video, subtitles };
+  if (scenesFile) return { kind: "scenes", file: scenesFile, subtitles };
   if (captions) return { kind: "captions", file: captions, video, subtitles };
-  if (video && spec.scene && (spec.desc || spec.folder)) return { ...runOf(spec), video, subtitles };
   if (video) return { kind: "video", video, hash: await hashVideo(video), subtitles, resultsRoot: spec.resultsRoot };
   if (subtitles) throw new UserError("--subtitles belongs to one video.", "Add --video or --captions.");
-  return runOf(spec);
+  return {
+    kind: "run",
+    folder: findRun(spec).path,
+    arm: spec.searchedArm ?? "hyp",
+    scene: spec.scene,
+    group: spec.group,
+  };
 }
 
 async function footageFor(spec: Spec): Promise<Footage[]> {
@@ -52,7 +52,7 @@ async function footageFor(spec: Spec): Promise<Footage[]> {
 /** An installed `claude` is not used unasked: a search should be instant, and send nothing anywhere. */
 async function modelFor(spec: Spec, job: JobContext): Promise<Model | null> {
   if (!spec.judge && !spec.judgeModel && !spec.judgeUrl) return null;
-  const chosen = await (await import("../../judge/choose.ts")).chooseModel(spec);
+  const chosen = (await import("../../judge/choose.ts")).chooseModel(spec);
   if (chosen)
     job.emit({ type: "step", stage: "index", message: `Sending the query and the best captions to ${chosen.host}` });
   return chosen?.model ?? null;

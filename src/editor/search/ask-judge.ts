@@ -10,14 +10,14 @@ export function hasJudge(): boolean {
   return (judgeInSettings().judge ?? "offline") !== "offline";
 }
 
-function sourceSpec(source: PanelSource, [scene, chosenVideo]: [string?, string?] = []): Spec {
+function sourceSpec(source: PanelSource, chosenVideo?: string): Spec {
   switch (source.kind) {
     case "run":
-      return { ...runSpec(source.folder), searchedArm: source.arm, scene, video: chosenVideo };
+      return { ...runSpec(source.folder), searchedArm: source.arm };
     case "captions":
       return { captions: source.file, video: chosenVideo ?? source.video };
     case "scenes":
-      return { scenesFile: source.file, video: chosenVideo };
+      return { scenesFile: source.file };
   }
 }
 
@@ -26,8 +26,10 @@ export async function askJudge(
   editor: Editor,
   { source, videos, query, top }: Searched & { query: string; top: number },
 ): Promise<SearchResult | null> {
-  const spec = { ...sourceSpec(source, videos?.[0]), query: [query], top, noSnap: true };
+  const spec = { ...sourceSpec(source, videos?.[0]?.[1]), query: [query], top, noSnap: true };
   const result = await editor.jobs.run({ title: "Asking the judge", command: "find", spec });
   if (!result || !("hits" in result)) return null;
-  return { ...result, hits: result.hits.map((hit) => ({ ...hit, ...hit.raw })) };
+  const chosen = new Map(videos);
+  const hits = result.hits.map((hit) => ({ ...hit, ...hit.raw, video: chosen.get(hit.scene) ?? hit.video }));
+  return { ...result, hits };
 }

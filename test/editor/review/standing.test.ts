@@ -3,10 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Simulator, startSimulator } from "../../../src/simulator/simulator.ts";
 import { commit, gitIn, repositoryWith } from "../../change/repository.ts";
-import { FRAMES, folderWithVideos, GT_SERVER } from "../../review/support.ts";
+import { FRAMES, folderWithVideos, GT_SERVER, readTree, review, SimulatorTarget } from "../../review/support.ts";
 import { cli, describeTier, scratchFolder } from "../../support/harness.ts";
 import { judgeReply } from "../../support/judge-reply.ts";
 import { type ModelMock, startModelMock } from "../../support/model-mock.ts";
+import { referenceRun, write } from "../../support/runs.ts";
 import { eventually } from "../support/browser.ts";
 import { EDITOR_PROGRAMS, type RealEditor, startEditor } from "../support/code-server.ts";
 import { rowOf } from "../support/reading.ts";
@@ -191,6 +192,38 @@ describeTier("a verdict that does not hold, in a real editor", EDITOR_PROGRAMS, 
     await window.answer("Match “E1 gesture”", "He waves the gate open.");
     await view.locator(".item", { hasText: "E1 gesture" }).getByText("overruled").waitFor();
     assert.deepEqual(stored(), before);
+  });
+
+  it("leaves the tables of NVIDIA's scripts as they are after an overrule", async () => {
+    const run = referenceRun({ chunks: 6 });
+    write(run.file("summary.md"), "# By the scripts\n");
+    write(run.scene("scene-00").summaryCsv, "judge,candidate\n");
+    const own = readTree(run.path);
+    await window.command("View: Close All Editors");
+    await window.command("Caption Review: Open Results Folder");
+    await window.answer("Open Results Folder", `${run.path}/`);
+    const view = await window.view('.report:has-text("scene-00")');
+    await view.getByRole("button", { name: "scene-00", exact: true }).click();
+    await view
+      .getByRole("button", { name: /^Overrule: / })
+      .first()
+      .click();
+    await window.answer("Unmatch “", "Another one.");
+    await view.getByText("overruled").first().waitFor();
+    const now = readTree(run.path);
+    assert.deepEqual(Object.fromEntries(Object.keys(own).map((name) => [name, now[name]])), own);
+  });
+
+  it("names the repeat whose figures a chunk shows", async () => {
+    await review({ desc: "twice", resultsRoot: root, repeats: 2, target: new SimulatorTarget() });
+    await window.command("View: Close All Editors");
+    await window.treeRow(/^twice/).click();
+    const view = await window.view('.title:has-text("twice")');
+    await view.getByRole("button", { name: "dock", exact: true }).click();
+    await view.getByText(/^Repeat 1: /).waitFor();
+    await view.getByLabel("Repeat", { exact: true }).selectOption("2");
+    await view.getByText(/^Repeat 2: /).waitFor();
+    await view.getByText("(mean of 2 repeats: ").waitFor();
   });
 
   it("checks no folder's set-up when none is open", async () => {
