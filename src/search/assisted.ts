@@ -76,18 +76,18 @@ const verdict = z.object({
 });
 type Verdict = z.infer<typeof verdict>;
 
-function shownTexts({ passage, proof }: Candidate): Record<Evidence["kind"], string> {
+function shownTexts({ passage, proof }: Candidate, index: SearchIndex): Record<Evidence["kind"], string> {
   const visual = passage.lines.map(({ text }) => text).join("\n");
-  const dialogue = proof?.kind === "dialogue" ? proof.text : passage.dialogue;
+  const dialogue = proof?.kind === "dialogue" ? proof.text : index.dialogue.during(passage.footage, passage);
   return { visual: visual.slice(0, LONGEST_CAPTION), dialogue: dialogue.slice(0, LONGEST_CAPTION) };
 }
 
-function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): Candidate {
+function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict, index: SearchIndex): Candidate {
   if (!shows)
     return candidate.full
       ? { ...candidate, full: false, lacks: missing?.slice(0, 200) || "the model's agreement" }
       : candidate;
-  const shown = shownTexts(candidate);
+  const shown = shownTexts(candidate, index);
   const kind = (["visual", "dialogue"] as const).find(
     (kind) => quote && hasContent(quote) && quoted(quote)(shown[kind]),
   );
@@ -96,8 +96,14 @@ function withVerdict(candidate: Candidate, { shows, quote, missing }: Verdict): 
 }
 
 /** Null where the model gave no valid answer. */
-async function review(batch: Candidate[], plan: Plan, model: Model, signal: AbortSignal): Promise<Candidate[] | null> {
-  const captions = batch.map((candidate, at) => ({ n: at + 1, ...shownTexts(candidate) }));
+async function review(
+  batch: Candidate[],
+  index: SearchIndex,
+  plan: Plan,
+  model: Model,
+  signal: AbortSignal,
+): Promise<Candidate[] | null> {
+  const captions = batch.map((candidate, at) => ({ n: at + 1, ...shownTexts(candidate, index) }));
   const answer = await model.ask(
     {
       system: VERIFIER,
@@ -113,10 +119,15 @@ async function review(batch: Candidate[], plan: Plan, model: Model, signal: Abor
     },
     signal,
   );
-  return "value" in answer ? answer.value.map((found, at) => withVerdict(batch[at] as Candidate, found)) : null;
+  return "value" in answer ? answer.value.map((found, at) => withVerdict(batch[at] as Candidate, found, index)) : null;
 }
 
-async function verifyWithModel(list: Shortlist, model: Model, signal: AbortSignal): Promise<Shortlist> {
+async function verifyWithModel(
+  index: SearchIndex,
+  list: Shortlist,
+  model: Model,
+  signal: AbortSignal,
+): Promise<Shortlist> {
   const { plan } = list;
   if (plan.text.trim() === "" || list.anchors.some(({ found }) => !found)) return list;
   const limit = plan.ordinal === null ? REVIEWED : REVIEWED_FOR_ORDINAL;
@@ -128,7 +139,7 @@ async function verifyWithModel(list: Shortlist, model: Model, signal: AbortSigna
   const batches = Array.from({ length: Math.ceil(chosen.length / CAPTIONS_PER_CALL) }, (_, at) =>
     chosen.slice(at * CAPTIONS_PER_CALL, (at + 1) * CAPTIONS_PER_CALL),
   );
-  const replies = await Promise.all(batches.map((batch) => review(batch, plan, model, signal)));
+  const replies = await Promise.all(batches.map((batch) => review(batch, index, plan, model, signal)));
   const reviewed = new Map(
     batches.flatMap((batch, at) => batch.map((before, n) => [before, replies[at]?.[n] ?? before])),
   );
@@ -171,5 +182,5 @@ export async function searchWithModel(
     ? shortlist(index, answer.value)
     : shortlistOffline(index, query, `${model.name} gave no valid plan: try again.`);
   if (!planned) list.notes.push(`${model.name} gave no valid plan (${answer.failure}), so the rules read the query.`);
-  return conclude(query, await verifyWithModel(list, model, signal), planned ? model.name : "rules", options);
+  return conclude(query, await verifyWithModel(index, list, model, signal), planned ? model.name : "rules", options);
 }

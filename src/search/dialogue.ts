@@ -1,3 +1,4 @@
+import type { MsRange } from "../video/time-base.ts";
 import { normalised } from "./quotes.ts";
 import type { Passage } from "./search-index.ts";
 import { firstWhere, type Timeline } from "./timeline.ts";
@@ -69,6 +70,12 @@ export class Dialogue {
       known = `${first} ${last}`;
     }
     return found;
+  }
+
+  /** All that is said in this time. */
+  during(footage: Footage, { startMs, endMs }: MsRange): string {
+    const said = this.in(footage).filter((utterance) => utterance.startMs < endMs && utterance.endMs > startMs);
+    return said.map(({ text }) => text).join(" ");
   }
 
   in(footage: Footage): Utterance[] {

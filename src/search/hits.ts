@@ -22,11 +22,7 @@ function allThatHappens(candidate: Candidate, { index }: Shortlist): Evidence[] 
   const turn = ({ time }: Line): number =>
     time && time.start * 1000 >= candidate.startMs ? time.start : Number.MAX_VALUE;
   lines.sort((a, b) => turn(a) - turn(b));
-  const spoken = index.dialogue
-    .in(main.footage)
-    .filter(isWithin)
-    .map(({ text }) => text)
-    .join(" ");
+  const spoken = index.dialogue.during(main.footage, candidate);
   const said: Evidence[] = spoken ? [{ kind: "dialogue", text: spoken.slice(0, MOST_SPOKEN) }] : [];
   return [...seen(lines.map(({ text }) => text)), ...said];
 }

@@ -11,11 +11,12 @@ import { RunFolder } from "../results/layout.ts";
 import { readManifest } from "../results/manifest.ts";
 import { groupsOf, listRuns, resultsRoot } from "../results/run-folder.ts";
 import { subtractSpans, WHOLE } from "../rounds/spans.ts";
-import { segmentsOf, subtitlesOf } from "./footage.ts";
+import { captioned, subtitlesOf } from "./footage.ts";
 import { identifier, milliseconds, readRecords } from "./json-lines.ts";
 import { isSubtitleFile, readSubtitles, readSubtitlesBeside, videoBeside } from "./sidecars.ts";
 import type { Footage, SearchSource, Segment } from "./types.ts";
 
+type Spoken = Pick<Footage, "subtitles" | "notes">;
 type SourceOfKind<Kind> = Extract<SearchSource, { kind: Kind }>;
 
 /** Videos that the user chose, by scene. They replace those that the source names. */
@@ -23,8 +24,8 @@ export type ChosenVideos = ReadonlyMap<string, string>;
 
 function withVideo(footage: Omit<Footage, "video">, video?: string | null, subtitles?: string): Footage {
   const path = video && existsSync(video) ? resolve(video) : null;
-  const spoken = subtitles ? readSubtitles(subtitles) : path && readSubtitlesBeside(path);
-  return { ...footage, video: path, ...spoken };
+  const spoken: Spoken = subtitles ? readSubtitles(subtitles) : path ? readSubtitlesBeside(path) : {};
+  return { ...footage, video: path, ...spoken, notes: [...(footage.notes ?? []), ...(spoken.notes ?? [])] };
 }
 
 function chunksOf(run: RunFolder, name: string, arm: SourceOfKind<"run">["arm"]): CaptionChunk[] | null {
@@ -68,9 +69,7 @@ function fromRun({ folder, arm, scene, group }: SourceOfKind<"run">, chosen?: Ch
     const videos = new Map(readManifest(folder)?.scenes.map(({ name, video }) => [name, video]));
     return (scene === undefined ? names : [scene]).flatMap((name) => {
       const chunks = chunksOf(folder, name, arm);
-      return chunks
-        ? withVideo({ name, group, segments: segmentsOf(chunks) }, chosen?.get(name) ?? videos.get(name))
-        : [];
+      return chunks ? withVideo({ group, ...captioned(name, chunks) }, chosen?.get(name) ?? videos.get(name)) : [];
     });
   });
   if (footage.length > 0) return withoutRepeats(footage);
@@ -86,7 +85,7 @@ function fromCaptions({ file, video, subtitles }: SourceOfKind<"captions">, chos
   if (chunks.length === 0) throw new UserError(`${file} has no captions.`, "Name another file.");
   if (video !== undefined) requireVideo(video);
   const { name } = parse(video ?? file);
-  const footage = { name, segments: segmentsOf(chunks) };
+  const footage = captioned(name, chunks);
   // Subtitles that are searched as captions are dialogue too, since they may be either.
   const own = isSubtitleFile(file) ? subtitlesOf(chunks) : undefined;
   const found = withVideo(footage, chosen?.get(name) ?? video ?? videoBeside(file), subtitles);
@@ -102,7 +101,7 @@ function fromVideo({ video, hash, subtitles, ...choice }: SourceOfKind<"video">)
         hash ? scene.videoHash === hash : scene.video === resolve(video),
       );
       const chunks = scene && chunksOf(folder, scene.name, "hyp");
-      return chunks ? withVideo({ name: scene.name, group, segments: segmentsOf(chunks) }, video, subtitles) : [];
+      return chunks ? withVideo({ group, ...captioned(scene.name, chunks) }, video, subtitles) : [];
     });
     if (footage.length > 0) return withoutRepeats(footage);
   }

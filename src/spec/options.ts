@@ -82,6 +82,8 @@ const DECLARED = {
   cwd: only()(path("folder"), "the folder to work in", { remembered }),
   folder: only()(path("folder"), "the run itself, where a name could mean a later one"),
   withoutFolder: only()(toggle, "the editor has no folder open, so there is no repository to check"),
+  chosenScenes: only()(list("scene"), "the scenes whose videos were chosen in Find Moment"),
+  chosenVideos: only()(list("file"), "those videos, in the same order"),
   scenes: only()(list("scene"), "the scenes to work on"),
   query: only()(list("word"), "what happens"),
   desc: anyRun(text("name"), "the run's name", { variable: "DESC" }),

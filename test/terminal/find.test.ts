@@ -48,6 +48,12 @@ describe("find", () => {
     assert.match(readFileSync(edl, "utf8"), /00:00:10:00 00:00:20:00 01:00:00:00/);
   });
 
+  it("says when it has to guess the chunks' times", async () => {
+    const untimed = file("yard.txt", CAPTIONS.map((text, id) => `chunk_id=${id}\n${text}\n`).join(""));
+    assert.match((await find("a dog", "--captions", untimed)).notes.join(), /yard has chunks without times/);
+    assert.deepEqual((await find("a dog", "--captions", file("yard.txt", captionFileOf(CAPTIONS)))).notes, []);
+  });
+
   it("keeps a copy of the subtitles that an export replaces", async () => {
     const cues = "1\n00:00:01,000 --> 00:00:03,000\nStop.\n\n2\n00:00:21,000 --> 00:00:23,000\nEvacuate.\n";
     const subtitles = file("yard.srt", cues);

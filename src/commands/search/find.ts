@@ -40,7 +40,8 @@ async function sourceOf(spec: Spec): Promise<SearchSource> {
 }
 
 async function footageFor(spec: Spec): Promise<Footage[]> {
-  const footage = readFootage(await sourceOf(spec));
+  const videos = new Map(spec.chosenScenes?.map((scene, at) => [scene, spec.chosenVideos?.[at] ?? ""]));
+  const footage = readFootage(await sourceOf(spec), videos);
   const chosen = footage
     .filter(({ name }) => spec.scene === undefined || name === spec.scene)
     .filter(({ group = spec.group }) => group === (spec.group ?? group));
@@ -52,7 +53,7 @@ async function footageFor(spec: Spec): Promise<Footage[]> {
 /** An installed `claude` is not used unasked: a search should be instant, and send nothing anywhere. */
 async function modelFor(spec: Spec, job: JobContext): Promise<Model | null> {
   if (!spec.judge && !spec.judgeModel && !spec.judgeUrl) return null;
-  const chosen = (await import("../../judge/choose.ts")).chooseModel(spec);
+  const chosen = await (await import("../../judge/choose.ts")).chooseModel(spec);
   if (chosen)
     job.emit({ type: "step", stage: "index", message: `Sending the query and the best captions to ${chosen.host}` });
   return chosen?.model ?? null;

@@ -10,12 +10,12 @@ export function hasJudge(): boolean {
   return (judgeInSettings().judge ?? "offline") !== "offline";
 }
 
-function sourceSpec(source: PanelSource, chosenVideo?: string): Spec {
+function sourceSpec(source: PanelSource): Spec {
   switch (source.kind) {
     case "run":
       return { ...runSpec(source.folder), searchedArm: source.arm };
     case "captions":
-      return { captions: source.file, video: chosenVideo ?? source.video };
+      return { captions: source.file, video: source.video };
     case "scenes":
       return { scenesFile: source.file };
   }
@@ -24,12 +24,11 @@ function sourceSpec(source: PanelSource, chosenVideo?: string): Spec {
 /** Runs as a job, since only a job is given keys and can be cancelled. */
 export async function askJudge(
   editor: Editor,
-  { source, videos, query, top }: Searched & { query: string; top: number },
+  { source, videos = [], query, top }: Searched & { query: string; top: number },
 ): Promise<SearchResult | null> {
-  const spec = { ...sourceSpec(source, videos?.[0]?.[1]), query: [query], top, noSnap: true };
+  const chosen = { chosenScenes: videos.map(([scene]) => scene), chosenVideos: videos.map(([, video]) => video) };
+  const spec = { ...sourceSpec(source), ...chosen, query: [query], top, noSnap: true };
   const result = await editor.jobs.run({ title: "Asking the judge", command: "find", spec });
   if (!result || !("hits" in result)) return null;
-  const chosen = new Map(videos);
-  const hits = result.hits.map((hit) => ({ ...hit, ...hit.raw, video: chosen.get(hit.scene) ?? hit.video }));
-  return { ...result, hits };
+  return { ...result, hits: result.hits.map((hit) => ({ ...hit, ...hit.raw })) };
 }

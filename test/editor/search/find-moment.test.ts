@@ -187,6 +187,13 @@ describeTier("Find Moment in a real editor", [...EDITOR_PROGRAMS, "ffmpeg"], fun
     say("It bites.");
     await search(view, "someone says it bites");
     await view.locator(".shown-hit").getByText("Said: It bites.").waitFor();
+    say("Keep back.");
+    writeText(join(folder, "scenes.jsonl"), scene("new", "river", 0, 10, "An otter swims by a forklift in a yard."));
+    await search(view, "叉车穿过院子");
+    await view.getByRole("button", { name: "Ask the judge" }).click();
+    await eventually(() => assert.match(model.requests.at(-1)!.user, /Keep back/));
+    await view.locator(".shown-hit").getByText("by a forklift").first().waitFor();
+    writeText(join(folder, "scenes.jsonl"), scene("new", "river", 0, 5, "An otter swims."));
 
     writeText(join(folder, "Otter.en.srt"), Buffer.from("café", "latin1"));
     await search(view, "an otter");
