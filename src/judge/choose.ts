@@ -45,7 +45,7 @@ export async function chooseJudge(choice: JudgeChoice, { feedsServers = true } =
   const chosen = await chooseModel(choice);
   if (chosen) {
     const { createModelJudge } = await import("./model-judge.ts");
-    return { ...chosen, judge: createModelJudge(chosen.model), fallback: false };
+    return { ...chosen, judge: { ...createModelJudge(chosen.model), workers: choice.maxWorkers }, fallback: false };
   }
   const { createOfflineJudge } = await import("./offline/offline-judge.ts");
   return { judge: createOfflineJudge(!feedsServers), fallback: !choice.judge, model: null, host: null };

@@ -66,8 +66,10 @@ export interface Judge {
   name: string;
   /** Changes whenever the same task could get another answer, as with another server or rubric. */
   version: string;
-  /** It computes on the calling thread, which therefore has nothing else to keep up with. */
-  isInForeground?: boolean;
+  /** How many tasks it works on at once, where the user can choose that. */
+  workers?: number | undefined;
+  /** It computes on the background thread. */
+  isInBackground?: boolean;
   /** Safe to call for any number of tasks at once. Rejects only when the whole job must stop. */
   judge(task: JudgeTask, signal: AbortSignal): Promise<JudgeOutcome>;
   usage(): ModelUsage | null;

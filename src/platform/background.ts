@@ -4,11 +4,29 @@ import PQueue from "p-queue";
 import { installedPath } from "./locations.ts";
 import { type Connection, connect } from "./rpc.ts";
 
+/** The thread holds the lexicon and the tagger, over 100 MB, and takes half a second to start again. */
+const IDLE_MS = 1000;
+
 let thread: Worker | undefined;
 let connection: Connection<object> | undefined;
+let idle: NodeJS.Timeout | undefined;
+
+function stop(): void {
+  connection?.$close();
+  void thread?.terminate();
+}
 
 /** Enough calls to keep the thread busy, and few enough that a cancelled job ends soon. */
-const queue = new PQueue({ concurrency: 32 }).on("active", () => thread?.ref()).on("idle", () => thread?.unref());
+const queue = new PQueue({ concurrency: 32 })
+  .on("active", () => {
+    clearTimeout(idle);
+    thread?.ref();
+  })
+  .on("idle", () => {
+    thread?.unref();
+    clearTimeout(idle);
+    idle = setTimeout(stop, IDLE_MS).unref();
+  });
 
 function start(): Connection<object> {
   // Its work is short-lived, and the usual room for new objects would add 40 MB.

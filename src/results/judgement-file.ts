@@ -1,6 +1,6 @@
 // A judge's answers for one scene: a JSON array with one answer a line. A scene can have 100,000, so they stay
 // bytes until one is asked for.
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import * as z from "zod";
 import { parseJson, readJson, validate, writeParts } from "../platform/files.ts";
 
@@ -52,6 +52,7 @@ export interface Line extends z.infer<typeof head> {
 
 const [OPEN, BETWEEN, CLOSE] = [Buffer.from("[\n"), Buffer.from(",\n"), Buffer.from("\n]\n")];
 const JUDGEMENT_KEY = Buffer.from(',"judgement":');
+const HEAD_BYTES = 1024;
 
 export function lineOf(written: Entry): Line {
   const { chunk, captions, method, version, judgement } = written;
@@ -61,7 +62,8 @@ export function lineOf(written: Entry): Line {
     method,
     version,
     isJudgement: Boolean(judgement),
-    bytes: Buffer.from(JSON.stringify(written)),
+    // Not `Buffer.from(text)`, whose shared pool wastes up to a third on lines of this length.
+    bytes: Buffer.from(new TextEncoder().encode(JSON.stringify(written)).buffer),
   };
 }
 
@@ -93,6 +95,17 @@ function splitLines(file: Buffer): Line[] | null {
 
 export function readLines(path: string): Line[] {
   return splitLines(readFileSync(path)) ?? readJson(path, z.array(entry)).map(lineOf);
+}
+
+/** Whether the file's first judgement is by this version of a judge. The rest is not read. */
+export function beginsWithVersion(path: string, version: string): boolean {
+  const [file, start] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
+  try {
+    readSync(file, start);
+  } finally {
+    closeSync(file);
+  }
+  return start.includes(`"version":${JSON.stringify(version)}${JUDGEMENT_KEY}`);
 }
 
 export function writeLines(path: string, lines: Line[]): void {

@@ -8,7 +8,7 @@ import { contentKey } from "../platform/hash.ts";
 import { redact } from "../platform/secrets.ts";
 import { exportJudgement } from "./exporter.ts";
 import { importJudgement, type Lookup } from "./importer.ts";
-import { entryOf, type Line, lineOf, readLines, writeLines } from "./judgement-file.ts";
+import { beginsWithVersion, entryOf, type Line, lineOf, readLines, writeLines } from "./judgement-file.ts";
 import { listFolder, type RunFolder, type SceneFolder } from "./layout.ts";
 import { chunkFileName } from "./reference-format.ts";
 import { settleContext } from "./scene-captions.ts";
@@ -26,6 +26,7 @@ export function methodOf({ version }: Judge, scene: SceneFolder): string {
 export function judgeNameIn(run: RunFolder, judge: Judge, count = 1): string {
   const name = count === 1 ? judge.name : `${judge.name} (${count})`;
   for (const scene of run.scenes().filter((other) => existsSync(other.judgements(name)))) {
+    if (beginsWithVersion(scene.judgements(name), judge.version)) return name;
     const { valid } = new SceneJudgements(scene, name);
     if (valid.length === 0) continue;
     const method = methodOf(judge, scene);

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cli, scratchFolder } from "../support/harness.ts";
+import { judgeReply } from "../support/judge-reply.ts";
 import { type MockOptions, type ModelMock, startModelMock } from "../support/model-mock.ts";
 import { compareArgs, flakyReply } from "./sample-captions.ts";
 
@@ -21,6 +23,19 @@ describe("compare with a model judge", () => {
     assert.ok(flaky.requests.length > 450);
     assert.deepEqual(troubled.report.total, clean.report.total);
     assert.deepEqual(troubled.report.scenes, clean.report.scenes);
+  });
+
+  it("keeps as many calls in flight as it is told to, also within one scene", async () => {
+    const gate = new EventEmitter().setMaxListeners(0);
+    const mock = await serve({
+      async reply({ user }, index) {
+        if (index < 149) await once(gate, "full");
+        else gate.emit("full");
+        return judgeReply(user);
+      },
+    });
+    await compare(mock, [...compareArgs(170, () => 1), "--max-workers", "150"]);
+    assert.equal(mock.load.peak, 150);
   });
 
   it("makes no call to judge again or with the arms swapped, and one for one changed caption", async () => {

@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { execa } from "execa";
 import { judgeOffline } from "../../src/judge/offline/judge-task.ts";
 import { createOfflineJudge } from "../../src/judge/offline/offline-judge.ts";
+import { inBackground } from "../../src/platform/background.ts";
+import { checkRunSearch } from "../../src/search/check-run.ts";
 import { caption, compareArgs } from "../judge/sample-captions.ts";
 import { cli, projectRoot, scratchFolder } from "../support/harness.ts";
 import { type ModelMock, startModelMock } from "../support/model-mock.ts";
-import { write } from "../support/runs.ts";
+import { referenceRun, write } from "../support/runs.ts";
 
 describe("work in the background thread", () => {
   const task = { chunkId: 0, window: null, gt: caption(4), ref: caption(3), hyp: caption(2), context: "", repeat: 1 };
@@ -44,14 +47,28 @@ describe("work in the background thread", () => {
   });
 
   it("gives the same report from source as from the bundles, and lets the process end", async () => {
-    const args = ["compare", ...compareArgs(5), ...mock.judgeArgs, "--json"];
+    const args = ["demo", "--no-open", "--json"];
     const fromSource = execa(process.execPath, ["--import", "tsx", "src/cli.ts", ...args], { cwd: projectRoot });
     const [source, bundle] = [await fromSource, await cli(args)].map(({ stdout }) => JSON.parse(stdout));
-    assert.deepEqual([bundle.total.chunks, bundle.search.queriesFrom], [5, "ground truth"]);
-    assert.deepEqual([source.total, source.search], [bundle.total, bundle.search]);
+    assert.deepEqual([bundle.verdict, bundle.judge.name], ["worse", "offline"]);
+    assert.ok(bundle.search.queries > 0);
+    assert.deepEqual([source.total.delta, source.search], [bundle.total.delta, bundle.search]);
+  });
+
+  it("ends the thread when it has had nothing to do, and starts another for the next call", async () => {
+    const ask = () => judge.judge(task, new AbortController().signal);
+    await ask();
+    await setTimeout(1200);
+    const started = once(process, "worker");
+    assert.deepEqual(await ask(), judgeOffline(task));
+    await once((await started)[0], "exit");
   });
 
   it("reports a fault in the queries as it would here", async () => {
+    const input = { folder: referenceRun().path, queries: write(join(scratchFolder(), "queries.jsonl"), "{") };
+    const fault = await inBackground("checkRunSearch", input, new AbortController().signal);
+    assert.match(fault, /queries\.jsonl/);
+    assert.equal(fault, checkRunSearch(input));
     const compare = (queries) => cli(["compare", ...compareArgs(2), ...mock.judgeArgs, "--queries", queries]);
     const damaged = await compare(write(join(scratchFolder(), "queries.jsonl"), "{"));
     assert.deepEqual([damaged.exitCode, /The search check was left out/.test(damaged.stderr)], [0, true]);

@@ -14,13 +14,14 @@ import type { RunFolder, SceneFolder } from "../../results/layout.ts";
 import { readManifest, updateManifest } from "../../results/manifest.ts";
 import { groupsOf } from "../../results/run-folder.ts";
 import { comparesForms, readSceneCaptions, type SceneCaptions, settleContext } from "../../results/scene-captions.ts";
+import { DEFAULT_WORKERS } from "../../spec/defaults.ts";
 import type { Spec } from "../../spec/options.ts";
 import { whenThereIsRoom } from "./admit.ts";
 
 // Whoever calls these functions holds the run's lock.
 
 /** Of one scene. More would only wait in the judge's queue, and hold memory there. */
-const MOST_ASKED_AT_ONCE = 1024;
+const ASKED_FOR_EACH_WORKER = 4;
 
 type Choice = Pick<ChosenJudge, "judge" | "fallback">;
 
@@ -85,7 +86,8 @@ async function judgeWaiting(
       job.emit({ type: "step", stage: "judge", scene: scene.name, message: "Judging", done, total: waiting.length });
     }
   };
-  await finishAll(waiting.slice(0, MOST_ASKED_AT_ONCE).map(askInTurn)).finally(() => stored.save());
+  const atOnce = ASKED_FOR_EACH_WORKER * Math.max(DEFAULT_WORKERS, judge.workers ?? 0);
+  await finishAll(waiting.slice(0, atOnce).map(askInTurn)).finally(() => stored.save());
   job.signal.throwIfAborted();
 
   if (failures.length > 0) {

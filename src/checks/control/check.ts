@@ -3,15 +3,18 @@ import type { JobContext } from "../../core/job.ts";
 import type { Judge } from "../../judge/judgement.ts";
 import { describeError, UserError } from "../../platform/errors.ts";
 import { contentKey } from "../../platform/hash.ts";
+import { freeLongScenes } from "../../platform/heap.ts";
 import { assessRun } from "../../report/assess-run.ts";
+import { loadFinder } from "../../report/chunk-incidents.ts";
 import { reviewChunk, type SceneMaterial } from "../../report/chunk-review.ts";
 import { findBlindSpots, matchedItems } from "../../report/control/blind-spots.ts";
 import { readPlants } from "../../report/control/control.ts";
 import type { SceneResult } from "../../report/scene-result.ts";
 import { judgeNameIn } from "../../results/judgements.ts";
-import { byName, type RunFolder } from "../../results/layout.ts";
+import { byName } from "../../results/layout.ts";
 import { readManifest } from "../../results/manifest.ts";
 import { DAMAGES, type Damage, type Plant, storedControls } from "../../results/records.ts";
+import { readSceneCaptions } from "../../results/scene-captions.ts";
 import { scoreArm } from "../../score/chunk.ts";
 import { finishAll, judgeTaskOf, recordJudge } from "../captions/judge-run.ts";
 import type { Check, CheckContext } from "../check.ts";
@@ -48,20 +51,27 @@ function sample(scenes: SceneResult[]): Sampled[] {
   return DAMAGES.flatMap((damage) => chosen.map(({ scene, repeat, chunk }) => ({ scene, repeat, chunk, damage })));
 }
 
+/** A scene read again, as keeping every scene's captions for the few that are sampled would double a large run's memory. */
+interface Source {
+  material: Omit<SceneMaterial, "judgements">;
+  taskOf: ReturnType<typeof judgeTaskOf>;
+}
+
 /** Puts the damaged caption in HYP's place, and scores it as any chunk is scored. Null where the judge fails. */
 async function plant(
-  { scene, repeat, chunk: id, damage }: Sampled,
-  material: SceneMaterial,
-  { run, judge, job }: { run: RunFolder; judge: Judge; job: JobContext },
+  { scene, chunk: id, damage }: Sampled,
+  { material, taskOf }: Source,
+  judge: Judge,
+  job: JobContext,
 ): Promise<Plant | null> {
   const whole = material.captions.pairing.chunks.find((chunk) => chunk.id === id);
   if (!whole) return null;
   const text = damaged(parseCaption(whole.ref.text, whole.window), damage);
   const chunk = { ...whole, hyp: { id, window: whole.window, text } };
-  const outcome = await judge.judge(judgeTaskOf(run.scene(scene, repeat), material.captions)(chunk), job.signal);
+  const outcome = await judge.judge(taskOf(chunk), job.signal);
   if ("failure" in outcome) return null;
   const judgements = { damage: null, find: () => ({ ...outcome, method: judge.version, remarks: [] }) };
-  const review = reviewChunk({ ...material, judgements, notes: [] }, chunk);
+  const review = reviewChunk({ ...material, judgements }, chunk);
   const found = (arm: "ref" | "hyp"): Plant["ref"] => {
     const score = scoreArm(review.gt, review[arm]);
     return { items: matchedItems(score), incidents: new Set(review[arm].criticalPairs.map(([truth]) => truth)).size };
@@ -88,8 +98,8 @@ export async function plantDamage(
   // From here on, a report by this judge waits for the control.
   store([]);
 
-  const viewed = { judge: name, hypVer: spec.hypVer, withoutControl: true };
-  const { scenes, decision, report } = await assessRun(run, { ...viewed, scenes: only });
+  const viewed = { judge: name, hypVer: spec.hypVer, withoutControl: true, scenes: only };
+  const { scenes, decision, report } = await assessRun(run, viewed);
   const { margin } = report.thresholds;
   // A reviewer can lift an obstacle with no judge at hand, and the pass should then follow.
   const isHeldUp = decision.verdict === "inconclusive" && report.checklist.some(({ met }) => met === false);
@@ -98,17 +108,21 @@ export async function plantDamage(
 
   job.emit({ type: "step", stage: "judge", message: "Checking that known damage shows" });
   const plants: Plant[] = [];
-  const [sampled, materials] = [sample(scenes), new Map<string, SceneMaterial>()];
-  // Read again, as keeping every scene's captions for these few would double the memory of a large run.
-  for (const scene of new Set(sampled.map((one) => one.scene)))
-    await assessRun(run, {
-      ...viewed,
-      scenes: [scene],
-      keep: (kept) => materials.set(`${kept.repeat}/${scene}`, kept),
-    });
-  const planting = sampled.map(async (one) => {
-    const material = materials.get(`${one.repeat}/${one.scene}`);
-    const planted = material && (await plant(one, material, { run, judge, job }));
+  const finder = await loadFinder();
+  const sources = new Map<string, Source>();
+  const sourceOf = ({ scene, repeat }: Sampled): Source => {
+    const known = sources.get(scene);
+    if (known) return known;
+    freeLongScenes();
+    const folder = run.scene(scene, repeat);
+    const captions = readSceneCaptions(folder, spec.hypVer);
+    const material = { name: scene, repeat, judge: name, captions, notes: [], finder };
+    const source = { material, taskOf: judgeTaskOf(folder, captions) };
+    sources.set(scene, source);
+    return source;
+  };
+  const planting = sample(scenes).map(async (one) => {
+    const planted = await plant(one, sourceOf(one), judge, job);
     if (planted) plants.push(planted);
   });
   await finishAll(planting).catch((error) => {

@@ -6,9 +6,10 @@ import type { Check } from "../check.ts";
 export const checkSearch: Check = ({ run, config, spec, judge, job }) => ({
   async finish() {
     const input = { folder: run.path, queries: spec.queries ?? config.queries };
-    const found = await (judge.judge.isInForeground
-      ? inForeground(async () => (await import("../../search/check-run.ts")).checkRunSearch(input), job.signal)
-      : inBackground<typeof checkRunSearch>("checkRunSearch", input, job.signal));
+    // Where the judge is, so that the lexicon and the tagger are loaded once.
+    const found = await (judge.judge.isInBackground
+      ? inBackground<typeof checkRunSearch>("checkRunSearch", input, job.signal)
+      : inForeground(async () => (await import("../../search/check-run.ts")).checkRunSearch(input), job.signal));
     // Only a warning, since the verdict does not rest on this check.
     if (typeof found === "string") job.emit({ type: "warning", message: `The search check was left out. ${found}` });
     if (!found || typeof found === "string") return null;

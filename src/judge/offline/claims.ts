@@ -76,14 +76,14 @@ export function entitySignature({ kind, category, count, traits, lacks, role }: 
   ].join("|");
 }
 
-export function eventSignature({ verb, item, actor, objects, themes }: EventClaim): string {
-  const parties = [actor ?? [], themes, objects].flat().map(entitySignature);
+export function eventSignature({ verb, item, actor, objects, themes }: EventClaim, ofParty = entitySignature): string {
+  const parties = [...(actor ? [actor] : []), ...themes, ...objects].map(ofParty);
   return [verb, item.time?.start, item.time?.end, ...parties].join("/");
 }
 
 /** The positions of the claims, in an order that depends only on what they say. */
 export function canonicalOrder<T>(claims: T[], signature: (claim: T) => string): number[] {
-  const signatures = claims.map(signature);
+  const signatures = claims.map((claim) => signature(claim));
   return [...claims.keys()].sort((a, b) => {
     const [first = "", second = ""] = [signatures[a], signatures[b]];
     return first < second ? -1 : Number(first > second);

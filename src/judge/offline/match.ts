@@ -1,5 +1,6 @@
 import { bestPairs, type Pair } from "../../captions/matching.ts";
 import type { Turn } from "../../language/sequence.ts";
+import { once } from "../../platform/once.ts";
 import type { Item, Matching } from "../judgement.ts";
 import { endsBefore, inOrder, type Precedes } from "../timing.ts";
 import {
@@ -78,6 +79,8 @@ export function matchClaims(truth: Claims, candidate: Claims): { entities: Match
   const looks = truth.entities.map((a) => candidate.entities.map((b) => looksFit(a, b)));
   const rolesOf = ({ entities }: Claims): Set<string>[] => entities.map(({ role }) => new Set(role));
   const [trueRoles, toldRoles] = [rolesOf(truth), rolesOf(candidate)];
+  const signEntity = once(entitySignature);
+  const signEvent = (event: EventClaim): string => eventSignature(event, signEntity);
   const entityFit =
     (lastResort: boolean): Fit =>
     (row, column) => {
@@ -93,11 +96,11 @@ export function matchClaims(truth: Claims, candidate: Claims): { entities: Match
       return (1 - ROLE_WEIGHT) * fit + ROLE_WEIGHT * roleFit(roles, otherRoles);
     };
   // A worker in a vest may be the one in a shirt, but never at the cost of a pair that looks alike.
-  const entities = match(truth.entities, candidate.entities, entitySignature, entityFit(false), entityFit(true));
+  const entities = match(truth.entities, candidate.entities, signEntity, entityFit(false), entityFit(true));
   const partyFit = partyFitOf(truth.entities, candidate.entities, looks, entities);
   // An actor that the candidate does not list can only be one of those that it missed.
   const found = new Set(entities.pairs.map(([row]) => truth.entities[row]));
-  const events = match(truth.events, candidate.events, eventSignature, (row, column) => {
+  const events = match(truth.events, candidate.events, signEvent, (row, column) => {
     const [a, b] = [truth.events[row], candidate.events[column]];
     if (b?.byStranger && a?.actor && found.has(a.actor)) return 0;
     if (!a || !b) return 0;

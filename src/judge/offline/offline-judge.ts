@@ -8,7 +8,7 @@ export function createOfflineJudge(isInForeground = false): Judge {
   return {
     name: "offline",
     version: "2",
-    isInForeground,
+    isInBackground: !isInForeground,
     judge: (task, signal) =>
       loading
         ? inForeground(async () => (await loading).judgeOffline(task), signal)
