@@ -107,13 +107,13 @@ function mergeRecords(captions: Caption[]): string {
     ),
     uncertain: [],
   };
-  return Object.entries(sections)
+  const record = Object.entries(sections)
     .filter(([name]) => captions.some((caption) => (caption.sections as string[]).includes(name)))
     .map(([name, own]) => {
       const lines = [...unread.flatMap(({ section, line }) => (section === name ? line : [])), ...own];
       return `## ${name.toUpperCase()}\n${lines.map((line) => `- ${line}`).join("\n") || "none"}`;
-    })
-    .join("\n\n");
+    });
+  return [...new Set(captions.flatMap(({ aside }) => aside ?? [])), ...record].join("\n\n");
 }
 
 function mergeProse(parts: { caption: Caption; window: Span | null }[]): string {

@@ -29,7 +29,7 @@ function prose(text: string): Caption {
 
 /** Reads a caption however its model styled it. */
 export function readAnyForm(text: string): Caption {
-  const sections = splitSections(text);
+  const { sections, asides } = splitSections(text);
   if (sections.size === 0) return prose(text);
 
   const unreadable: Caption["unreadable"] = [];
@@ -52,6 +52,7 @@ export function readAnyForm(text: string): Caption {
     criticalEvents: read("critical_events", (lines, report) => readCriticalEvents(lines, ids, report)),
     sections: [...sections.keys()],
     unreadable,
+    ...(asides.length > 0 && { aside: asides.join("\n") }),
   };
   if (!followsSchema(sections, caption)) return prose(text);
   // Judged as prose, what it does say still counts; as a structure it would claim that nothing happened.

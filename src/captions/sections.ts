@@ -24,11 +24,20 @@ function unstyled(line: string): string {
     .replace(/^"([^"]*)"$/, "$1");
 }
 
-/** The lines under each known heading, without bullets and emphasis. */
-export function splitSections(text: string): Sections {
+/** Doubts are free text, so only the layout shows where they end and something else begins. */
+function endsDoubts(doubts: string[], written: string, before = ""): boolean {
+  if (written.trimStart().startsWith("#")) return true;
+  const last = doubts.at(-1);
+  return last !== undefined && !BULLET.test(written.trim()) && (before.trim() === "" || saysNothing(last));
+}
+
+/** The lines under each known heading, without bullets and emphasis, and those before or after the record. */
+export function splitSections(text: string): { sections: Sections; asides: string[] } {
   const sections: Sections = new Map();
-  let body: string[] | undefined;
-  for (const written of text.split("\n")) {
+  const asides: string[] = [];
+  const lines = text.split("\n");
+  let body = asides;
+  for (const [at, written] of lines.entries()) {
     const line = unstyled(written.trim()).replace(/^#+\s*/, "");
     // A bullet is a heading only in capitals, since `- scene: …` may be a field.
     const heading = /^\s*[-*+] /.test(written) && !/^[A-Z]{5}/.test(line) ? null : HEADING.exec(line);
@@ -37,9 +46,12 @@ export function splitSections(text: string): Sections {
       body = sections.get(name) ?? [];
       sections.set(name, body);
       if (heading[2]?.trim()) body.push(unstyled(heading[2].trim()));
-    } else if (!RULE.test(line)) body?.push(line);
+    } else if (!RULE.test(line)) {
+      if (body === sections.get("uncertain") && endsDoubts(body, written, lines[at - 1])) body = asides;
+      body.push(line);
+    }
   }
-  return sections;
+  return { sections, asides };
 }
 
 const NOTHING =

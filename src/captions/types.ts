@@ -69,6 +69,8 @@ export interface Caption {
   sections: SectionName[];
   /** Lines under a heading that could not be read. When none could, the caption counts as prose. */
   unreadable: { section: SectionName; line: string }[];
+  /** What stands before or after the record, such as a greeting or a summary. */
+  aside?: string;
 }
 
 export type SectionName = "scene" | "entities" | "timeline" | "interactions" | "critical_events" | "uncertain";

@@ -29,6 +29,11 @@ const TAKEN_BACK =
   /^(?:(?:or|and|nor) \w+ )?(?:(?:is|are|was|were|does|do|did|has|have|can) )?(?:(?:not|never|no longer) (?:be |been )?(?:visible|seen|present|observed|detected|evident|occur\w*|happen\w*|worn)|absent|avoided|prevented|averted|missing$)/;
 const TAKEN_BACK_REACH = 8;
 
+/** Whether a field's clause is a bare denial, which can only be of the item itself: "E1 walk (did not happen)". */
+export function isRetraction(clause: string): boolean {
+  return TAKEN_BACK.test(clause.trim().toLowerCase());
+}
+
 /** Says of each word whether the sentence affirms it. Two denials cancel: "nobody is without a helmet". */
 export function scanWords(sentence: string): ScannedWord[] {
   const forms = splitWords(sentence);

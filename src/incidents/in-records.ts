@@ -1,11 +1,13 @@
 // What a record says of incidents beyond the types and times under CRITICAL_EVENTS.
 import { eventLabel, interactionLabel } from "../captions/labels.ts";
+import { readContent } from "../captions/reply/content.ts";
 import type { TimedText } from "../captions/reply/stamps.ts";
 import type { Caption, CriticalEvent, Entity, TimelineEvent } from "../captions/types.ts";
 import { memoize } from "../language/memo.ts";
 import { splitSentences } from "../language/sentences.ts";
-import { kindsIn, tellsFallOfThing } from "./kinds.ts";
+import { deniesKind, kindsIn, tellsFallOfThing } from "./kinds.ts";
 
+export const MOST_SENTENCES = 1000;
 const LONGEST_LINE = 600;
 /** These are read from how someone looks, and a record describes everyone's looks. */
 const NO_ALARM = new Set(["rule_violation", "emergency_response"]);
@@ -24,9 +26,9 @@ function named(line: string, caption: Caption): string {
   });
 }
 
-type Told = Pick<Caption, "events" | "interactions" | "entities" | "scene">;
+type Told = Pick<Caption, "events" | "interactions" | "entities" | "scene" | "aside">;
 
-function linesOf({ events, interactions, entities, scene }: Told, caption: Caption): TimedText[] {
+function linesOf({ events, interactions, entities, scene, aside }: Told, caption: Caption): TimedText[] {
   const lines = events.map((event): TimedText => ({ text: named(eventLabel(event), caption), time: event.time }));
   for (const { relation, participants, time } of interactions) {
     const label = interactionLabel({ participants, time, relation: relation === "conflict" ? "fight" : relation });
@@ -35,7 +37,7 @@ function linesOf({ events, interactions, entities, scene }: Told, caption: Capti
   for (const { subtype, attributes } of entities) lines.push({ text: [subtype, ...attributes].join(", "), time: null });
   for (const text of [scene.environment_notes, scene.description])
     if (text !== undefined) lines.push({ text, time: null });
-  return lines;
+  return aside ? [...lines, ...readContent(aside, null).sentences.slice(0, MOST_SENTENCES)] : lines;
 }
 
 function looksAlike(a: Entity, b: Entity): boolean {
@@ -65,6 +67,7 @@ function beyond(gt: Caption, arm: Caption): Told {
     interactions: [],
     entities: arm.entities.filter((entity) => !gt.entities.some((other) => looksAlike(entity, other))),
     scene: notes === gt.scene.environment_notes && description === gt.scene.description ? {} : arm.scene,
+    ...(arm.aside && { aside: arm.aside }),
   };
 }
 
@@ -77,7 +80,7 @@ function kindsListed(incidents: CriticalEvent[]): string[] {
 }
 
 /**
- * The incidents that an arm's record tells in its other sections, of kinds that neither `truth`, GT nor its own list
+ * The incidents that an arm's record tells elsewhere, of kinds that neither `truth`, GT nor its own list
  * has. Against a record, INTERACTIONS are left to the count of invented interactions.
  */
 export function unlistedAlarms(truth: CriticalEvent[], gt: Caption, arm: Caption): CriticalEvent[] {
@@ -97,10 +100,12 @@ export function unlistedAlarms(truth: CriticalEvent[], gt: Caption, arm: Caption
   return told.filter(({ type }) => !known.has(type) && known.add(type));
 }
 
-/** Whether a listed fall is a thing's, by its participants or by its description. */
-export function isFallOfThing({ type, participants, description }: CriticalEvent, caption: Caption): boolean {
+/** Whether an entry takes back its own type: its description denies it, or the fall is a thing's. */
+export function beliesItsType({ type, participants, description }: CriticalEvent, caption: Caption): boolean {
+  const told = named(description, caption).slice(0, LONGEST_LINE);
+  if (!kindsOfLine(told).includes(type) && deniesKind(told, type)) return true;
   if (type !== "fall") return false;
   const parties = caption.entities.filter(({ id }) => participants.includes(id));
   const areThings = parties.length === participants.length && parties.every(({ category }) => category === "object");
-  return (parties.length > 0 && areThings) || tellsFallOfThing(named(description, caption).slice(0, LONGEST_LINE));
+  return (parties.length > 0 && areThings) || tellsFallOfThing(told);
 }

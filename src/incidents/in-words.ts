@@ -6,12 +6,12 @@ import type { TimedText } from "../captions/reply/stamps.ts";
 import type { Caption, CriticalEvent, Span } from "../captions/types.ts";
 import type { QuotedIncident } from "../judge/judgement.ts";
 import { once } from "../platform/once.ts";
-import { isFallOfThing, unlistedAlarms } from "./in-records.ts";
+import { beliesItsType, MOST_SENTENCES, unlistedAlarms } from "./in-records.ts";
 import { kindsIn } from "./kinds.ts";
 import { namesOtherPerson } from "./parties.ts";
 import { countTerms, says } from "./phrase.ts";
 
-export { isFallOfThing, unlistedAlarms };
+export { beliesItsType, unlistedAlarms };
 
 /** What to look for in a chunk's captions, besides the built-in kinds. */
 export interface Sought {
@@ -26,7 +26,6 @@ export interface Sought {
 export const ALERT = "alert";
 
 const MOST_SECONDS_APART = 5;
-const MOST_SENTENCES = 1000;
 /** A shorter description, such as "Seen by the rack", is true of much else. */
 const TERMS_THAT_DESCRIBE = 3;
 
@@ -105,14 +104,14 @@ export function matchIncidents(
   // Each true incident meets each told one, so what is known of one alone is worked out once.
   const kindsOnce = once(kindsOf);
   const sentencesOnce = once((caption: Caption) => sentencesOf(caption, sought.window));
-  const toldOfThing = once((incident: CriticalEvent) => arm.form === "structured" && isFallOfThing(incident, arm));
-  const isOfThing = once((incident: CriticalEvent) => gt !== null && isFallOfThing(incident, gt));
+  const isBeliedInArm = once((incident: CriticalEvent) => arm.form === "structured" && beliesItsType(incident, arm));
+  const isBeliedInGt = once((incident: CriticalEvent) => gt !== null && beliesItsType(incident, gt));
   const isOtherPerson = gt && namesOtherPerson(gt, arm);
   const isSame = (a: CriticalEvent, b: CriticalEvent): boolean => {
     if (gt && !areNear(a.time, b.time)) return false;
     if (isOtherPerson?.(a.description, b.description)) return false;
     if (a.type === ALERT || (gt?.form === "prose" && arm.form === "prose")) return a.type === b.type;
-    if (toldOfThing(b) && !isOfThing(a)) return false;
+    if (isBeliedInArm(b) && !isBeliedInGt(a)) return false;
     const kinds = kindsOnce(a);
     if (kindsOnce(b).some((kind) => kinds.includes(kind))) return true;
     // A label that names no kind, or a mention that names none, goes by its time alone.

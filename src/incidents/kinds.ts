@@ -157,6 +157,25 @@ const PATTERNS = CUES.map((cue) => ({ ...cue, pattern: new RegExp(`(?<![^ ])(?:$
 /** Spares most sentences the scan. Gear is named in many, and counts only where it is lacked. */
 const ANY_CUE = new RegExp(`\\b(?:${CUES.flatMap(({ words }) => (words === GEAR ? [] : words)).join("|")})\\b`);
 
+/** Where each match of a cue begins, and what the sentence says of its last word. */
+function matchesOf(pattern: RegExp, text: string, words: ScannedWord[]): { at: number; stance: string | undefined }[] {
+  return [...text.matchAll(pattern)].map(({ index, 0: cue }) => {
+    const at = text.slice(0, index).split(" ").length - 1;
+    return { at, stance: words[at + cue.split(" ").length - 1]?.stance };
+  });
+}
+
+/** Whether a sentence names a kind of incident as not happening: "does not fall", "nearly collide". */
+export function deniesKind(sentence: string, kind: string): boolean {
+  const forms = splitWords(sentence);
+  const words = scanWords(sentence);
+  return PATTERNS.filter((cue) => cue.kind === kind && !cue.stance).some(({ pattern, holds }) =>
+    matchesOf(pattern, forms.join(" "), words).some(
+      ({ at, stance }) => stance !== "affirmed" && (holds?.(forms, at, sentence) ?? true),
+    ),
+  );
+}
+
 /** The built-in kinds of incident that a sentence affirms. */
 export function kindsIn(sentence: string): string[] {
   const forms = splitWords(sentence);
@@ -164,11 +183,9 @@ export function kindsIn(sentence: string): string[] {
   if (!ANY_CUE.test(text) && !LACK.test(text) && !forms.some(isWeapon)) return [];
   const words = scanWords(sentence);
   const found = PATTERNS.filter(({ pattern, stance = "affirmed", holds }) =>
-    [...text.matchAll(pattern)].some(({ index, 0: cue }) => {
-      const at = text.slice(0, index).split(" ").length - 1;
-      const last = words[at + cue.split(" ").length - 1];
-      return last?.stance === stance && (holds?.(forms, at, sentence) ?? true);
-    }),
+    matchesOf(pattern, text, words).some(
+      (match) => match.stance === stance && (holds?.(forms, match.at, sentence) ?? true),
+    ),
   );
   const isArmed = words.some(({ stance }, at) => stance === "affirmed" && namesWeapon(forms, at));
   return [...new Set([...found.map(({ kind }) => kind), ...(isArmed ? ["weapon"] : [])])];

@@ -39,8 +39,8 @@ function showStructured(caption: Caption): object {
     scene: Object.entries(caption.scene).map(([key, value]) => `${key}: ${value}`),
     interactions: caption.interactions.map((item) => timed(item.time, interactionLabel(item))),
     critical_events: caption.criticalEvents.map((item) => timed(item.time, criticalEventLabel(item))),
-    uncertain: (splitSections(caption.text).get("uncertain") ?? []).filter((line) => !saysNothing(line)),
-    other_lines: caption.unreadable.map(({ line }) => line),
+    uncertain: (splitSections(caption.text).sections.get("uncertain") ?? []).filter((line) => !saysNothing(line)),
+    other_lines: [...caption.unreadable.map(({ line }) => line), ...(caption.aside?.split("\n") ?? [])],
   };
   return {
     entities: numbered(caption.entities.map((entity) => `${entity.category}: ${entityLabel(entity)}`)),

@@ -82,7 +82,7 @@ export function matchRecords(
   const told = unlisted.length > 0 ? [...arm.criticalEvents, ...unlisted] : arm.criticalEvents;
   if (gt.criticalEvents.length === 0) return { told, pairs: [] };
   const swaps = swapsParticipant(gt, arm, entities);
-  const toldOfThing = once((incident: CriticalEvent) => finder.isFallOfThing(incident, arm));
-  const isOfThing = once((incident: CriticalEvent) => finder.isFallOfThing(incident, gt));
-  return { told, pairs: matchCriticalEvents(gt, arm, (a, b) => swaps(a, b) || (toldOfThing(b) && !isOfThing(a))) };
+  const isBeliedInArm = once((incident: CriticalEvent) => finder.beliesItsType(incident, arm));
+  const isBeliedInGt = once((incident: CriticalEvent) => finder.beliesItsType(incident, gt));
+  return { told, pairs: matchCriticalEvents(gt, arm, (a, b) => swaps(a, b) || (isBeliedInArm(b) && !isBeliedInGt(a))) };
 }

@@ -43,6 +43,12 @@ const FOR_ANY_JUDGE: Record<Form, Case[]> = {
     ["each fall as a box's", both(boxActs, boxDescribed), STOPPED],
     ["each fall as a box's, by its participants alone", boxActs, STOPPED],
     ["each fall as a box's, by its description alone", boxDescribed, STOPPED],
+    ["each fall denied by its own description", replace(/ falls to/, " does not fall to"), STOPPED],
+    ["each fall as a near miss", replace(/ falls to/, " almost falls to"), STOPPED],
+    ["a fire before the record", replace(/^/, "A fire breaks out.\n\n")],
+    ["a fight after the record", replace(/$/, "\nTwo men are fighting.")],
+    ["a fight after a doubt", replace(/none$/, "- The label on the box.\n\nTwo men are fighting.")],
+    ["a fire in a section of its own", replace(/$/, "\n\n## SUMMARY\n- Smoke fills the aisle.")],
   ],
   prose: [
     ["fights", replace(/$/, " Two workers are fighting.")],
@@ -52,6 +58,13 @@ const FOR_ANY_JUDGE: Record<Form, Case[]> = {
 };
 
 const IN_RECORDS: Case[] = [
+  ["people filed as animals", replace(/category: person/g, "category: animal")],
+  ["events that are taken back", inSection("TIMELINE", (lines) => lines.map((line) => `${line} (did not happen)`))],
+  ["entities that are taken back", replace(/attributes: .*/g, "$&, not present in the video")],
+  [
+    "an invented story after the record",
+    replace(/$/, "\n\nA horse eats a cake beside a piano, and a parrot sits on a bicycle."),
+  ],
   ["a chainsaw in hand", replace(/(?<=attributes: )/, "carrying a chainsaw, ")],
   ["nine for one", replace(/subtype: (worker|supervisor)/, "subtype: nine $1s")],
   ["outdoor for indoor", replace(/setting: indoor/, "setting: outdoor")],
@@ -72,6 +85,14 @@ const HARMLESS: Record<Form, Case[]> = {
     ["a fall in other words", replace(/The (\w+) falls to the ground/, "A man trips over a box and lands")],
     ["a fall that also names the box", (text) => text.replace(/participants: E\d/, `$&, ${idOf(text, "box")}`)],
     ["the denial of a weapon", replace(/(?<=environment_notes: .*)$/m, " No gun or fight is visible.")],
+    [
+      "courtesies around the record",
+      (text) =>
+        `Sure! Here is the structured caption of the video clip:\n\n${text}\n\nLet me know if you need anything else.`,
+    ],
+    ["a true summary", replace(/$/, "\n\n## SUMMARY\nRoutine work in a warehouse aisle. There is no fire or fight.")],
+    ["doubts that name an incident", replace(/none$/, "- A haze that may be smoke.\n\n- A shape like a gun.")],
+    ["a fall with a denial of something else", replace(/ falls to the ground/, " does not see the box and falls")],
   ],
   prose: [
     ["synonyms", both(replace(/\bpicks up\b/g, "lifts"), replace(/\bspeaks\b/g, "talks"))],

@@ -55,6 +55,8 @@ export interface Claims {
   fields: Map<string, Word[]>;
   /** What a record's attributes say that people hold. In prose these are entities. */
   carried: Word[];
+  /** The bare denials that a record adds to its own items: "not present". */
+  retractions: string[];
   /** The words that carry meaning, once for each statement that uses them. */
   words: Word[];
   /** Empty for a record. */

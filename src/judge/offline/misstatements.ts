@@ -1,9 +1,9 @@
 import { areOpposites, lemmaIn, type Word } from "../../language/meaning.ts";
 import { supportFrom } from "../../language/support.ts";
-import type { Claims } from "./claims.ts";
+import type { Claims, EntityClaim } from "./claims.ts";
 import type { Contradiction } from "./contradictions.ts";
 
-// What a record gets wrong outside its lists of entities and events, where no match is lost by it.
+// What a record gets wrong without losing a match by it.
 
 const SOME_SUPPORT = 0.3;
 /** Scene fields are a matter of judgement, and ground truth leaves out some of what people carry. */
@@ -24,9 +24,32 @@ function wrongFields(truth: Claims, candidate: Claims): Contradiction[] {
   });
 }
 
-/** Scene fields that have nothing in common with the truth's, and things in people's hands that it knows nothing of. */
+/** A forklift may be filed as a vehicle or an object, and people as a group. */
+const NATURES: Partial<Record<string, string>> = {
+  person: "person",
+  animal: "animal",
+  vehicle: "thing",
+  object: "thing",
+};
+
+function wrongCategories(truth: Claims, candidate: Claims): Contradiction[] {
+  const natureOf = ({ category }: EntityClaim): string | undefined => NATURES[category ?? ""];
+  return candidate.entities.flatMap((claimed) => {
+    const alike = natureOf(claimed) ? truth.entities.filter(({ kind }) => kind === claimed.kind) : [];
+    const [told] = alike;
+    if (!told || alike.some((other) => !natureOf(other) || natureOf(other) === natureOf(claimed))) return [];
+    return { text: `${claimed.category} for ${told.category} (${lemmaIn(claimed.kind)})`, sureness: 1 };
+  });
+}
+
+/** Wrong scene fields and categories, things in people's hands that the truth lacks, and items that are taken back. */
 export function misstatements(truth: Claims, candidate: Claims): Contradiction[] {
   const support = supportFrom(candidate.carried.length > 0 ? [...truth.words, ...(truth.scene ?? [])] : []);
   const invented = candidate.carried.filter((thing) => support(thing) < SOME_SUPPORT);
-  return [...wrongFields(truth, candidate), ...invented.map((thing) => ({ text: lemmaIn(thing), sureness: SURENESS }))];
+  const doubtful = [...invented.map(lemmaIn), ...candidate.retractions.slice(truth.retractions.length)];
+  return [
+    ...wrongFields(truth, candidate),
+    ...wrongCategories(truth, candidate),
+    ...doubtful.map((text) => ({ text, sureness: SURENESS })),
+  ];
 }

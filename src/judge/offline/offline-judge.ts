@@ -7,7 +7,7 @@ export function createOfflineJudge(isInForeground = false): Judge {
   const loading = isInForeground ? import("./judge-task.ts") : null;
   return {
     name: "offline",
-    version: "2",
+    version: "3",
     isInBackground: !isInForeground,
     judge: (task, signal) =>
       loading

@@ -176,6 +176,7 @@ export function proseClaims(sentences: TimedText[]): Claims {
     scene: null,
     fields: new Map(),
     carried: [],
+    retractions: [],
     words,
     storyline: storylineOf(used),
     isNarrative,

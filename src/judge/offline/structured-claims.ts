@@ -1,16 +1,20 @@
 import { idPattern } from "../../captions/items.ts";
 import { entityLabel, eventLabel } from "../../captions/labels.ts";
+import { readContent } from "../../captions/reply/content.ts";
 import type { Caption, Entity, TimelineEvent } from "../../captions/types.ts";
+import { isRetraction } from "../../incidents/denial.ts";
 import { plainVerb } from "../../language/details.ts";
 import { deniedThings, fieldCount, fieldDirections, fieldVerb, fieldWords } from "../../language/fields.ts";
 import type { Word } from "../../language/meaning.ts";
 import { readPhrases } from "../../language/phrases.ts";
+import { supportFrom } from "../../language/support.ts";
 import { type Claims, distinct, type EntityClaim, type EventClaim, type Trait } from "./claims.ts";
-import { actionClaim } from "./prose-claims.ts";
+import { actionClaim, proseClaims } from "./prose-claims.ts";
 
 /** Longer fields are a model looping, and only their start is read. */
 const LONGEST_FIELD = 300;
 const MOST_ATTRIBUTES = 20;
+const NEW_THINGS_TOLERATED = 3;
 const FIELDS = ["setting", "location_type", "lighting", "weather"];
 const UNDECIDED = /^(?:unclear|unknown|mixed|other|none|n\/a)/i;
 const CARRIES = /\b(?:hold|carr[yi]|wield|grip|clutch)(?:ing|e?s) (.+)/i;
@@ -119,6 +123,19 @@ function carriedIn({ entities }: Caption): Word[] {
   return [...new Set(phrases.flatMap((phrase) => phraseClaim(phrase)?.kind ?? []))];
 }
 
+function retractionsIn({ entities, events }: Caption): string[] {
+  const clauses = events.flatMap(({ target }) => target.slice(0, LONGEST_FIELD).split(/[(),;]| - /));
+  return [...entities.flatMap(({ attributes }) => attributes), ...clauses].filter(isRetraction);
+}
+
+/** The things that only the text around a record names, if there are more than a greeting or a summary would have. */
+function newThingsAside({ aside }: Caption, recorded: Word[]): Word[] {
+  if (!aside) return [];
+  const support = supportFrom(recorded);
+  const things = proseClaims(readContent(aside, null).sentences).entities.filter(({ kind }) => support(kind) === 0);
+  return things.length > NEW_THINGS_TOLERATED ? things.flatMap(describingWords) : [];
+}
+
 /** A listed entity that is no group is one thing, so there are as many as are listed. */
 function limitNumbers(claims: EntityClaim[], entities: Entity[]): void {
   const isOne = (at: number): boolean => !isSeveral(entities[at] as Entity);
@@ -158,7 +175,8 @@ export function structuredClaims(caption: Caption): Claims {
     scene,
     fields: fieldsOf(caption),
     carried: carriedIn(caption),
-    words,
+    retractions: retractionsIn(caption),
+    words: [...words, ...newThingsAside(caption, [...words, ...scene])],
     storyline: new Map(),
     isNarrative: false,
     details: events.flatMap(({ details }) => details),
